@@ -18,7 +18,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.types import TypeEngine
 
-REVISION = "0001"
+REVISION = "0002"
 
 metadata = MetaData()
 _ID = BigInteger().with_variant(Integer, "sqlite")  # only INTEGER is SQLite's own row id

@@ -1,0 +1,8 @@
+"""Format 0002."""
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    pass
