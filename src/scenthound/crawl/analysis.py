@@ -20,6 +20,7 @@ from scenthound.crawl.contents import SHORT_CHARS, content_of
 from scenthound.crawl.forms import FormReader
 from scenthound.crawl.spotting import LISTINGS, Spotter, links_of
 from scenthound.dom import Tree
+from scenthound.extract.challenges import vendor_in_headers
 from scenthound.focus.classifier import Classifier, Sample, relevance_by, tags_of
 from scenthound.focus.relevance import PageModel
 from scenthound.records import Document, Failure, Media, Response, Verdict
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from scenthound.crawl.presets import Finding
 
 MAX_SETTLED = 150_000
+_MAX_ERROR_PAGE_BYTES = 2 << 20  # a larger one is judged by its status alone
 _REDIRECTS = (301, 302, 303, 307, 308)
 _WALLS = (Verdict.BLOCKED, Verdict.CHALLENGE, Verdict.SIGN_IN, Verdict.NEEDS_BROWSER)
 _FETCHED = Ending(State.FETCHED)
@@ -92,7 +94,8 @@ class Analyst:
 
     def _stages(self, job: Job) -> _Stages:
         response, held = job.response, job.candidate.held
-        if held and response.status in (200, 304) and not job.previous:
+        vendor = vendor_in_headers(response)
+        if held and response.status in (200, 304) and not (job.previous or vendor):
             return _unchanged(job, held)
         visit = Visit(
             job.candidate,
@@ -103,6 +106,8 @@ class Analyst:
             packs=(archive.capture(response),),
             has_cookies=response.has_cookies,
         )
+        if vendor:
+            return replace(visit, ending=_challenged(vendor))
         if response.status in _REDIRECTS:
             return self._spotter.redirected(
                 visit, normalize(response.header("location"), response.request.url)
@@ -117,6 +122,8 @@ class Analyst:
         lead = job.candidate.lead
         document, markup = self._read(lead, response, body)
         del body
+        if document.verdict is Verdict.CHALLENGE:
+            return replace(visit, ending=_challenged(document.title))
         if document.moved_to and not document.text[SHORT_CHARS:]:
             return self._spotter.redirected(visit, document.moved_to)
         if lead.role is Role.QUERY:
@@ -177,7 +184,8 @@ class Analyst:
             wants_browser=markup.wants_browser or document.verdict is Verdict.NEEDS_BROWSER,
         )
         if document.verdict in _WALLS or lead.role is Role.LISTING:
-            ending = Ending(State.FAILED, document.verdict or "not a listing", document.title)
+            may_pass = document.verdict is Verdict.BLOCKED
+            ending = Ending(State.FAILED, document.verdict or "not a listing", document.title, may_pass)
             return replace(visit, ending=ending, content=None)
         if job.previous:
             return replace(visit, layers=changed_layers(job.previous, response, self._settings.max_bytes))
@@ -222,12 +230,18 @@ def _unchanged(job: Job, held: Held) -> Visit:
 
 def _refused(response: Response, body: bytes | Failure) -> Ending:
     status = response.status
-    may_pass = status >= 500 or status in (408, 429)
-    if status in (401, 403, 429, 503) and isinstance(body, bytes):
-        verdict = extract.read(response, body, wanted=lambda _: False).verdict
-        if verdict in _WALLS[:3]:
-            return Ending(State.FAILED, str(verdict), f"HTTP {status}", may_pass)
+    may_pass = status >= 500 or status in (403, 408, 429)
+    if isinstance(body, bytes) and len(body) <= _MAX_ERROR_PAGE_BYTES:
+        document = extract.read(response, body, wanted=lambda _: False)
+        if document.verdict is Verdict.CHALLENGE:
+            return _challenged(f"HTTP {status}, {document.title}")
+        if status in (401, 403, 429, 503) and document.verdict in _WALLS[:3]:
+            return Ending(State.FAILED, str(document.verdict), f"HTTP {status}", may_pass)
     return Ending(State.FAILED, f"HTTP {status}", response.reason, may_pass)
+
+
+def _challenged(detail: str) -> Ending:
+    return Ending(State.FAILED, Verdict.CHALLENGE, detail, may_pass=True)
 
 
 def _may_sign_in(settings: Settings) -> bool:

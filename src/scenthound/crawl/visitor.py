@@ -14,7 +14,7 @@ from scenthound.crawl.pool import Pool
 from scenthound.crawl.screening import Screen, disallowed
 from scenthound.fetch import Credentials
 from scenthound.fetch.browser import Browser
-from scenthound.records import Cause, Failure, Media, Outcome, Request, Response
+from scenthound.records import Cause, Failure, Media, Outcome, Request, Response, Verdict
 from scenthound.schedule.pace import is_host_trouble
 from scenthound.schedule.scope import Scope
 from scenthound.urls import origin_of
@@ -79,7 +79,7 @@ class Visitor:
         is_html = visit.content is not None and visit.content.media is Media.HTML
         if self._browser and (visit.wants_browser or (is_html and self._settings.render == "always")):
             visit = await self._rendered(candidate, response, self._browser)
-        if visit.ending.may_pass and _may_repeat(candidate, response.request):
+        if _is_transient(visit) and _may_repeat(candidate, response.request):
             return replace(visit, ending=_AGAIN)
         return self._screen.screened(visit)
 
@@ -128,6 +128,12 @@ class Visitor:
         trouble = f"{problem.reason} ({problem.detail})"
         self._gate.pace.fail(candidate.host, trouble, began=began, now=time.time())
         return Visit(candidate, _AGAIN)
+
+
+def _is_transient(visit: Visit) -> bool:
+    """Whether a response is worth a retry within seconds. A refusal or a challenge waits for the next run."""
+    status = visit.status or 0
+    return (status >= 500 or status in (408, 429)) and visit.ending.reason != Verdict.CHALLENGE
 
 
 def _may_repeat(candidate: Candidate, request: Request) -> bool:

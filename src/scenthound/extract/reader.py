@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from scenthound import dom
 from scenthound.dom import Tree
+from scenthound.extract import challenges
 from scenthound.extract.directives import directives_of
 from scenthound.extract.language import language_of
 from scenthound.extract.links import Wanted, resolve_all, written_links
@@ -36,7 +37,8 @@ def read(
         tree = tree_of(response, body)
         if inspect:
             inspect(tree)
-        return read_page(response, tree, wanted=wanted, describe=describe)
+        vendor = challenges.vendor_in_markup(tree)
+        return challenges.marked(read_page(response, tree, wanted=wanted, describe=describe), vendor)
 
     document, links = _read_file(
         response, body, Media.SITEMAP if is_listing and media is Media.TEXT else media

@@ -18,7 +18,8 @@ _HEADLINES = {
     Verdict.CHALLENGE: r"""just a moment|one more step|checking your browser.*|pardon our interruption
         |(?:human|bot) verification|are you (?:a )?(?:human|robot)|robot (?:check|or human)|ddos guard
         |(?:please )?(?:verify|confirm|prove) (?:that )?you(?: a| )re (?:a )?(?:human|not a robot)
-        |making sure you re not a bot|attention required|einen moment bitte|un instant|un momento
+        |making sure you re not a bot|client challenge|vercel security checkpoint|one moment please
+        |attention required|einen moment bitte|un instant|un momento
         |sind sie ein mensch|вы не робот|один момент|人机验证|安全验证|请稍候""",
     Verdict.BLOCKED: r"""(?:(?:error|http) )*(?:40[13] |429 )?(?:access (?:is )?(?:denied|forbidden|blocked)
         |too many requests|rate limit exceeded)|(?:(?:error|http) )*403 (?:error|forbidden)|forbidden
