@@ -4,6 +4,7 @@ The manual describes each by the help of its option, or else by the comment on i
 """
 
 import difflib
+import os
 import re
 import reprlib
 import tomllib
@@ -115,6 +116,12 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
     def has_preset(self) -> bool:
         """Whether pages are turned into records, and judged by them."""
         return bool(self.preset or self.fields)
+
+    @property
+    def may_sign_in(self) -> bool:
+        """Whether these settings or the environment give credentials for any site."""
+        variables = (f"SCENTHOUND_{name}" for name in ("COOKIES", "CREDENTIALS", "USER", "HEADERS", "FORM"))
+        return bool(self.cookies or self.credentials) or any(map(os.environ.get, variables))
 
     @property
     def given_urls(self) -> list[str]:

@@ -121,6 +121,8 @@ class Link(NamedTuple):
     in_content: bool = True  # False in a menu, header or footer
     is_listing: bool = False  # it leads to a sitemap or a feed
     modified_at: float | None = None  # as a sitemap or a feed claims
+    nofollow: bool = False  # each of the page's links to it has rel=nofollow, ugc or sponsored
+    mark: str = ""  # markup that says that it acts, such as data-method="post"
 
 
 @dataclass(frozen=True, slots=True)

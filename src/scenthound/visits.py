@@ -58,7 +58,7 @@ class Rule(StrEnum):
     DEPTH = "too deep"
     FILE_TYPE = "file type"
     BLOCKED = "blocked"
-    SIGN_OUT = "sign-out link"
+    UNSAFE = "may change the site"
     ROBOTS = "robots.txt"
     REDIRECTS = "too many redirects"
     TRAP = "trap"
@@ -139,6 +139,7 @@ class Lead(NamedTuple):
     is_suspect: bool = False  # only pages with nothing new on them link here
     pinned_score: float | None = None  # overrides the crawl order's score
     ask: bytes | None = None  # the form and query that this is, or that found it
+    hazard: str = ""  # how the text or markup of any link to it showed that it may act
 
     @property
     def is_own_page(self) -> bool:
@@ -152,6 +153,7 @@ class Lead(NamedTuple):
             evidence=self.evidence.plus(later.evidence),
             extra_hops=min(self.extra_hops, later.extra_hops),
             is_suspect=self.is_suspect and later.is_suspect,
+            hazard=self.hazard or later.hazard,
         )
 
 

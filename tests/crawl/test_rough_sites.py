@@ -204,7 +204,7 @@ def test_credentials_reach_their_host_alone_and_a_lost_sign_in_is_reported(serve
     assert [visit.headers["Cookie"] for visit in site.log[1:]] == ["session=hunter2"] * 2
     assert [visit.headers["Cookie"] for visit in other.log] == [None, None]
     assert collection.status().errors == {"sign-in lost": 1}
-    assert collection.explain(site.url("/user?do=logout")).verdict == "sign-out link"
+    assert collection.explain(site.url("/user?do=logout")).verdict == "may change the site"
     files = [tmp_path / "all.warc", *filter(lambda path: path.is_file(), collection.path.rglob("*"))]
     assert not any(b"hunter2" in file.read_bytes() for file in files)
 
@@ -215,7 +215,7 @@ def test_a_sign_out_link_is_known_by_its_text_when_the_password_is_in_the_enviro
     monkeypatch.setenv("SCENTHOUND_USER", "ann")
     monkeypatch.setenv("SCENTHOUND_PASSWORD", "hunter2")
     site = serve({"/": f"<p>{prose(0)} <a href=/bye>Log out</a>"})
-    assert crawled(collect, site).explain(site.url("/bye")).verdict == "sign-out link"
+    assert crawled(collect, site).explain(site.url("/bye")).verdict == "may change the site"
 
 
 def test_a_process_that_a_large_page_has_bloated_is_replaced_and_nothing_is_lost(serve, collect, monkeypatch):

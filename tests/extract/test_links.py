@@ -41,8 +41,14 @@ def test_a_link_is_described_where_it_stands_in_the_content():
     assert paths(found) == ["/a", "/b", "/known"]
 
 
-def test_links_need_not_be_described():
-    assert document("<p>See <a href=/a>this</a>", describe=False).links == (Link(f"{SITE}/a"),)
+def test_a_link_keeps_its_anchor_when_its_context_is_not_wanted():
+    assert document("<p>See <a href=/a>this</a>", describe=False).links == (Link(f"{SITE}/a", "this"),)
+
+
+def test_an_address_is_nofollow_only_if_each_link_to_it_is():
+    markup = "<a href=/a rel='noopener UGC'>a</a> <a href=/b rel=nofollow>b</a> <a href=/b>b</a>"
+    for describe in (True, False):
+        assert [link.nofollow for link in document(markup, describe=describe).links] == [True, False]
 
 
 def test_announced_feeds_and_sitemaps_are_listings():

@@ -7,7 +7,7 @@ import pytest
 from yarl import URL
 
 from scenthound.errors import ScenthoundError
-from scenthound.fetch import Credentials, is_sign_out
+from scenthound.fetch import Credentials
 from scenthound.fetch.cookies import Cookies
 from tests.loopback import Reply, redirect
 
@@ -145,12 +145,3 @@ def test_a_password_is_not_passed_on_to_another_host(club, serve, fetch, load, r
     with pytest.raises(ScenthoundError, match="would go to"):
         fetch(credentials=load([club.url()], SCENTHOUND_FORM="/login", SCENTHOUND_FIELDS="user=a&pw=b"))
     assert other.log == []
-
-
-def test_sign_out_links_are_known_by_address_or_text():
-    paths = ["/logout", "/users/sign_out", "/?action=LogOff", "/doLogout.php", "/d%C3%A9connexion"]
-    anchors = ["Log out (ann)", "» Abmelden", "Cerrar sesión", "Выйти", "ログアウト", "退出"]
-    assert all(is_sign_out(f"https://example.org{path}") for path in paths)
-    assert all(is_sign_out("https://example.org/x", anchor) for anchor in anchors)
-    assert not any(is_sign_out(f"https://logout.example{path}") for path in ("/blog-outline", "/catalog-out"))
-    assert not any(is_sign_out("https://example.org/", text) for text in ("Log output", "Выход из кризиса"))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 
-from scenthound.fetch import Credentials, is_sign_out
+from scenthound.fetch import Credentials
 from scenthound.records import Verdict
 from scenthound.schedule.robots import Robots
 from scenthound.schedule.scope import Scope
@@ -16,6 +16,7 @@ from scenthound.visits import SIGN_IN_LOST, Ending, Lead, Role, Rule, Sighting, 
 
 ANSWERS_TO_GUESS_SITEMAP = 25
 MAX_ORIGINS = 100_000
+_MAX_HAZARDS = 100_000
 
 _SIGN_IN_ADDRESS = re.compile(r"(?:log|sign)[-_]?(?:in|on)\b|/(?:sso|auth)\b", re.IGNORECASE)
 _LOST = Ending(State.FAILED, SIGN_IN_LOST, "the site asks to sign in again", may_pass=True)
@@ -33,11 +34,12 @@ class Screen:
         self._scope, self._credentials, self._robots_of = scope, credentials, robots_of
         self._traps = Traps()
         self._answers = Counter[str]()  # by origin
+        self._hazards: dict[int, str] = {}  # a URL may have been chosen before its marked link was seen
 
     def refusal(self, lead: Lead) -> Ending | None:
         """Asked just before a request: settings and traps may have changed since the URL was queued."""
-        if self._is_signed_in(lead) and is_sign_out(lead.url, lead.anchor):
-            return skipped(Rule.SIGN_OUT, "following it would end the session")
+        if hazard := self._hazards.get(lead.id):
+            lead = lead._replace(hazard=hazard)
         return self._scope.refusal(lead) or self._traps.refusal(lead)
 
     def screened(self, visit: Visit) -> Visit:
@@ -49,7 +51,11 @@ class Screen:
         is_barren = content is not None and self._traps.is_barren(lead, visit.candidate.host, content.wording)
         is_list = content is not None and content.verdict is Verdict.RESULT_LIST
         sightings = []
+        if len(self._hazards) > _MAX_HAZARDS:
+            self._hazards.clear()
         for link, refusal in (*visit.sightings, *self._sitemaps(lead)):
+            if link.hazard:
+                self._hazards[link.id] = link.hazard
             # Lists of results are all alike, which speaks against more of them but not against their records.
             if is_barren and (not is_list or path_of(link.url) == path_of(lead.url)):
                 link = link._replace(is_suspect=True)

@@ -31,7 +31,8 @@ class Spotter:
         for link in links:
             url, anchor = self._scope.preferred(link.url, parent.url), link.anchor[:MAX_ANCHOR_CHARS]
             role, hops = Role.LISTING if link.is_listing else Role.PAGE, self._scope.hops_to(url, parent)
-            lead = Lead(id_of(url), url, depth, parent.id, anchor, plain, source, role, hops)
+            hazard = self._scope.hazard_of(link)
+            lead = Lead(id_of(url), url, depth, parent.id, anchor, plain, source, role, hops, hazard=hazard)
             refusal = self._scope.refusal(lead) or model.refusal(link, document.language, parent)
             sightings.append(Sighting(lead, refusal))
         followed = [at for at, sighting in enumerate(sightings) if not sighting.refusal]
@@ -61,7 +62,9 @@ class Spotter:
         hops = self._scope.hops_to(target, lead, is_redirect=True)
         if lead.is_own_page or host_of(target) == host_of(lead.url):
             hops = min(hops, lead.extra_hops)
-        onward = lead._replace(id=id_of(target), url=target, redirects=lead.redirects + 1, extra_hops=hops)
+        onward = lead._replace(
+            id=id_of(target), url=target, redirects=lead.redirects + 1, extra_hops=hops, hazard=""
+        )
         if lead.role is Role.QUERY:
             onward = redirected(lead, onward, visit.status)
         return replace(visit, redirect=Sighting(onward, self._scope.refusal(onward)))

@@ -12,6 +12,7 @@ from scenthound import dom, urls
 from scenthound.dom import Element, Text, Tree
 from scenthound.extract.text import one_line
 from scenthound.records import Link
+from scenthound.safety import overrides_method
 
 MAX_LINKS = 200_000  # on one page
 MAX_ANCHOR_CHARS = 200
@@ -23,6 +24,7 @@ _LINKING = 'a[href]:not([href^="#"]), area[href], frame[src], iframe[src]'
 _CACHED_CHARS = 300
 _URL_PADDING = "".join(map(chr, range(0x21)))
 _WRITTEN_URL = re.compile(r"""https?://[^\s<>"`\x00-\x1f，。、；（）「」]+""", re.IGNORECASE)
+_NOFOLLOW = frozenset({"nofollow", "ugc", "sponsored"})
 _MARK = "\ufdd0"  # a noncharacter: Unicode keeps it for a program's own use
 _MARKED = re.compile(f"{_MARK}([0-9]{{1,6}}){_MARK}")
 
@@ -54,6 +56,26 @@ def resolve_all(references: Iterable[str], base: str) -> dict[str, str]:
 _remembered = lru_cache(maxsize=30_000)(urls.normalize)
 
 
+def is_nofollow(element: Element) -> bool:
+    rel = element.attr("rel")
+    return rel is not None and not _NOFOLLOW.isdisjoint(rel.lower().replace(",", " ").split())
+
+
+def marks_by_address(
+    marked: dict[Element, str], references: dict[Element, str], addresses: dict[str, str]
+) -> dict[str, str]:
+    """Return the mark of each address that a marked link leads to.
+
+    REST applications put "Show" and "Delete" on one address. A plain link beside a DELETE, PUT or PATCH
+    therefore clears it.
+    """
+    marks = {url: mark for link, mark in marked.items() if (url := addresses.get(references.get(link, "")))}
+    if not any(map(overrides_method, marks.values())):
+        return marks
+    plain = {addresses.get(reference) for link, reference in references.items() if link not in marked}
+    return {url: mark for url, mark in marks.items() if not (url in plain and overrides_method(mark))}
+
+
 def _anchor_of(element: Element) -> str:
     """The words of a link or, failing those, of its picture or label."""
     anchor = one_line(element.to_text() if len(element) > 1 else element.text, MAX_ANCHOR_CHARS)
@@ -68,10 +90,13 @@ def _anchor_of(element: Element) -> str:
 
 
 def describe(
-    content: Element, elements: dict[str, Element], inside: set[Element]
+    content: Element, elements: dict[str, Element], inside: set[Element], *, with_context: bool
 ) -> tuple[str, dict[str, Link]]:
     """The text of `content`, and the link that each element makes. Those `inside` it get a context."""
     anchors = {url: _anchor_of(element) for url, element in elements.items()}
+    if not with_context:
+        bare = {url: Link(url, anchors[url], "", element in inside) for url, element in elements.items()}
+        return dom.to_text(content), bare
     placed = [url for url, element in elements.items() if element in inside]
     text, places = _text_and_places(content, [elements[url] for url in placed])
     links = {url: Link(url, anchors[url], "", False) for url in elements if elements[url] not in inside}

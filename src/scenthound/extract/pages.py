@@ -11,6 +11,7 @@ from scenthound.extract.media import charset_of
 from scenthound.extract.text import MAX_TITLE_CHARS, one_line, tidy
 from scenthound.extract.verdicts import verdict_on
 from scenthound.records import Document, Link, Media, Response, Verdict
+from scenthound.safety import marked_links
 
 
 def tree_of(response: Response, body: bytes) -> Tree:
@@ -30,6 +31,7 @@ def read_page(response: Response, tree: Tree, *, wanted: Wanted, describe: bool)
     directives = directives_of(response, head.robots)
     refresh, is_prompt = metadata.refresh_of(head, response)
     references = {} if directives.nofollow else links.references_in(tree)
+    marked = marked_links(tree)
     scripting = list(tree.iter_elements(("script", "noscript")))
 
     content = content_of(tree)
@@ -40,7 +42,11 @@ def read_page(response: Response, tree: Tree, *, wanted: Wanted, describe: bool)
     addresses = links.resolve_all(references.values(), head.base)
     announced = {} if directives.nofollow else _announced(head, None if is_prompt else refresh)
     targets = [target for target in dict.fromkeys([*addresses.values(), *announced]) if target != url]
-    whole, chosen = _text_and_links(content, references, addresses, list(filter(wanted, targets)), describe)
+    marks = links.marks_by_address(marked, references, addresses)
+    new = [target for target in targets if target in marks or wanted(target)]  # a mark is always news
+    whole, chosen = _text_and_links(content, references, addresses, new, describe)
+    if marks:
+        chosen = [link._replace(mark=marks[link.url]) if link.url in marks else link for link in chosen]
     text = article or tidy(whole)
 
     verdict = verdict_on(head.title, heading, text, content)
@@ -84,21 +90,30 @@ def _text_and_links(
     if not chosen:
         return dom.to_text(content), []
     inside = set(content.iter_elements(("a", "area")))
-    elements = _best_elements(set(chosen), references, addresses, inside)
-    text, described = links.describe(content, elements if describe else {}, inside)
-    return text, [described.get(url) or Link(url, in_content=elements.get(url) in inside) for url in chosen]
+    elements, followed = _best_elements(set(chosen), references, addresses, inside)
+    text, described = links.describe(content, elements, inside, with_context=describe)
+    for url in described.keys() - followed:
+        described[url] = described[url]._replace(nofollow=True)
+    return text, [described.get(url) or Link(url, in_content=False) for url in chosen]
 
 
 def _best_elements(
     chosen: set[str], references: dict[Element, str], addresses: dict[str, str], inside: set[Element]
-) -> dict[str, Element]:
-    """For each chosen address, its first link in the content or else its first link."""
+) -> tuple[dict[str, Element], set[str]]:
+    """For each chosen address, its first link in the content or else its first link.
+
+    Also returns the addresses that have a link without `nofollow`.
+    """
     best: dict[str, Element] = {}
+    followed = set()
     for element, reference in references.items():
-        url = addresses.get(reference, "")
-        if url in chosen and (url not in best or (element in inside and best[url] not in inside)):
+        if (url := addresses.get(reference, "")) not in chosen:
+            continue
+        if url not in best or (element in inside and best[url] not in inside):
             best[url] = element
-    return best
+        if url not in followed and not links.is_nofollow(element):
+            followed.add(url)
+    return best, followed
 
 
 def _declared_language(tree: Tree, head: metadata.Head, response: Response) -> str:

@@ -3,6 +3,6 @@
 from scenthound.fetch.agent import agent_string
 from scenthound.fetch.client import MAX_BODY_BYTES, TIMEOUT_S, Client
 from scenthound.fetch.credentials import Credentials
-from scenthound.fetch.sign_in import Gate, is_sign_out
+from scenthound.fetch.sign_in import Gate
 
-__all__ = ["MAX_BODY_BYTES", "TIMEOUT_S", "Client", "Credentials", "Gate", "agent_string", "is_sign_out"]
+__all__ = ["MAX_BODY_BYTES", "TIMEOUT_S", "Client", "Credentials", "Gate", "agent_string"]

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from scenthound import codings, urls
 from scenthound.fetch.client import MAX_BODY_BYTES
-from scenthound.fetch.sign_in import MAX_REDIRECTS, REDIRECTS, Gate, is_sign_out
+from scenthound.fetch.sign_in import MAX_REDIRECTS, REDIRECTS, Gate
 from scenthound.records import Failure, Request, Response
+from scenthound.safety import hazards
 
 if TYPE_CHECKING:
     from playwright.async_api import Request as PageRequest
@@ -139,7 +140,7 @@ class Relay:
     async def _follow(self, url: str, headers: dict[str, str], *, is_code: bool) -> Response | None:
         """Chromium would follow a redirect by itself, past the gate."""
         for _ in range(MAX_REDIRECTS + 1):
-            if not is_code and is_sign_out(url):
+            if not is_code and any(hazards(url, is_signed_in=True)):
                 return None
             outcome = await self._gate(Request(url, headers=tuple(headers.items())))
             if not isinstance(outcome, Response):

@@ -1,8 +1,7 @@
-"""Send the one sign-in form that the user named, and know the links that would undo it."""
+"""Send the one sign-in form that the user named."""
 
-import re
 from collections.abc import Awaitable, Callable, Iterator
-from urllib.parse import unquote, urlencode
+from urllib.parse import urlencode
 
 from scenthound import codings, dom, urls
 from scenthound.errors import ScenthoundError
@@ -14,25 +13,6 @@ Gate = Callable[[Request], Awaitable[Outcome | None]]
 
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
 MAX_REDIRECTS = 10
-
-_SIGN_OUT = (
-    r"(?:log|sign)[ _-]?(?:me[ _-]?)?(?:out|off)|end[ _-]?session|abmeld(?:en|ung)|ausloggen"
-    r"|(?:se[ _-]|me[ _-])?d[ée]conne(?:xion|cter)|cerrar[ _-]?sesi[óo]n|desconectar(?:se)?"
-    r"|(?:terminar|encerrar)[ _-]?sess[ãa]o|disconnetti(?:ti)?|uitloggen|afmelden|logg?a?[ _-]?u[td]"
-    r"|kirjaudu[ _-]?ulos|wyloguj(?:[ _-]się)?|odhl[áa]sit(?:[ _-]se)?|kijelentkez[ée]s|deconectare"
-    r"|[çc][ıi]k[ıi][şs][ _-]?yap|oturumu[ _-]?kapat|đăng xuất|αποσύνδεση|تسجيل الخروج|התנתקות"
-    r"|ログアウト|サインアウト|로그아웃|退出登[录錄]|登出|注销|लॉग आउट|ออกจากระบบ"
-)
-# These also mean "leave" or "exit", so they count only as a link's whole text.
-_LEAVE = r"salir|sair|esci|keluar|выйти|выход|вийти|вихід|退出|خروج|çıkış"
-_SIGN_OUT_URL = re.compile(rf"(?:(?<![^\W_])|(?<=do)|(?<=user))(?:{_SIGN_OUT})(?![^\W_])", re.IGNORECASE)
-_SIGN_OUT_ANCHOR = re.compile(rf"\W*+(?:(?:{_SIGN_OUT})\b.{{0,24}}|(?:{_LEAVE})\W*)", re.IGNORECASE)
-
-
-def is_sign_out(url: str, anchor: str = "") -> bool:
-    """Whether following a link may end the session. It leans to yes: a lost page costs less."""
-    target = unquote(url[len(urls.origin_of(url)) :])
-    return bool(_SIGN_OUT_URL.search(target) or _SIGN_OUT_ANCHOR.fullmatch(" ".join(anchor.split())))
 
 
 async def submit(wanted: SignInForm, gate: Gate, max_bytes: int) -> None:

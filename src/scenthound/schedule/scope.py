@@ -5,13 +5,15 @@ from collections.abc import Iterable
 
 from scenthound.config import Settings
 from scenthound.errors import ScenthoundError
+from scenthound.records import Link
+from scenthound.safety import link_hazard, refusing_hazard
 from scenthound.schedule.noise import noise_in
 from scenthound.urls import domain_of, host_of, name_of, origin_of, path_of
 from scenthound.visits import Ending, Lead, Role, Rule, Sighting, Source, skipped
 
 MAX_REDIRECTS = 10
 
-_FINAL_RULES = (Rule.PATTERN, Rule.FILE_TYPE, Rule.BLOCKED, Rule.ROBOTS)
+_FINAL_RULES = (Rule.PATTERN, Rule.FILE_TYPE, Rule.BLOCKED, Rule.ROBOTS, Rule.UNSAFE)
 _OTHER_DOMAINS = {"gb": ("uk",), "us": ("edu", "gov", "mil")}  # besides the country's own code
 
 _UNREADABLE = frozenset(
@@ -29,7 +31,8 @@ def twin_of(host: str) -> str:
 
 class Scope:
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        self._settings, self._is_signed_in = settings, settings.may_sign_in
+        self._seeds = frozenset(map(_without_spelling, settings.seeds))
         self._include = [re.compile(pattern) for pattern in settings.include]
         self._exclude = [re.compile(pattern) for pattern in settings.exclude]
         self._blocked = tuple(f".{host.lower()}" for host in settings.blocked_hosts)
@@ -67,6 +70,10 @@ class Scope:
     def is_blocked(self, url: str) -> bool:
         return bool(self._blocked) and _is_under(host_of(url), self._blocked)
 
+    def hazard_of(self, link: Link) -> str:
+        """Return the value of `Lead.hazard` for the URL that this link leads to."""
+        return link_hazard(link, is_signed_in=self._is_signed_in)
+
     def refusal(self, lead: Lead) -> Ending | None:
         settings, url = self._settings, lead.url
         if self.is_blocked(url):
@@ -86,6 +93,8 @@ class Scope:
         for pattern in self._exclude:
             if pattern.search(url):
                 return skipped(Rule.PATTERN, f"matches --exclude {pattern.pattern}")
+        if hazard := self._hazard(lead):
+            return skipped(Rule.UNSAFE, hazard)
         if lead.role is not Role.PAGE or lead.source is Source.SEED:
             return None
         if self._include and not any(pattern.search(url) for pattern in self._include):
@@ -95,6 +104,16 @@ class Scope:
         if settings.scope == "any" and not self._include and (kind := noise_in(url, self._own_hosts)):
             return skipped(Rule.PATTERN, f"{kind}, which --scope any skips unless it is a seed or included")
         return None
+
+    def _hazard(self, lead: Lead) -> str:
+        """Return why a request for this URL may change the site, unless the user has asked for it."""
+        if lead.role is Role.ROW or (lead.role is Role.QUERY and not lead.redirects):
+            return ""  # its form has been judged
+        anchor = "" if lead.redirects else lead.anchor
+        hazard = refusing_hazard(
+            lead.url, anchor, lead.hazard, self._include, is_signed_in=self._is_signed_in
+        )
+        return "" if hazard and _without_spelling(lead.url) in self._seeds else hazard
 
     def is_final(self, sighting: Sighting) -> bool:
         """Whether a link is refused, and no later link to the same URL could be let through."""
@@ -120,6 +139,11 @@ class Scope:
                 return _is_within(url, self._folders.get(host, ()))
             case _:
                 return host in self._folders
+
+
+def _without_spelling(url: str) -> str:
+    """Drop what a seed's redirect often changes: the scheme, a `www.` and a closing slash."""
+    return url.partition("://")[2].removeprefix("www.").removesuffix("/")
 
 
 def _domains_of(country: str) -> list[str]:

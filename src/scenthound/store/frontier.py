@@ -24,7 +24,7 @@ from scenthound.visits import Ending, Evidence, Lane, Lead, Role, Rule, Sighting
 ROBOTS_TTL_S = 86_400  # RFC 9309, 2.4
 _CHUNK = 5000
 _EVIDENCE = struct.Struct(f"<{len(Evidence._fields)}f")
-_SCOPE_RULES = (Rule.SCOPE, Rule.PATTERN, Rule.DEPTH, Rule.BLOCKED, Rule.ORDER)
+_SCOPE_RULES = (Rule.SCOPE, Rule.PATTERN, Rule.DEPTH, Rule.BLOCKED, Rule.ORDER, Rule.UNSAFE)
 _WAITING = Ending(State.WAITING)
 _PASSED_OVER = Ending(State.SKIPPED, Rule.ORDER, "the crawl order does not follow its links")
 
@@ -59,14 +59,16 @@ def add(db: Connection, sightings: Iterable[Sighting], lane: Lane, order: Order)
 
 
 def _add(db: Connection, seen: dict[int, Sighting], lane: Lane, order: Order) -> list[int]:
-    tally, settled = Tally(), []
+    tally, settled, marked = Tally(), [], []
     query = select(*LEAD_COLUMNS, urls.c.state, urls.c.reason, urls.c.lane)
     lanes: dict[int, int | None] = {}
     for row in rows_in(db, query, urls.c.id, seen):
         lead, refusal = seen.pop(row.id)
         is_reprieved = row.state == State.SKIPPED and not refusal and _may_reprieve(row.reason, lead)
         gains = order.reads_links or lead.depth < row.depth or row.is_suspect > lead.is_suspect
-        if is_reprieved or (row.state == State.WAITING and gains and not refusal):
+        if row.state in (State.WAITING, State.SKIPPED) and lead.hazard and not row.hazard and refusal:
+            marked.append({"key": row.id, "hazard": lead.hazard})  # the check before its request refuses it
+        elif is_reprieved or (row.state == State.WAITING and gains and not refusal):
             seen[row.id], lanes[row.id] = Sighting(lead_of(row).plus(lead)), row.lane
             tally[row.state, row.reason] -= 1
         elif row.state not in (State.WAITING, State.SKIPPED) or row.reason == Rule.ROBOTS:
@@ -95,6 +97,7 @@ def _add(db: Connection, seen: dict[int, Sighting], lane: Lane, order: Order) ->
             )
         )
     put(db, urls, rows, keep=["seq"])
+    change(db, urls, marked)
     counters.add(db, tally)
     _stir(db, ((row["host"], row["score"]) for row in rows if row["lane"] == lane))
     return settled
@@ -110,6 +113,8 @@ def _merged(sightings: Iterable[Sighting]) -> dict[int, Sighting]:
 
 
 def _may_reprieve(reason: str, lead: Lead) -> bool:
+    if reason == Rule.UNSAFE:  # a plain link does not clear what another link gave away
+        return lead.source is Source.SEED
     return not lead.is_suspect if reason == Rule.TRAP else reason not in (Rule.ROBOTS, Rule.WITHHELD)
 
 

@@ -71,6 +71,7 @@ urls = Table(
     _always("is_suspect", Boolean),
     Column("pinned_score", Double),
     Column("ask", LargeBinary),
+    _always("hazard", Text, "''"),
     Column("status", Integer),
     Column("tried_at", Double),
     Column("retry_at", Double),  # when a run that starts should queue it again
