@@ -123,12 +123,17 @@ class Ledger:
         if run.lane is not Lane.REFRESH:  # revisits do not use up --max-pages-per-host
             leases.count(db, "requests", requests)
 
-        places = _places(batch, appended.places)
         visits = [
             visit
             for lease, visit in batch.visits
             if lease in held and visit.ending.state is not State.WAITING
         ]
+        briefing.settled = self.record(db, run, visits, _places(batch, appended.places), now)
+
+    def record(
+        self, db: Connection, run: Run, visits: Sequence[Visit], places: Mapping[int, Place], now: float
+    ) -> list[int]:
+        """Store archived visits and queue their links. Returns the URLs that no later link can change."""
         visits = history.with_copies(db, visits)
         first_visits = [visit for visit in visits if not visit.candidate.held]
         frontier.settle(db, visits, now)
@@ -142,15 +147,14 @@ class Ledger:
         sightings = [sighting for visit in visits for sighting in visit.sightings]
         redirects = [visit.redirect for visit in visits if visit.redirect]
         lane = Lane.FOUND if run.lane is Lane.REFRESH else run.lane
-        briefing.settled = frontier.add(db, [*sightings, *redirects, *probes], lane, self._order) + noted
+        settled = frontier.add(db, [*sightings, *redirects, *probes], lane, self._order) + noted
         history.follow(db, moved, run.lane)
-        briefing.settled += [
-            visit.candidate.lead.id for visit in visits if visit.ending.state is not State.SKIPPED
-        ]
-        briefing.settled += [sighting.lead.id for sighting in sightings if self._is_final(sighting)]
+        settled += [visit.candidate.lead.id for visit in visits if visit.ending.state is not State.SKIPPED]
+        settled += [sighting.lead.id for sighting in sightings if self._is_final(sighting)]
         for visit in visits:
             if visit.redirect and visit.has_cookies and not visit.redirect.refusal:
                 frontier.redirect_again(db, visit.redirect.lead, lane)
+        return settled
 
     def _is_final(self, sighting: Sighting) -> bool:
         """Whether no later link can change what becomes of this URL."""
