@@ -23,7 +23,7 @@ LIMIT = 8 << 20
 
 
 def test_every_coding_that_we_offer_is_tested():
-    assert set(codings.OFFERED.split(", ")) == {label for label, _ in PACKERS}
+    assert set(codings.OFFERED.split(", ")) == {label for label, _ in PACKERS} - {"zstd"}
 
 
 @given(st.binary(), st.lists(st.sampled_from(PACKERS), max_size=codings.MAX_CODINGS))

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Generator, Iterator
+from contextlib import suppress
 
 import brotli
 from isal import igzip_lib
@@ -13,13 +14,14 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-OFFERED = "gzip, deflate, br, zstd"
+OFFERED = "gzip, deflate, br"  # bodies are archived as sent, and not every archive viewer decodes zstd
 MAX_CODINGS = 4  # a body packed twice is a common mistake; more is not seen in honest use
 
 _PIECE_BYTES = 1 << 20
 _MAX_PIECES = 50_000  # millions of empty members take a minute and unpack to nothing
 _FEED_BYTES = 1 << 16
 _GZIP_MAGIC = b"\x1f\x8b"
+_CORRUPT: tuple[type[Exception], ...] = (igzip_lib.IsalError, brotli.error, zstd.ZstdError)  # type: ignore[assignment]  # isal's stub
 
 
 def decode(body: bytes, content_encoding: str, max_bytes: int) -> bytes | Failure:
@@ -27,8 +29,7 @@ def decode(body: bytes, content_encoding: str, max_bytes: int) -> bytes | Failur
 
     As in a browser, a label that names no coding ("none", "utf-8") is ignored.
     """
-    labels = (label.strip() for label in content_encoding.lower().split(","))
-    codings = [label for label in labels if label in _UNPACKERS]
+    codings = _codings_in(content_encoding)
     if len(codings) > MAX_CODINGS:
         return Failure(Cause.MALFORMED, f"more than {MAX_CODINGS} content codings")
     for coding in reversed(codings if body else []):
@@ -44,10 +45,24 @@ def decode(body: bytes, content_encoding: str, max_bytes: int) -> bytes | Failur
                 pieces.append(piece)
         except EOFError:
             return Failure(Cause.CUT_OFF, f"the {coding} stream ends early")
-        except (igzip_lib.IsalError, brotli.error, zstd.ZstdError):  # type: ignore[misc]  # isal's stub
+        except _CORRUPT:
             return Failure(Cause.MALFORMED, f"the body is not valid {coding}")
         body = b"".join(pieces)
     return body if len(body) <= max_bytes else Failure(Cause.TOO_LARGE, f"more than {max_bytes:,} bytes")
+
+
+def peek(start: bytes, content_encoding: str) -> bytes:
+    """Decode the beginning of a body that may be incomplete. It is empty if nothing can be decoded yet."""
+    for coding in reversed(_codings_in(content_encoding)[:MAX_CODINGS]):
+        packed, start = start[:_FEED_BYTES], b""
+        with suppress(EOFError, *_CORRUPT):
+            start = next(_UNPACKERS[coding](packed), b"") if packed else b""
+    return start
+
+
+def _codings_in(content_encoding: str) -> list[str]:
+    labels = (label.strip() for label in content_encoding.lower().split(","))
+    return [label for label in labels if label in _UNPACKERS]
 
 
 def _gzip(body: bytes) -> Iterator[bytes]:

@@ -48,6 +48,7 @@ class Cause(StrEnum):
     CONNECTION = "connection failed"
     TLS = "TLS failed"
     PRIVATE_ADDRESS = "private address"
+    BLOCKED_HOST = "blocked host"
     NO_ANSWER = "no answer in time"
     TOO_SLOW = "body too slow"
     TOO_LARGE = "body too large"
@@ -59,6 +60,7 @@ class Cause(StrEnum):
 class Failure:
     cause: Cause
     detail: str = ""
+    is_sent: bool = True  # False if the request reached no server, and so spends no budget
 
 
 Outcome = Response | Failure

@@ -143,7 +143,7 @@ def test_size_is_limited_whether_or_not_it_is_declared(serve, fetch):
     ("media_type", "start", "accept", "is_read"),
     [
         ("video/mp4", b"ftyp", "*/*", False),
-        ("application/octet-stream", b"\x7fELF\0", "*/*", False),
+        ("application/octet-stream", b"\x7fELF" + bytes(200), "*/*", False),
         ("application/gzip", gzip.compress(b"file.c\0\0\0"), "*/*", False),
         ("image/png", b"\x89PNG\0", "image/*", True),
         ("image/png", b"<!doctype html>", "*/*", True),

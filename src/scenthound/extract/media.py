@@ -4,9 +4,11 @@ import codecs
 import re
 import zlib
 
-from scenthound.records import Media
+from scenthound import codings
+from scenthound.records import Cause, Failure, Media, Response
 
 SNIFFED_BYTES = 4096
+MAX_SITEMAP_BYTES = 50 * 2**20  # as sitemaps.org allows, whatever the limit on other bodies
 
 _GZIP = b"\x1f\x8b"
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE | re.ASCII)
@@ -55,6 +57,21 @@ def sniff(body: bytes, content_type: str) -> Media:
     if declared in _UNKNOWN_TYPES:
         return Media.HTML if tag and not start.startswith(b"<?xml") else Media.TEXT
     return Media.TEXT if declared in _TEXT_TYPES else Media.OTHER
+
+
+def max_bytes_for(media: Media, max_bytes: int) -> int:
+    return max(max_bytes, MAX_SITEMAP_BYTES) if media is Media.SITEMAP else max_bytes
+
+
+def body_of(response: Response, max_bytes: int) -> bytes | Failure:
+    """The body without its content encoding, within the limit for its kind."""
+    encoding = response.header("content-encoding")
+    body = codings.decode(response.body, encoding, max_bytes)
+    if isinstance(body, Failure) and body.cause is Cause.TOO_LARGE:
+        media = sniff(codings.peek(response.body, encoding), response.header("content-type"))
+        if (allowed := max_bytes_for(media, max_bytes)) > max_bytes:
+            return codings.decode(response.body, encoding, allowed)
+    return body
 
 
 def charset_of(content_type: str) -> str | None:

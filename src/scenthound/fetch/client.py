@@ -10,8 +10,8 @@ import re
 import ssl
 import string
 import time
-import zlib
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Self
 from urllib.parse import quote_from_bytes
@@ -22,14 +22,22 @@ from multidict import CIMultiDict
 from yarl import URL
 
 from scenthound import codings, urls
-from scenthound.fetch import guard, sign_in
-from scenthound.fetch.connections import Attempt, Pool, Resolver, current_attempt
+from scenthound.extract import media
+from scenthound.fetch import guard, sign_in, tls
+from scenthound.fetch.connections import (
+    Attempt,
+    Disconnected,
+    Pool,
+    Resolver,
+    current_attempt,
+    retry_if_stale,
+)
 from scenthound.fetch.cookies import Cookies
 from scenthound.fetch.credentials import Credentials
 from scenthound.fetch.framing import MAX_HEADER_BYTES
 from scenthound.fetch.guard import Reach
 from scenthound.fetch.proxies import Proxies
-from scenthound.records import Cause, Failure, Headers, Outcome, Request, Response
+from scenthound.records import Cause, Failure, Headers, Media, Outcome, Request, Response
 
 TIMEOUT_S = 30.0
 ANSWER_SHARE = 2 / 3  # of the time limit, for the headers to arrive: 20 s by default
@@ -39,9 +47,8 @@ MAX_HEADERS = 256
 
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _SECRET_HEADERS = frozenset({"authorization", "cookie", "proxy-authorization"})
-_READABLE_TYPE = re.compile(r"text/|html|xml\b|pdf|json|script|wasm")
-_BINARY = re.compile(rb"[\x00-\x08\x0e-\x1a]")
-_SNIFF_BYTES = 1024
+_SCRIPT_RESOURCE = re.compile(r"text/|xml\b|json|script|wasm")  # no pages, but a rendered page may need them
+_PROXY_PASSWORD = "the proxy wants a user and password (407): check those in HTTP_PROXY and HTTPS_PROXY"
 
 
 class Client:
@@ -51,13 +58,19 @@ class Client:
         self,
         *,
         agent: str,
+        languages: Sequence[str] = (),
         timeout_s: float = TIMEOUT_S,
         max_bytes: int = MAX_BODY_BYTES,
         allow_private: bool = False,
         trusted_hosts: Collection[str] = (),
         credentials: Credentials | None = None,
     ) -> None:
-        self._usual_headers = {"User-Agent": agent, "Accept": _ACCEPT, "Accept-Encoding": codings.OFFERED}
+        self._usual_headers = {
+            "User-Agent": agent,
+            "Accept": _ACCEPT,
+            "Accept-Encoding": codings.OFFERED,
+            "Accept-Language": _accept_language(languages),
+        }
         self._timeout_s = timeout_s
         self._max_bytes = max_bytes
         self._allow_private = allow_private
@@ -76,9 +89,8 @@ class Client:
             max_line_size=MAX_HEADER_BYTES,
             max_field_size=MAX_HEADER_BYTES,
             max_headers=MAX_HEADERS,
+            middlewares=[retry_if_stale],
         )
-        # aiohttp would ask again whenever a server hangs up, even on a new connection.
-        self._session._retry_connection = False
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -86,18 +98,20 @@ class Client:
 
     async def fetch(self, request: Request) -> Outcome:
         started_at, began = time.time(), asyncio.get_running_loop().time()
-        answer = None
+        answer, attempt = None, Attempt(self._reach_for(request.url))
         try:
             url, headers = URL(request.url, encoded=True), CIMultiDict(self._usual_headers)
             headers.update(request.headers)
             async with asyncio.timeout_at(began + self._timeout_s * ANSWER_SHARE) as limit:
-                answer, address = await self._ask(request, url, headers)
+                answer = await self._send(request, url, headers, attempt)
+                if answer.status == 407:
+                    return Failure(Cause.CONNECTION, _PROXY_PASSWORD, is_sent=False)
                 limit.reschedule(began + self._timeout_s)
                 if set_cookies := answer.headers.getall("Set-Cookie", None):
                     self._cookies.keep(url, set_cookies)
                 body = await self._read(answer, wants_images="image/" in headers["Accept"])
         except (aiohttp.ClientError, HttpProcessingError, OSError, ValueError) as error:
-            return self._failure(error, has_answer=answer is not None)
+            return replace(self._failure(error, has_answer=answer is not None), is_sent=attempt.is_sent)
         finally:
             if answer is not None:
                 answer.close()  # a connection whose body was read whole is back in the pool by now
@@ -115,7 +129,7 @@ class Client:
             took_s=asyncio.get_running_loop().time() - began,
             reason=_text((answer.reason or "").encode(errors="surrogateescape")),
             version="HTTP/1.0" if answer.version == aiohttp.HttpVersion10 else "HTTP/1.1",
-            address=address,
+            address=attempt.address,
             has_cookies=bool(self._cookies.header_for(url)),
             truncated=body is None,
         )
@@ -129,11 +143,10 @@ class Client:
             if account.form and host in (None, account.host):
                 await sign_in.submit(account.form, gate, self._max_bytes)
 
-    async def _ask(
-        self, request: Request, url: URL, headers: CIMultiDict[str]
-    ) -> tuple[aiohttp.ClientResponse, str]:
-        """Send the request. Return the answer, whose body is still to be read, and the server's address."""
-        attempt = Attempt(self._reach_for(request.url))
+    async def _send(
+        self, request: Request, url: URL, headers: CIMultiDict[str], attempt: Attempt
+    ) -> aiohttp.ClientResponse:
+        """Send the request, and return the response with its body still to be read."""
         if proxy := self._proxies.for_url(request.url):
             await self._check_behind_proxy(url, attempt.allowed)
             attempt.allowed = Reach.LINK_LOCAL  # the socket goes to the proxy, which the user chose
@@ -144,30 +157,23 @@ class Client:
         # A POST may not be repeated, so it does not risk a connection that has gone stale.
         attempt.must_be_new = request.method != "GET"
         current_attempt.set(attempt)
-        while True:
-            try:
-                answer = await self._session.request(
-                    request.method,
-                    url,
-                    headers=headers,
-                    data=request.body or None,
-                    proxy=proxy,
-                    ssl=self._tls if url.scheme == "https" else True,
-                    allow_redirects=False,
-                )
-            except (aiohttp.ServerDisconnectedError, aiohttp.ClientOSError):
-                if not attempt.was_reused or attempt.must_be_new:
-                    raise
-                attempt.must_be_new = True  # the server closed an idle connection (RFC 9112, 9.3.1)
-            else:
-                return answer, attempt.address
+        response = await self._session.request(
+            request.method,
+            url,
+            headers=headers,
+            data=request.body or None,
+            proxy=proxy,
+            ssl=self._tls if url.scheme == "https" else True,
+            allow_redirects=False,
+        )
+        attempt.body = response.content
+        if attempt.is_hung_up:
+            attempt.hang_up()
+        return response
 
     @cached_property
     def _tls(self) -> ssl.SSLContext:
-        context = ssl.create_default_context()  # the system's authorities, or those of SSL_CERT_FILE
-        context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # Python 3.13 refuses chains that browsers accept
-        context.set_alpn_protocols(["http/1.1"])
-        return context
+        return tls.client_context()
 
     def _reach_for(self, url: str) -> Reach:
         if self._allow_private:
@@ -188,17 +194,24 @@ class Client:
     async def _read(self, answer: aiohttp.ClientResponse, *, wants_images: bool) -> bytes | Failure | None:
         """Return the body, or None for a large one that nothing here could read."""
         chunks: list[bytes] = []
-        size, is_sniffed = 0, wants_images
+        size, kind, max_bytes = 0, None, self._max_bytes
         promised = answer.content_length or 0
         while chunk := await answer.content.readany():
             chunks.append(chunk)
             size += len(chunk)
-            if not is_sniffed and size >= _SNIFF_BYTES and max(size, promised) > MAX_UNREADABLE_BYTES:
-                if _is_unreadable(answer, b"".join(chunks)[:_SNIFF_BYTES]):
+            is_large = max(size, promised) > min(MAX_UNREADABLE_BYTES, max_bytes)
+            if not kind and is_large and size >= min(media.SNIFFED_BYTES, max_bytes):
+                content_type = answer.headers.get("Content-Type", "")
+                start = codings.peek(b"".join(chunks), answer.headers.get("Content-Encoding", ""))
+                kind = media.sniff(start, content_type)
+                is_wanted = (
+                    kind is not Media.OTHER or wants_images or _SCRIPT_RESOURCE.search(answer.content_type)
+                )
+                if not is_wanted and max(size, promised) > MAX_UNREADABLE_BYTES:
                     return None
-                is_sniffed = True
-            if size > self._max_bytes or (is_sniffed and promised > self._max_bytes):
-                return Failure(Cause.TOO_LARGE, f"more than {self._max_bytes:,} bytes")
+                max_bytes = media.max_bytes_for(kind, max_bytes)
+            if kind and max(size, promised) > max_bytes:
+                return Failure(Cause.TOO_LARGE, f"more than {max_bytes:,} bytes")
         return b"".join(chunks)
 
     def _failure(self, error: Exception, *, has_answer: bool) -> Failure:
@@ -215,16 +228,18 @@ class Client:
             ):
                 return Failure(Cause.PRIVATE_ADDRESS, str(refusal))
             case aiohttp.ClientConnectorCertificateError():
-                return Failure(Cause.TLS, getattr(error.certificate_error, "verify_message", ""))
+                return Failure(Cause.TLS, tls.describe(error.certificate_error))
             case aiohttp.ClientSSLError():
                 return Failure(Cause.TLS, getattr(error.os_error, "reason", None) or "")
             case aiohttp.ClientProxyConnectionError():
                 return Failure(Cause.CONNECTION, f"the proxy at {error.host}:{error.port} cannot be reached")
+            case aiohttp.ClientHttpProxyError(status=407):
+                return Failure(Cause.CONNECTION, _PROXY_PASSWORD)
             case aiohttp.ClientHttpProxyError():
                 return Failure(Cause.CONNECTION, f"the proxy answered {error.status}")
             case aiohttp.ClientConnectorDNSError():
                 return Failure(Cause.NO_SUCH_HOST, f"{error.host}: {error.strerror}")
-            case aiohttp.ServerDisconnectedError():
+            case Disconnected() | aiohttp.ServerDisconnectedError():
                 return Failure(Cause.CONNECTION, "the server hung up without an answer")
             case OSError():
                 return Failure(Cause.CONNECTION, error.strerror or "")
@@ -234,19 +249,9 @@ class Client:
                 return Failure(Cause.MALFORMED, "the answer is not valid HTTP")
 
 
-def _is_unreadable(answer: aiohttp.ClientResponse, head: bytes) -> bool:
-    """Media types are often wrong, so the first bytes have to agree."""
-    media_type = answer.content_type
-    if _READABLE_TYPE.search(media_type) or b"%PDF-" in head:
-        return False
-    if head.startswith(b"\x1f\x8b"):  # a packed sitemap, or a tarball
-        with contextlib.suppress(zlib.error):
-            head = zlib.decompressobj(wbits=31).decompress(head, _SNIFF_BYTES)
-    elif "Content-Encoding" in answer.headers:
-        head = b""
-    if head.lstrip().startswith((b"<", b"%PDF-", b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")):
-        return False
-    return media_type.startswith(("audio/", "video/", "image/")) or bool(_BINARY.search(head))
+def _accept_language(languages: Sequence[str]) -> str:
+    """Prefer the crawl's languages. With none, "*" leaves a site to serve its own default."""
+    return ", ".join([*languages, "*;q=0.5"]) if languages else "*"
 
 
 def _headers_of(answer: aiohttp.ClientResponse) -> Headers:

@@ -1,9 +1,7 @@
 """Names, sockets and the pool of idle connections."""
 
 import asyncio
-import asyncio.sslproto
 import socket
-import sys
 import threading
 import time
 from concurrent.futures import Future
@@ -13,21 +11,17 @@ from functools import partial
 
 import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
-from aiohttp.client_proto import ResponseHandler
 from aiohttp.connector import Connection
 from aiohttp.tracing import Trace
 
-from scenthound.fetch import guard
-from scenthound.fetch.framing import ForgivingHandler
+from scenthound.fetch import file_limit, guard
+from scenthound.fetch.framing import HeadMender
 
 KEEP_ALIVE_S = 60  # longer than a polite pause, so that a host costs one handshake
 MAX_IDLE_CONNECTIONS = 1024
 MAX_LOOKUPS = 512
 DNS_CACHE_S = 300
 _ABANDONED_S = 10  # a connection that has been idle for so long makes way for another
-
-# asyncio gives every TLS connection a buffer of 256 KiB, and has no setting for it. A record has 16.
-asyncio.sslproto.SSLProtocol.max_size = 64 << 10
 
 
 @dataclass(slots=True)
@@ -37,7 +31,20 @@ class Attempt:
     allowed: guard.Reach
     must_be_new: bool = False
     was_reused: bool = False
+    is_sent: bool = False  # it got as far as a connection to the server, or to a proxy
     address: str = ""
+    body: aiohttp.StreamReader | None = None
+    is_hung_up: bool = False
+
+    def hang_up(self) -> None:
+        """End the wait for the body. After a broken chunk, aiohttp would leave its reader waiting."""
+        self.is_hung_up = True
+        if self.body and not self.body.is_eof():
+            self.body.set_exception(aiohttp.ClientPayloadError())
+
+
+class Disconnected(aiohttp.ClientConnectionError):
+    """The server closed the connection without a response. aiohttp does not retry this error."""
 
 
 current_attempt: ContextVar[Attempt] = ContextVar("current_attempt")
@@ -94,10 +101,8 @@ class Pool(aiohttp.TCPConnector):
             resolver=resolver,
             socket_factory=_guarded_socket,
         )
-        handler: type[ResponseHandler] = ForgivingHandler
-        self._factory = partial(handler, loop=self._loop)
-        self._idle: dict[ResponseHandler, float] = {}  # since when; the longest idle comes first
-        self._max_idle = _max_idle()
+        self._idle: dict[HeadMender, float] = {}  # since when; the longest idle comes first
+        self._max_idle = min(MAX_IDLE_CONNECTIONS, file_limit.max_idle_connections())
 
     async def connect(
         self, req: aiohttp.ClientRequest, traces: list[Trace], timeout: aiohttp.ClientTimeout
@@ -106,26 +111,55 @@ class Pool(aiohttp.TCPConnector):
         while True:
             attempt.was_reused = True  # until a socket is opened
             connection = await super().connect(req, traces, timeout)
-            protocol = connection.protocol
-            assert protocol is not None
-            self._idle.pop(protocol, None)
-            if not (attempt.was_reused and attempt.must_be_new):
+            transport = connection.transport
+            is_open = transport is not None and not transport.is_closing()
+            if transport and is_open and not (attempt.was_reused and attempt.must_be_new):
                 break
             connection.close()
-        peer = connection.transport and connection.transport.get_extra_info("peername")
-        attempt.address = peer[0] if peer and not req.proxy else ""
-        connection.add_callback(partial(self._rest, protocol))
+            if not attempt.was_reused:
+                raise Disconnected
+        mender = transport.get_protocol()
+        if not isinstance(mender, HeadMender):
+            mender = HeadMender(transport, self._forget)
+        self._forget(mender)
+        mender.expect_response(attempt.hang_up)
+        peer = transport.get_extra_info("peername")
+        attempt.is_sent, attempt.address = True, peer[0] if peer and not req.proxy else ""
+        connection.add_callback(partial(self._rest, mender))
         return connection
 
-    def _rest(self, protocol: ResponseHandler) -> None:
+    def _forget(self, mender: HeadMender) -> None:
+        self._idle.pop(mender, None)
+
+    def _rest(self, mender: HeadMender) -> None:
         """Hosts take turns, so in a full pool the oldest connection is most often the next to be wanted."""
-        if not protocol.should_close:
-            self._idle[protocol] = time.monotonic()
+        mender.forget_response()
+        if not mender.transport.is_closing():
+            self._idle[mender] = time.monotonic()
         if len(self._idle) > self._max_idle:
             oldest, since = next(iter(self._idle.items()))
-            spare = oldest if time.monotonic() - since > _ABANDONED_S else protocol
+            spare = oldest if time.monotonic() - since > _ABANDONED_S else mender
             del self._idle[spare]
-            spare.abort()
+            spare.transport.abort()
+
+
+async def retry_if_stale(
+    request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+) -> aiohttp.ClientResponse:
+    """A middleware that repeats a request only if it met an idle connection being closed (RFC 9112, 9.3.1).
+
+    Left to itself, aiohttp would repeat it whenever a server hangs up, even on a new connection.
+    """
+    attempt = current_attempt.get()
+    while True:
+        try:
+            return await send(request)
+        except aiohttp.ClientConnectorError:
+            raise
+        except (aiohttp.ServerDisconnectedError, aiohttp.ClientOSError) as error:
+            if not attempt.was_reused or attempt.must_be_new:
+                raise Disconnected from error
+            attempt.must_be_new, attempt.is_sent, attempt.is_hung_up = True, False, False
 
 
 def _guarded_socket(target: aiohttp.AddrInfoType) -> socket.socket:
@@ -134,12 +168,3 @@ def _guarded_socket(target: aiohttp.AddrInfoType) -> socket.socket:
     attempt.was_reused = False
     guard.check(str(address[0]), attempt.allowed)
     return socket.socket(family, kind, proto)
-
-
-def _max_idle() -> int:
-    if sys.platform == "win32":
-        return MAX_IDLE_CONNECTIONS
-    import resource
-
-    open_files, _ = resource.getrlimit(resource.RLIMIT_NOFILE)  # only 256 on macOS
-    return min(MAX_IDLE_CONNECTIONS, open_files // 4) if open_files > 0 else MAX_IDLE_CONNECTIONS

@@ -1,9 +1,8 @@
 """Read the slightly wrong HTTP that browsers read, and that aiohttp's parser refuses."""
 
+import asyncio
 import re
-from typing import Any
-
-from aiohttp.client_proto import ResponseHandler
+from collections.abc import Callable
 
 MAX_HEADER_BYTES = 64 << 10
 
@@ -11,29 +10,51 @@ _END_OF_HEAD = re.compile(rb"\n\r?\n")
 _FIELD = re.compile(rb"([\w!#$%&'*+.^`|~-]++)[ \t]*+:([^\0\r]*+)\r?")
 
 
-class ForgivingHandler(ResponseHandler):
-    """Holds an answer's head back until it is whole, and mends it before the parser sees it."""
+class HeadMender(asyncio.Protocol):
+    """Sits between a transport and aiohttp's protocol, and mends each response's head before it is parsed."""
 
-    _head: bytes | None = None  # None unless a head is awaited
+    def __init__(self, transport: asyncio.Transport, on_lost: Callable[["HeadMender"], object]) -> None:
+        inner = transport.get_protocol()
+        assert isinstance(inner, asyncio.Protocol)
+        self.transport, self._inner, self._on_lost = transport, inner, on_lost
+        self._head: bytes | None = None  # None unless a head is awaited
+        self._on_hang_up: Callable[[], None] | None = None
+        transport.set_protocol(self)
 
-    def set_response_params(self, **params: Any) -> None:
-        self._head = b""
-        super().set_response_params(**params)
+    def expect_response(self, on_hang_up: Callable[[], None]) -> None:
+        """`on_hang_up` is called if aiohttp closes the connection over something that it has read."""
+        self._head, self._on_hang_up = b"", on_hang_up
+
+    def forget_response(self) -> None:
+        self._on_hang_up = None
 
     def data_received(self, data: bytes) -> None:
-        if self._head is not None and data:
+        if self._head is not None:
             data, self._head = (self._head + data).lstrip(b"\r\n"), None
             if end := _END_OF_HEAD.search(data):
-                # Fed apart, so that bytes past the Content-Length cost the connection and not the answer.
-                super().data_received(_mended(data[: end.start()]))
+                # Fed apart, so that bytes past the Content-Length cost the connection and not the response.
+                self._inner.data_received(_mended(data[: end.start()]))
                 data = data[end.end() :]
             elif len(data) < MAX_HEADER_BYTES and b"HTTP/".startswith(data[:5]):
                 self._head = data
                 return
-        super().data_received(data)
-        # After a broken chunk, aiohttp would leave the body's reader waiting.
-        if (error := self.exception()) and self._payload and not self._payload.is_eof():
-            self._payload.set_exception(error)
+        if data:
+            self._inner.data_received(data)
+        if self._on_hang_up and self.transport.is_closing():
+            self._on_hang_up()
+
+    def eof_received(self) -> bool | None:
+        return self._inner.eof_received()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._on_lost(self)
+        self._inner.connection_lost(exc)
+
+    def pause_writing(self) -> None:
+        self._inner.pause_writing()
+
+    def resume_writing(self) -> None:
+        self._inner.resume_writing()
 
 
 def _mended(head: bytes) -> bytes:
