@@ -1,10 +1,13 @@
 import errno
+import gzip
 import os
+from random import Random
 
 import pytest
 
-from scenthound.archive import Archive, capture, files, responses
+from scenthound.archive import Archive, Damaged, capture, files, members, responses
 from scenthound.errors import ScenthoundError
+from scenthound.records import Place
 
 
 def test_what_is_appended_is_read_back(archive, answer):
@@ -14,23 +17,57 @@ def test_what_is_appended_is_read_back(archive, answer):
     assert [archive.read(place) for place in places] == stored
 
 
-def test_cutting_back_removes_only_our_uncommitted_records(archive, answer, tmp_path):
-    ours, pack = archive.writer("ours"), capture(answer())
-    committed, lost = ours.append([pack]), ours.append([pack])
-    never, theirs = archive.writer("ours").append([pack]), archive.writer("theirs").append([pack])
+def test_only_a_torn_uncommitted_record_is_cut(answer, tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "_WRITE_S", 0)
+    archive, pack = Archive(str(tmp_path)), capture(answer())
+    writer = archive.writer("w")
+    committed, whole = writer.append([pack]), writer.append([pack])
+    unknown, truncated = archive.writer("w").append([pack]), archive.writer("w").append([pack])
+    with (tmp_path / whole.file).open("ab") as file:
+        file.write(pack.data[:40])
+    os.truncate(tmp_path / truncated.file, truncated.length - 5)
+    (tmp_path / "mine.warc.gz").write_bytes(pack.data[:40])
 
-    archive.cut_back({committed.file: committed.length}, lambda file: file.startswith("ours-"))
+    archive.cut_torn_records({each.file: each.length for each in (committed, truncated)}, archive.sizes())
 
-    assert archive.read(committed.places[0]) == archive.read(theirs.places[0]) == answer()
-    for gone in (lost, never):
-        with pytest.raises(ScenthoundError, match="Cannot read"):
-            archive.read(gone.places[0])
+    assert {file.name: file.stat().st_size for file in tmp_path.iterdir()} == {
+        whole.file: whole.length,
+        unknown.file: unknown.length,
+        truncated.file: truncated.length - 5,
+        "mine.warc.gz": 40,
+    }
 
 
-def test_cutting_back_leaves_the_users_own_files(tmp_path):
-    (tmp_path / "mine.warc.gz").write_bytes(b"precious")
-    Archive(str(tmp_path)).cut_back({}, lambda file: True)
-    assert (tmp_path / "mine.warc.gz").exists()
+@pytest.mark.parametrize("seed", range(30))
+def test_damage_costs_only_the_records_that_it_touches(answer, tmp_path, seed, monkeypatch):
+    random = Random(seed)
+    monkeypatch.setattr(members, "_WINDOW_BYTES", random.randrange(3, 3000))
+    archive = Archive(str(tmp_path))
+    stored = [answer(f"/{n}", random.randbytes(random.randrange(2000))) for n in range(8)]
+    appended = archive.writer("w").append([*map(capture, stored)])
+    data = bytearray((tmp_path / appended.file).read_bytes())
+    start = random.randrange(len(data))
+    end = min(start + random.randrange(12, 1500), len(data))
+    data[start:end] = bytes(byte ^ 0x55 for byte in data[start:end]) if end < len(data) else b""
+    (tmp_path / appended.file).write_bytes(data)
+
+    for response, place in zip(stored, appended.places, strict=True):
+        if place.offset < end and start < place.offset + place.length:
+            with pytest.raises(Damaged, match="check --repair"):
+                archive.read(place)
+        else:
+            assert archive.read(place) == response
+    found = list(archive.members(appended.file, 0, appended.length))
+    assert [each.offset for each in found] == [0, *(each.end for each in found[:-1])]
+    assert sum(isinstance(each, members.Gap) for each in found) == 1
+    gzip.decompress(b"".join(archive.intact(appended.file, appended.length)))
+
+
+def test_a_lost_file_and_a_range_past_the_end_are_damage(archive, answer):
+    appended = archive.writer("w").append([capture(answer())])
+    for place in (Place("lost.warc.gz", 0, 10), Place(appended.file, appended.length + 5, 10)):
+        with pytest.raises(Damaged):
+            archive.read(place)
 
 
 def test_places_hold_in_a_copy_and_in_a_copy_of_that(archive, answer, tmp_path):

@@ -36,7 +36,7 @@ Collection(folder).crawl()
 """
 
 
-def assert_whole(collection, site):
+def assert_whole(collection, site, *, may_repeat=False):
     assert paths(collection, all=True) == sorted(site.routes)
     assert collection.status().pages == collection.search("").total == len(site.routes)
     archived = Counter()
@@ -45,7 +45,8 @@ def assert_whole(collection, site):
             for record in ArchiveIterator(stream, check_digests="raise"):
                 record.content_stream().read()
                 archived[record.rec_headers["WARC-Target-URI"]] += record.rec_type == "response"
-    assert +archived == dict.fromkeys(map(site.url, site.routes), 1)
+    assert set(+archived) == set(map(site.url, site.routes))
+    assert max(archived.values()) <= 1 + may_repeat  # a whole record stays, though it was not committed
 
 
 @pytest.mark.parametrize(
@@ -71,7 +72,7 @@ def test_a_kill_between_any_two_durable_steps_loses_nothing(serve, collect, owne
     assert killed.returncode == 9
     collection.crawl()
 
-    assert_whole(collection, site)
+    assert_whole(collection, site, may_repeat=True)
 
 
 def test_half_a_record_at_the_end_of_the_archive_is_cut_away(serve, collect):
@@ -102,7 +103,7 @@ def test_a_disk_that_fills_up_gets_one_message_and_the_crawl_goes_on_later(serve
     assert (full.returncode, full.stderr.count("Error:"), "Traceback" in full.stderr) == (1, 1, False)
     collection.crawl()
 
-    assert_whole(collection, site)
+    assert_whole(collection, site, may_repeat=True)
 
 
 @pytest.fixture

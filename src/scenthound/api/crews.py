@@ -100,14 +100,11 @@ def _check_archive(folder: Folder) -> None:
     folder.archive.check()
     with folder.database.read() as db:
         known, some = identity.read(db).archive, db.execute(archive_files.select().limit(1)).first()
-    if some and known != folder.archive_location:
-        try:
-            next(folder.archive.chunks(some.name, 1))
-        except ScenthoundError:
-            raise ScenthoundError(
-                f"The collection in {folder.database.name} has its archive at {known}, not at "
-                f"{folder.archive_location}. Set `archive` in scenthound.toml, or use another database."
-            ) from None
+    if some and known != folder.archive_location and not folder.archive.has(some.name):
+        raise ScenthoundError(
+            f"The collection in {folder.database.name} has its archive at {known}, not at "
+            f"{folder.archive_location}. Set `archive` in scenthound.toml, or use another database."
+        )
 
 
 def _watch(database: Database, settings: Settings, actors: "Actors | None") -> None:

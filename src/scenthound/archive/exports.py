@@ -26,11 +26,10 @@ _BLOCK_LINES = 1024  # a player unpacks one block of the index to find a URL
 
 
 def write_warc(archive: Archive, lengths: Mapping[str, int], out: BinaryIO) -> None:
-    """Write the committed bytes as one .warc.gz: gzip members concatenate."""
-    if not any(lengths.values()):
-        out.write(_opening())
-    for file, length in sorted(lengths.items()):
-        out.writelines(archive.chunks(file, length))
+    """Write the committed records that are intact as one .warc.gz: gzip members concatenate."""
+    records = chain.from_iterable(archive.intact(file, length) for file, length in sorted(lengths.items()))
+    out.write(next(records, None) or _opening())
+    out.writelines(records)
 
 
 def write_wacz(
@@ -83,12 +82,13 @@ def _indexed(archive: Archive, lengths: Mapping[str, int], index: sqlite3.Connec
     start = len(opening)
     for file, length in sorted(lengths.items()):
         with tempfile.TemporaryFile() as copy:
-            for chunk in archive.chunks(file, length):
+            for chunk in archive.intact(file, length):
                 copy.write(chunk)
                 yield chunk
+            kept = copy.tell()
             copy.seek(0)
-            index.executemany("INSERT INTO lines VALUES (?)", zip(_index_lines(copy, start, length)))
-        start += length
+            index.executemany("INSERT INTO lines VALUES (?)", zip(_index_lines(copy, start, kept)))
+        start += kept
 
 
 def _index_lines(file: BinaryIO, start: int, length: int) -> Iterator[str]:

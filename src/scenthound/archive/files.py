@@ -1,20 +1,27 @@
 """The archive's files, and the promise that no committed row points at missing bytes.
 
-Records are durable before `append` returns, and only then does the database point at them. What lies
-past a file's committed length is the remains of a crash, and `cut_back` removes it. No writer ever
-opens a file that it did not create, so workers need no lock.
+Records are durable before `append` returns, and only then does the database point at them. A whole
+record is never removed, even past a file's committed length: the database may be a backup that does not
+know of it. No writer ever opens a file that it did not create, so workers need no lock.
 """
 
 import errno
 import io
+import logging
+import math
 import re
 import secrets
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
+from itertools import takewhile
 from pathlib import Path
+from typing import NamedTuple
 
+from scenthound.archive.members import Gap, Member, members
 from scenthound.archive.packing import warcinfo
 from scenthound.archive.reading import responses_in
 from scenthound.archive.storage import Folder, Remote
@@ -24,7 +31,31 @@ from scenthound.records import Packed, Place, Response
 MAX_FILE_BYTES = 10**9  # as WARC 1.1, annex C advises
 
 _CHUNK_BYTES = 8 << 20
-_OUR_FILE = re.compile(r".+-\d{14}-[0-9a-f]{8}-\d{5,}\.warc\.gz")
+_WRITE_S = 1.0  # a file that is being written grows within this time
+_OUR_FILE = re.compile(r"(.+?)(?:-run(\d+))?-(\d{14})-([0-9a-f]{8})-(\d{5,})\.warc\.gz")
+
+_log = logging.getLogger(__name__)
+
+
+class Damaged(ScenthoundError):
+    """A record is lost or corrupt. An archive that cannot be reached at all raises the base class."""
+
+
+class FileName(NamedTuple):
+    """The parts of an archive file's name, in an order that sorts files as they were begun."""
+
+    started: str
+    run: int
+    writer: str
+    serial: int
+    collection: str
+
+    @classmethod
+    def of(cls, file: str) -> "FileName | None":
+        if not (match := _OUR_FILE.fullmatch(file)):
+            return None
+        collection, run, started, writer, serial = match.groups()
+        return cls(started, int(run or 0), writer, int(serial), collection)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,40 +75,74 @@ class Archive:
         """A writer of new files whose names begin with `name` and a hyphen."""
         return Writer(self._storage, self._label, name)
 
-    def read(self, place: Place) -> Response:
-        """The answer at a place. Of its request, only the address is filled in."""
+    def sizes(self) -> dict[str, int]:
+        """Return the size of each file that scenthound wrote here, for whichever collection."""
         with _explained("read", self._label):
-            data = self._read(place.file, place.offset, place.length)
-            response = next(responses_in(io.BytesIO(data), with_revisits=True), None)
-            if response is None:
-                raise OSError(f"{place.file} has no record at byte {place.offset:,}")
-        return response
+            return {file: size for file, size in self._storage.sizes().items() if FileName.of(file)}
+
+    def read(self, place: Place) -> Response:
+        """Return the response at a place, or raise `Damaged`. Of its request, only the URL is filled in."""
+        found = list(self.members(place.file, place.offset, place.offset + place.length))
+        records = [each.record for each in found if isinstance(each, Member)]
+        if len(records) == len(found):
+            with _explained("read", self._label):
+                for response in responses_in(io.BytesIO(b"".join(records)), with_revisits=True):
+                    return response
+        raise Damaged(
+            f"Cannot read the archive at {self._label}: {place.file} is lost or damaged at byte "
+            f"{place.offset:,}. Restore the file from a backup, or run `scenthound check --repair`."
+        )
+
+    def members(self, file: str, start: int, end: int) -> Iterator[Member | Gap]:
+        """Yield the records in a range of a file, and the gaps where it is damaged, cut short or lost."""
+        return members(partial(self._read, file), start, end)
+
+    def intact(self, file: str, length: int) -> Iterator[bytes]:
+        """Yield the packed records in a file's first `length` bytes, and warn of any that are damaged."""
+        lost = 0
+        for each in self.members(file, 0, length):
+            if isinstance(each, Member):
+                yield each.packed
+            else:
+                lost += each.end - each.offset
+        if lost:
+            _log.warning(
+                "%s: %s bytes are lost or damaged, and are left out. `scenthound check` names the pages.",
+                file,
+                f"{lost:,}",
+            )
+
+    def has(self, file: str, length: int = 1) -> bool:
+        """Return whether a file is there and is at least this long."""
+        return bool(self._read(file, length - 1, 1))
 
     def chunks(self, file: str, length: int) -> Iterator[bytes]:
-        """The first `length` bytes of a file, in pieces."""
-        for offset in range(0, length, _CHUNK_BYTES):
-            with _explained("read", self._label):
-                chunk = self._read(file, offset, min(_CHUNK_BYTES, length - offset))
-            yield chunk
+        """Yield a file's first `length` bytes in pieces, or as many of them as it still has."""
+        offsets = range(0, length, _CHUNK_BYTES)
+        pieces = (self._read(file, at, min(_CHUNK_BYTES, length - at)) for at in offsets)
+        return takewhile(bool, pieces)
 
-    def cut_back(self, committed: Mapping[str, int], owned: Callable[[str], bool]) -> None:
-        """Remove what was never committed from the `owned` files, which no live writer may be using."""
-        with _explained("repair", self._label):
-            for file, size in self._storage.sizes().items():
-                if not (_OUR_FILE.fullmatch(file) and owned(file)):
-                    continue
-                if not committed.get(file):
-                    self._storage.remove(file)
-                elif size > committed[file] and isinstance(self._storage, Folder):
-                    self._storage.truncate(file, committed[file])
+    def cut_torn_records(self, committed: Mapping[str, int], sizes: Mapping[str, int]) -> None:
+        """Remove the half-written record that a kill may have left at the end of these files."""
+        if not isinstance(self._storage, Folder):
+            return
+        for file, size in sizes.items():
+            tail = deque(self.members(file, committed.get(file, 0), size), maxlen=1)
+            if not (tail and isinstance(gap := tail[0], Gap) and gap.is_torn):
+                continue
+            time.sleep(_WRITE_S)  # a copy of the collection may share the archive, and be writing it now
+            if self.sizes().get(file) == size:
+                with _explained("repair", self._label):
+                    self._storage.truncate(file, gap.offset) if gap.offset else self._storage.remove(file)
 
     def copy_to(self, other: "Archive", lengths: Mapping[str, int]) -> None:
         """Copy the committed bytes, so that every place holds in `other` too. It is safe to repeat."""
+        here = self.sizes()
         with _explained("write to", other._label):
             there = other._storage.sizes()
             for file, length in lengths.items():
                 # A file that is long enough is the same file, and `other` may even be this archive.
-                if there.get(file, 0) < length:
+                if there.get(file, 0) < min(length, here.get(file, 0)):
                     other._storage.create(file, self.chunks(file, length))
 
     def check(self, probe: str | None = None) -> None:
@@ -107,10 +172,16 @@ class Archive:
                 self._storage.remove(name)
 
     def _read(self, file: str, offset: int, length: int) -> bytes:
-        data = self._storage.read(file, offset, length)
-        if len(data) != length:
-            raise OSError(f"{file} is shorter than when it was written")
-        return data
+        """Return fewer bytes than `length` if the file is shorter, and none if it is lost."""
+        with _explained("read", self._label):
+            try:
+                return self._storage.read(file, offset, length)
+            except FileNotFoundError:
+                return b""
+            except OSError:
+                if self._storage.sizes().get(file, math.inf) <= offset:  # an object store refuses the range
+                    return b""
+                raise
 
 
 class Writer:

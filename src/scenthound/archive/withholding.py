@@ -25,8 +25,8 @@ def without(
         kept = {}
         for file, length in lengths.items():
             with tempfile.TemporaryFile() as whole, (Path(scratch) / file).open("wb") as out:
-                whole.writelines(archive.chunks(file, length))
-                _copy_others(whole, length, urls, out)
+                whole.writelines(archive.intact(file, length))
+                _copy_others(whole, whole.tell(), urls, out)
                 kept[file] = out.tell()
         yield Archive(scratch), kept
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from sqlalchemy import Connection, select
 
 from scenthound.config import Settings
-from scenthound.crawl import inquiries, keeper
+from scenthound.crawl import damage, inquiries, keeper
 from scenthound.crawl.examples import load_examples
 from scenthound.crawl.gate import credentials_of
 from scenthound.crawl.judging import topic_of
@@ -20,7 +20,7 @@ from scenthound.records import Cause, Verdict
 from scenthound.schedule.aims import check_aims
 from scenthound.schedule.pace import MAX_WAIT_S
 from scenthound.schedule.scope import Scope
-from scenthound.store import captures, frontier, identity, learning, leases, runs
+from scenthound.store import frontier, learning, leases, runs
 from scenthound.store.database import clock
 from scenthound.store.schema import urls, workers
 from scenthound.urls import id_of
@@ -60,8 +60,7 @@ def prepare(folder: Folder, settings: Settings) -> None:
         last = runs.latest(db)
         before = runs.settings_of(db, last) if last else settings
         if not db.scalar(select(workers.c.id).limit(1)):
-            ours = f"{identity.read(db).id}-"
-            folder.archive.cut_back(captures.archive_lengths(db), lambda file: file.startswith(ours))
+            damage.inspect_archive(db, folder)
         if _differ(before, settings, _TOPIC):
             learning.save_labels(db, [])
     load_examples(database, settings)
@@ -92,6 +91,7 @@ def open_crawl(folder: Folder, settings: Settings, order: Order) -> None:
             Sighting(Lead(id_of(url), url, source=Source.SEED, pinned_score=FIRST)) for url in settings.seeds
         ]
         frontier.add(db, seeds, Lane.CRAWL, order)
+        frontier.requeue(db, urls.c.lane == Lane.FOUND, Lane.CRAWL)  # such as pages with a damaged copy
         frontier.retry(db, clock(db), Lane.CRAWL)
         inquiries.resume(db, settings)
         return None if settings.max_pages is None else max(settings.max_pages - runs.spent(db, Lane.CRAWL), 0)
