@@ -15,6 +15,7 @@ import msgspec
 from msgspec import Meta, inspect
 
 from scenthound.errors import ScenthoundError
+from scenthound.suppression import ENTRY_PATTERN
 from scenthound.urls import from_typed
 
 FILE_NAME = "scenthound.toml"
@@ -25,6 +26,7 @@ MAX_WEIGHT = 100  # of a keyword. A larger number is more likely part of it, as 
 Reach = Literal["prefix", "host", "domain", "any"]
 Count = Annotated[int, Meta(ge=0, le=MAX_SETTING)]
 Seconds = Annotated[float, Meta(ge=0, le=MAX_SETTING)]
+Entry = Annotated[str, Meta(pattern=ENTRY_PATTERN)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Weight = Annotated[float, Meta(ge=-MAX_WEIGHT, le=MAX_WEIGHT)]
 
@@ -61,6 +63,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
     exclude: tuple[str, ...] = ()
     countries: tuple[str, ...] = ()
     blocked_hosts: tuple[str, ...] = ()  # never requested, nor are their subdomains
+    forgotten: tuple[Entry, ...] = ()  # kept by `forget`: salted hashes of what is never requested again
     extra_hops: Count = 0
     searxng: str | None = None
     forms: bool = False

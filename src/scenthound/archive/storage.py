@@ -54,6 +54,10 @@ class Folder:
     def truncate(self, name: str, length: int) -> None:
         os.truncate(self.path / name, length)
 
+    def rename(self, name: str, new_name: str) -> None:
+        (self.path / name).replace(self.path / new_name)
+        _sync_folder(self.path)
+
     def remove(self, name: str) -> None:
         (self.path / name).unlink(missing_ok=True)
 
@@ -93,6 +97,9 @@ class Remote:
         with file:
             for chunk in chunks:
                 file.write(chunk)
+
+    def rename(self, name: str, new_name: str) -> None:
+        self._files.mv(f"{self._root}/{name}", f"{self._root}/{new_name}")
 
     def remove(self, name: str) -> None:
         self._files.rm_file(f"{self._root}/{name}")

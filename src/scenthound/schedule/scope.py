@@ -8,12 +8,13 @@ from scenthound.errors import ScenthoundError
 from scenthound.records import Link
 from scenthound.safety import link_hazard, refusing_hazard
 from scenthound.schedule.noise import noise_in
+from scenthound.suppression import Suppressions
 from scenthound.urls import domain_of, host_of, name_of, origin_of, path_of
 from scenthound.visits import Ending, Lead, Role, Rule, Sighting, Source, skipped
 
 MAX_REDIRECTS = 10
 
-_FINAL_RULES = (Rule.PATTERN, Rule.FILE_TYPE, Rule.BLOCKED, Rule.ROBOTS, Rule.UNSAFE)
+_FINAL_RULES = (Rule.PATTERN, Rule.FILE_TYPE, Rule.BLOCKED, Rule.WITHHELD, Rule.ROBOTS, Rule.UNSAFE)
 _OTHER_DOMAINS = {"gb": ("uk",), "us": ("edu", "gov", "mil")}  # besides the country's own code
 
 _UNREADABLE = frozenset(
@@ -36,9 +37,10 @@ class Scope:
         self._include = [re.compile(pattern) for pattern in settings.include]
         self._exclude = [re.compile(pattern) for pattern in settings.exclude]
         self._blocked = tuple(f".{host.lower()}" for host in settings.blocked_hosts)
+        self._forgotten = Suppressions(settings.forgotten)
         self._folders: dict[str, set[str]] = {}
         for seed in settings.seeds:
-            self._folders.setdefault(host_of(seed), set()).add(_folder_of(seed))
+            self._folders.setdefault(host_of(seed), set()).add(folder_of(seed))
         self._twins = {twin_of(host): folders for host, folders in self._folders.items()}
         self._own_hosts = frozenset([*self._folders, *self._twins])
         self._countries = tuple(suffix for code in settings.countries for suffix in _domains_of(code))
@@ -68,7 +70,8 @@ class Scope:
         return url
 
     def is_blocked(self, url: str) -> bool:
-        return bool(self._blocked) and _is_under(host_of(url), self._blocked)
+        is_listed = bool(self._blocked) and _is_under(host_of(url), self._blocked)
+        return is_listed or self._forgotten.covers(url)
 
     def hazard_of(self, link: Link) -> str:
         """Return the value of `Lead.hazard` for the URL that this link leads to."""
@@ -77,6 +80,8 @@ class Scope:
     def refusal(self, lead: Lead) -> Ending | None:
         settings, url = self._settings, lead.url
         if self.is_blocked(url):
+            if self._forgotten.covers(url):
+                return skipped(Rule.WITHHELD, "it was forgotten")
             return skipped(Rule.BLOCKED, f"{host_of(url)} is among the blocked hosts")
         if lead.redirects > MAX_REDIRECTS:
             return skipped(Rule.REDIRECTS, f"more than {MAX_REDIRECTS} redirects in a row")
@@ -161,7 +166,7 @@ def _is_under(host: str, suffixes: tuple[str, ...]) -> bool:
     return f".{host}".endswith(suffixes) or f".{name_of(host)}".endswith(suffixes)
 
 
-def _folder_of(seed: str) -> str:
+def folder_of(seed: str) -> str:
     """`/docs`, `/docs/` and `/docs/index.html` all stand for `/docs/`."""
     folder, _, last = path_of(seed).rpartition("/")
     is_file = re.search(r"\.[A-Za-z]\w*$", last)

@@ -104,6 +104,20 @@ class Database:
                 return
             next_rows = query.where(key > rows[-1]._mapping[key])
 
+    def compact(self) -> None:
+        """Write the tables anew, so that nothing deleted stays in a free page or in SQLite's log."""
+        with self._explained(), self._turn, self._engine.connect() as db:
+            if self.is_shared:
+                tables = ", ".join(f'"{name}"' for name in schema.metadata.tables)
+                db.execution_options(isolation_level="AUTOCOMMIT")
+                db.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {tables}")
+                return
+            db.exec_driver_sql("VACUUM")
+            if db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                raise ScenthoundError(
+                    f"Another program is reading {self.name}. Close it, and run the command again."
+                )
+
     def close(self) -> None:
         self._engine.dispose()
 

@@ -106,6 +106,8 @@ def _add(db: Connection, seen: dict[int, Sighting], lane: Lane, order: Order) ->
 def _merged(sightings: Iterable[Sighting]) -> dict[int, Sighting]:
     seen: dict[int, Sighting] = {}
     for sighting in sightings:
+        if sighting.refusal and sighting.refusal.reason == Rule.WITHHELD:
+            continue  # a forgotten address is not written down again
         if earlier := seen.get(sighting.lead.id):
             sighting = Sighting(earlier.lead.plus(sighting.lead), earlier.refusal and sighting.refusal)
         seen[sighting.lead.id] = sighting
