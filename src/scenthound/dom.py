@@ -7,10 +7,26 @@ from turbohtml import Document as Tree
 from turbohtml import Element, Markdown, Node, PlainText, Text
 from turbohtml.detect import detect, detect_language
 
-__all__ = ["Element", "Node", "Text", "Tree", "decode", "guess_language", "parse", "to_markdown", "to_text"]
+__all__ = [
+    "VERBATIM",
+    "Element",
+    "Node",
+    "Text",
+    "Tree",
+    "decode",
+    "guess_language",
+    "list_text",
+    "parse",
+    "to_markdown",
+    "to_text",
+]
+
+VERBATIM = "x-verbatim"  # the tag of an element whose text goes into Markdown unescaped
 
 _PLAIN = PlainText(layout="strict", bullet="")
-_MARKDOWN = Markdown(tables=Markdown.Tables(cell_blocks="text"))
+_MARKDOWN = Markdown(
+    tables=Markdown.Tables(cell_blocks="text"), converters={VERBATIM: lambda element, _: element.text}
+)
 _RUN_TOGETHER = ("center", "dir", "legend", "option", "address")  # blocks that the renderers take for inline
 # As plain text, a list would gain numbers and a table padding: its rows times its widest cell.
 _AS_BLOCKS = (*_RUN_TOGETHER, "summary", "ol", "table", "caption", "tr")
@@ -45,6 +61,17 @@ def to_text(element: Element) -> str:
         else:
             inner.tag = "div"
     return element.to_text(_PLAIN)
+
+
+def list_text(element: Element) -> str:
+    """The text of an element that is or holds a list, with a line for each item and no bullets or numbers."""
+    ordered = list(element.iter_elements("ol", include_self=True))
+    for each in ordered:
+        each.tag = "ul"
+    text = element.to_text(_PLAIN)
+    for each in ordered:
+        each.tag = "ol"
+    return text
 
 
 def to_markdown(element: Element) -> str:
