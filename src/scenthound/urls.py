@@ -112,3 +112,9 @@ def id_of(url: str, body: bytes = b"") -> int:
     """
     low = xxh3_64_intdigest(url.encode() + body) & 0xFFFF_FFFF_FFFF
     return ((xxh3_64_intdigest(host_of(url).encode()) >> 48 << 48) | low) - 2**63
+
+
+def id_range_of(host: str) -> tuple[int, int]:
+    """The lowest and the highest id of a host's URLs. Other hosts may share the range."""
+    lowest = (xxh3_64_intdigest(host.encode()) >> 48 << 48) - 2**63
+    return lowest, lowest + 0xFFFF_FFFF_FFFF

@@ -238,6 +238,8 @@ class Visit:
     sightings: tuple[Sighting, ...] = ()
     redirect: Sighting | None = None
     has_cookies: bool = False
+    is_signed_in: bool = False  # the request carried credentials
+    is_gone: bool = False  # the response confirms that a stored page was removed
     wants_browser: bool = False
     layers: tuple[str, ...] = ()  # in which a revisited page differs from the held copy
     forms: tuple[bytes, ...] = ()  # a note on each form of the page that may be new

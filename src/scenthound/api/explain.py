@@ -1,6 +1,7 @@
 """Why a URL is in the collection, or is not."""
 
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import Connection, select
@@ -9,9 +10,10 @@ from scenthound.config import Settings
 from scenthound.errors import ScenthoundError
 from scenthound.focus.relevance import PageModel
 from scenthound.folder import Folder
+from scenthound.schedule.acceptance import OUTAGE_S, Symptom
 from scenthound.schedule.robots import Robots
 from scenthound.schedule.scope import Scope
-from scenthound.store import learning, robots
+from scenthound.store import learning, robots, unchecked
 from scenthound.store.frontier import LEAD_COLUMNS, lead_of
 from scenthound.store.pages import text_of
 from scenthound.store.schema import CURRENT, hosts, labels, pages, urls, versions
@@ -132,9 +134,25 @@ def _of_page(db: Connection, page: Any, row: Any) -> tuple[str, str]:
         if row.state == State.REDIRECTED
         else "It has gone from its site.",
     }.get(standing, f"It is archived, but in no export: {standing}.")
-    if row.state in (State.FAILED, State.SKIPPED) and standing != REMOVED:
-        why += f" Its last revisit failed ({row.reason}), and the earlier copy stays."
-    return standing, why
+    return standing, why if standing == REMOVED else why + _of_last_revisit(db, page.id, row)
+
+
+def _of_last_revisit(db: Connection, page: int, row: Any) -> str:
+    found = unchecked.of_page(db, page)
+    if found and found.is_suspect:
+        since, until = (
+            f"{datetime.fromtimestamp(at, UTC).astimezone():%Y-%m-%d %H:%M}"
+            for at in (found.since, found.since + OUTAGE_S)
+        )
+        return (
+            f" It has been a suspect since {since} ({found.reason}). The earlier copy stays until another"
+            f" visit finds the same, either while the rest of the site answers well or after {until}."
+        )
+    if found and found.reason == Symptom.SIGNED_OUT:
+        return " Its last revisit was not signed in, and the earlier copy stays. Refresh with credentials."
+    if found or row.state in (State.FAILED, State.SKIPPED):
+        return f" Its last revisit failed ({(found or row).reason}), and the earlier copy stays."
+    return ""
 
 
 def _path_to(db: Connection, lead: Lead) -> list[Step]:

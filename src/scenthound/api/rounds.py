@@ -1,8 +1,9 @@
 """One round of a refresh.
 
 A round is a few runs, each skipped if it has nothing to do: sitemaps and feeds, whose dates bring
-revisits forward; the pages that are due; the new links on both; and images. Links wait for a run of
-their own so that they cannot take the revisits' budget, and so that they can be given a limit.
+revisits forward; the pages that are due; the requests that settle suspects; the new links; and
+images. Links wait for a run of their own so that they cannot take the revisits' budget, and so
+that they can be given a limit.
 
 A round that may grow the collection goes on with the crawl instead of following only the new links.
 A due page then goes ahead of the crawl only if a revisit should bring more than a link has lately.
@@ -11,7 +12,7 @@ A due page then goes ahead of the crawl only if a revisit should bring more than
 import math
 import time
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 
@@ -20,12 +21,27 @@ from sqlalchemy import Connection
 from scenthound.api.alerts import Alerts
 from scenthound.api.running import in_thread, result_of
 from scenthound.api.spending import CLOSED, Spender
+from scenthound.api.status import NOTHING_DUE, TRIED_ALL
 from scenthound.crawl import inquiries, keeper, launch
 from scenthound.crawl.indexer import catch_up
 from scenthound.crawl.pictures import check_pictures
+from scenthound.focus.strategies import order_for
 from scenthound.schedule.aims import counted_layers
-from scenthound.store import changelog, learning, pages, ranks, revisits, rounds, runs
+from scenthound.store import (
+    changelog,
+    checks,
+    frontier,
+    learning,
+    pages,
+    ranks,
+    revisits,
+    rounds,
+    runs,
+    unchecked,
+    witnesses,
+)
 from scenthound.store.changelog import Kind
+from scenthound.store.database import clock
 from scenthound.store.rounds import Round
 from scenthound.store.runs import Stop
 from scenthound.visits import Lane
@@ -36,6 +52,7 @@ HARVEST_REQUESTS = 50  # the crawl's last, which tell what its next should bring
 HIGHEST_BAR = 0.8  # below 1, so that however rich the frontier is, no page waits for ever
 _REPEAT_BAR = 0.2  # a query that is asked again seldom lists a new record
 _LINKS_FOR_EACH_QUERY = 10
+_NOT_REACHED = "not reached"
 _END_OF_TIME = 2.0**34  # later ones overflow some systems' dates
 
 
@@ -50,13 +67,16 @@ class Refresh:
     still_due: int  # pages that it did not reach
     stopped_because: str
     next_due_at: datetime | None
+    checked: int = 0  # stored pages whose response was accepted, or confirmed a removal
+    unchecked: dict[str, int] = field(default_factory=dict)  # those that it could not check, by reason
+    not_due: int = 0  # and those that it did not need to
 
 
 def make_round(spender: Spender, *, is_all: bool) -> Refresh:
     folder, database = spender.folder, spender.folder.database
     spender.take_stock(is_all=is_all)
     if spender.closed_s:
-        return _outcome(spender, None, CLOSED)
+        return _outcome(spender, None, CLOSED, is_all=is_all)
     result_of(in_thread(partial(launch.prepare, folder, spender.settings)))
     with database.write() as db:
         current = rounds.take_up(db, is_all=is_all)
@@ -81,7 +101,7 @@ def make_round(spender: Spender, *, is_all: bool) -> Refresh:
         Alerts(folder).send()
         with database.write() as db:
             rounds.end(db, current)
-    return _outcome(spender, current, spender.reason(stops))
+    return _outcome(spender, current, spender.reason(stops), is_all=current.is_all)
 
 
 def _read_listings(spender: Spender, current: Round) -> None:
@@ -102,7 +122,29 @@ def _revisit(spender: Spender, current: Round, *, bar: float = 0.0) -> Stop | No
         plan = revisits.plan_for(db, spender.settings)
         due = revisits.survey(db, plan, untried_since=current.untried_since, bar=bar, queue=True)
         kept_for_links = min(revisits.count_found(db), spender.left // 10 if spender.left < math.inf else 0)
-    return spender.run(current, Lane.REFRESH, spender.left - kept_for_links) if due.pages else None
+    if not due.pages:
+        return None
+    stop = spender.run(current, Lane.REFRESH, spender.left - kept_for_links)
+    with spender.folder.database.write() as db:
+        unchecked.note_parked(db, clock(db))
+    if stop is Stop.DRY:
+        _settle_suspects(spender, current)
+    return stop
+
+
+def _settle_suspects(spender: Spender, current: Round) -> None:
+    """Ask other pages whether the site is well, and if it is, ask for the suspects again."""
+    database, since = spender.folder.database, current.started_at
+    with database.write() as db:
+        revisits.queue_pages(db, chosen := witnesses.wanted(db, since))
+        if probes := witnesses.probes(db, since):
+            frontier.add(db, probes, Lane.REFRESH, order_for(spender.settings))
+    if chosen or probes:
+        spender.run(current, Lane.REFRESH, spender.left)
+    with database.write() as db:
+        revisits.queue_pages(db, chosen := witnesses.confirmable(db, since))
+    if chosen:
+        spender.run(current, Lane.REFRESH, spender.left)
 
 
 def _revisit_and_grow(spender: Spender, current: Round, *, is_daily: bool) -> list[Stop | None]:
@@ -164,14 +206,19 @@ def _allowance(db: Connection, spender: Spender, current: Round, found: int) -> 
     return max(min(REQUESTS_FOR_EACH_LINK * found, most), unspent)
 
 
-def _outcome(spender: Spender, current: Round | None, why: str) -> Refresh:
+def _outcome(spender: Spender, current: Round | None, why: str, *, is_all: bool) -> Refresh:
     settings, counts, requests = spender.settings, Counter[str](), 0
     with spender.folder.database.read() as db:
-        since = current.untried_since if current else 0.0
-        due = revisits.survey(db, revisits.plan_for(db, settings), untried_since=since)
+        began_at = current.started_at if current else clock(db)
+        plan = revisits.plan_for(db, settings)
+        due = revisits.survey(db, plan, untried_since=began_at if is_all else 0.0, began_at=began_at)
+        stopped_by = _NOT_REACHED if why == NOTHING_DUE else str(why)
+        done = checks.count(db, began_at, unreached=due.unreached, stopped_by=stopped_by)
         if current:
-            counts = changelog.tally(db, current.changes & changelog.counts_in(counted_layers(settings)))
-            requests = rounds.spent_since(db, current.started_at)
+            which = current.changes & changelog.counts_in(counted_layers(settings)) & changelog.IS_EXPORTED
+            counts, requests = changelog.tally(db, which), rounds.spent_since(db, current.started_at)
+    with spender.folder.database.write() as db:
+        checks.save(db, done)
     next_at = max(time.time() + spender.closed_s, 0 if due.pages else due.next_at)
     return Refresh(
         requests=requests,
@@ -179,6 +226,9 @@ def _outcome(spender: Spender, current: Round | None, why: str) -> Refresh:
         changed=counts[Kind.CHANGED],
         removed=counts[Kind.REMOVED],
         still_due=due.pages,
-        stopped_because=str(why),
+        stopped_because=TRIED_ALL if done.unchecked and why == NOTHING_DUE else str(why),
         next_due_at=datetime.fromtimestamp(next_at, UTC) if next_at < _END_OF_TIME else None,
+        checked=done.checked,
+        unchecked=done.unchecked,
+        not_due=done.not_due,
     )

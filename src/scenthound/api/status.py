@@ -8,7 +8,8 @@ from sqlalchemy import Connection, func, select
 
 from scenthound.folder import Folder
 from scenthound.records import Cause, Verdict
-from scenthound.store import counters, learning, revisits, runs
+from scenthound.store import checks, counters, learning, revisits, runs, unchecked
+from scenthound.store.checks import Checks
 from scenthound.store.database import clock
 from scenthound.store.outbox import Outbox
 from scenthound.store.runs import Run, Stop
@@ -20,6 +21,7 @@ from scenthound.visits import SIGN_IN_LOST, Lane, Rule, State
 MAX_HOSTS = 20  # listed in a status
 RECENT_REQUESTS = 100
 NOTHING_DUE = "nothing else is due"  # a refresh that runs dry may leave links waiting
+TRIED_ALL = "it has done what it could for the pages that were due"
 _MAX_SEEDS = 5  # whose fate is told when a crawl finds nothing
 
 
@@ -75,6 +77,9 @@ class Status:
     recent_harvest: float | None  # the share of the last requests that brought an on-topic page
     rank_held: float | None  # the share of the seeds' PageRank that is sure to be held, under RankMass
     freshness: float | None  # the share of the pages, by importance, that is probably up to date
+    unchecked: dict[str, int]  # stored pages whose latest revisit failed or is a suspect, by reason
+    suspects: int  # those of them that a later visit may confirm as changed or removed
+    last_refresh: Checks | None
     left_out: dict[str, int]  # stored pages that are in no export by default, by reason
     errors: dict[str, int]
     skipped: dict[str, int]
@@ -101,10 +106,13 @@ def status_of(folder: Folder) -> Status:
         listed = listed.order_by(hosts.c.requests.desc(), hosts.c.name)
         parked = [HostStatus(*row) for row in db.execute(listed.where(hosts.c.parked.is_not(None)))]
         stop = None if is_running or not run else run.stop or Stop.BROKEN
+        last_refresh = checks.latest(db)
         return Status(
             is_running=is_running,
             stop=stop.name.lower() if stop else None,
-            stopped_because=_in_words(stop, run.lane, progress.waiting) if run and stop else None,
+            stopped_because=_in_words(stop, run.lane, progress.waiting, last_refresh)
+            if run and stop
+            else None,
             started_at=datetime.fromtimestamp(run.started_at, UTC) if run else None,
             requests=runs.spent(db, Lane.CRAWL),
             pages=progress.pages,
@@ -114,6 +122,9 @@ def status_of(folder: Folder) -> Status:
             recent_harvest=learning.recent_harvest(db, RECENT_REQUESTS),
             rank_held=run.rank_held if run else None,
             freshness=revisits.freshness(db),
+            unchecked=dict(unchecked.by_reason(db).most_common()),
+            suspects=unchecked.by_reason(db, unchecked.IS_SUSPECT).total(),
+            last_refresh=last_refresh,
             left_out={why: count for why, count in totals["pages"].most_common() if why not in (ON, OFF)},
             errors=dict(totals[State.FAILED].most_common()),
             skipped=dict(totals[State.SKIPPED].most_common()),
@@ -125,9 +136,9 @@ def status_of(folder: Folder) -> Status:
         )
 
 
-def _in_words(stop: Stop, lane: Lane, waiting: int) -> str:
+def _in_words(stop: Stop, lane: Lane, waiting: int, last_refresh: Checks | None) -> str:
     if stop is Stop.DRY and lane is Lane.REFRESH:
-        return NOTHING_DUE
+        return TRIED_ALL if last_refresh and last_refresh.unchecked else NOTHING_DUE
     return "the URLs that are left are on parked hosts" if stop is Stop.DRY and waiting else stop.value
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from scenthound.cli.app import Dir, app, command, counted, opened, say
+from scenthound.cli.status import checks_in_words
 from scenthound.cli.watching import watching
 
 if TYPE_CHECKING:
@@ -106,11 +107,14 @@ def _tally(done: "Refresh") -> str:
 
 
 def _log(done: "Refresh") -> None:
-    say(f"{datetime.now().astimezone():%Y-%m-%d %H:%M:%S} {_tally(done)}")
+    say(f"{datetime.now().astimezone():%Y-%m-%d %H:%M:%S} {_tally(done)} {checks_in_words(done)}.")
 
 
 def _summarise(folder: Path, done: "Refresh", hours: str | None) -> None:
     say(_tally(done))
+    say(f"{checks_in_words(done)}.")
+    if done.unchecked:
+        say("The unchecked pages keep their stored copies. `scenthound explain` tells of each.")
     if done.still_due:
         say(f"Still due: {counted(done.still_due, 'page')}.")
     elif done.next_due_at:

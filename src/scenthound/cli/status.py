@@ -9,7 +9,9 @@ from scenthound.cli.app import Dir, Json, app, counted, opened, show, show_json,
 from scenthound.cli.teaching import tell_lessons
 
 if TYPE_CHECKING:
+    from scenthound.api.rounds import Refresh
     from scenthound.api.status import Status
+    from scenthound.store.checks import Checks
 
 _MAX_REASONS = 6
 _MAX_PARKED = 5
@@ -30,6 +32,11 @@ def status(folder: Dir, json: Json = False) -> None:
     )
     if status.freshness is not None:
         show(f"Fresh:    about {status.freshness:.0%} of the pages, by importance, are up to date")
+    if status.last_refresh:
+        show(f"Refresh:  {checks_in_words(status.last_refresh)}")
+    if status.unchecked:
+        suspects = f"; a later visit may confirm {status.suspects:,}" if status.suspects else ""
+        show(f"In doubt: {by_reason(status.unchecked)}{suspects}. The earlier copies stay")
     if status.pages and collection.settings.has_topic:
         show(f"Harvest:  {_harvest_of(status)}")
         tell_lessons(collection.teaching)
@@ -60,6 +67,19 @@ def _harvest_of(status: "Status") -> str:
     return f"{status.on_topic:,} on topic ({shares})"
 
 
+def by_reason(counts: dict[str, int]) -> str:
+    listed = ", ".join(f"{why} ({count:,})" for why, count in list(counts.items())[:_MAX_REASONS])
+    return listed + ", ..." * (len(counts) > _MAX_REASONS)
+
+
+def checks_in_words(checks: "Checks | Refresh") -> str:
+    reasons = f": {by_reason(checks.unchecked)}" if checks.unchecked else ""
+    return (
+        f"{counted(checks.checked, 'page')} checked, {checks.not_due:,} not yet due, "
+        f"{sum(checks.unchecked.values()):,} could not be checked{reasons}"
+    )
+
+
 def tell_troubles(status: "Status", tell: Callable[[str], None]) -> None:
     if status.rank_held is not None:
         tell(f"Rank:     at least {int(1000 * status.rank_held) / 1000:.1%} of the seeds' PageRank is held")
@@ -69,8 +89,7 @@ def tell_troubles(status: "Status", tell: Callable[[str], None]) -> None:
         ("Skipped:", status.skipped),
     ):
         if counts:
-            listed = ", ".join(f"{why} ({count:,})" for why, count in list(counts.items())[:_MAX_REASONS])
-            tell(f"{label:9} {listed}{', ...' * (len(counts) > _MAX_REASONS)}")
+            tell(f"{label:9} {by_reason(counts)}")
     for host in status.parked[:_MAX_PARKED]:
         tell(f"Parked:   {host.host}: {host.parked}")
     if status.parked[_MAX_PARKED:]:

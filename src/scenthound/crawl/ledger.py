@@ -19,7 +19,7 @@ from scenthound.crawl.keeper import Keeper
 from scenthound.focus.order import Order
 from scenthound.records import Place
 from scenthound.schedule.scope import Scope
-from scenthound.store import captures, frontier, history, learning, leases, records, robots, runs
+from scenthound.store import captures, frontier, history, learning, leases, records, robots, runs, suspects
 from scenthound.store.database import Database, clock
 from scenthound.store.leases import Handback, Owned
 from scenthound.store.runs import Run
@@ -134,7 +134,7 @@ class Ledger:
         self, db: Connection, run: Run, visits: Sequence[Visit], places: Mapping[int, Place], now: float
     ) -> list[int]:
         """Store archived visits and queue their links. Returns the URLs that no later link can change."""
-        visits = history.with_copies(db, visits)
+        visits = suspects.screen(db, history.with_copies(db, visits), now)
         first_visits = [visit for visit in visits if not visit.candidate.held]
         frontier.settle(db, visits, now)
         standings, probes = captures.record(db, first_visits, places, now)

@@ -60,7 +60,7 @@ class Screen:
             if is_barren and (not is_list or path_of(link.url) == path_of(lead.url)):
                 link = link._replace(is_suspect=True)
             sightings.append(Sighting(link, refusal or self._by_robots(link.url)))
-        return replace(visit, sightings=tuple(sightings))
+        return replace(visit, sightings=tuple(sightings), is_signed_in=self._is_signed_in(lead))
 
     def _by_robots(self, url: str) -> Ending | None:
         robots = self._robots_of(origin := origin_of(url))

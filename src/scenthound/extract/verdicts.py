@@ -99,5 +99,10 @@ def verdict_on(title: str, heading: str, text: str, content: Element | None = No
     return None
 
 
+def names_sign_in(*headlines: str) -> bool:
+    """Whether a title or a heading speaks of signing in."""
+    return any(_SIGN_IN_PATTERN.search(_plain(each[:_OPENING_CHARS])) for each in headlines)
+
+
 def _plain(text: str) -> str:
     return _NOT_WORD.sub(" ", text.lower()).strip()

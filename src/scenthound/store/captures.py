@@ -56,6 +56,7 @@ def checked_row(visit: Visit) -> dict[str, object]:
         "checked_at": visit.stamp.at,
         "etag": visit.stamp.etag,
         "last_modified": visit.stamp.last_modified,
+        "is_signed_in": visit.is_signed_in,
     }
 
 

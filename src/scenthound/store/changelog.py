@@ -8,10 +8,12 @@ from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Select, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Select, exists, func, or_, select
+from sqlalchemy.sql.visitors import replacement_traverse
 
 from scenthound.store.rows import insert, rows_in
-from scenthound.store.schema import changes, urls, versions
+from scenthound.store.schema import changes, pages, pasts, urls, versions
+from scenthound.store.standing import IS_SOUND, IS_WANTED
 
 
 class Kind(StrEnum):
@@ -26,6 +28,33 @@ class Entry(NamedTuple):
     change: Kind
     layers: tuple[str, ...] = ()
     moved_from: int | None = None
+
+
+def _of_pasts(condition: ColumnElement[bool]) -> ColumnElement[bool]:
+    """The same condition, on a page's earlier state."""
+
+    def counterpart(element: Any, **_: Any) -> Any:
+        return pasts.c[element.name] if getattr(element, "table", None) is pages else None
+
+    adapted: ColumnElement[bool] = replacement_traverse(condition, {}, counterpart)
+    return adapted
+
+
+def _is_now(condition: ColumnElement[bool]) -> ColumnElement[bool]:
+    return exists().where(pages.c.id == changes.c.page, condition).correlate(changes)
+
+
+_WAS_WANTED = (
+    select(_of_pasts(IS_WANTED))
+    .where(pasts.c.id == changes.c.page, pasts.c.until >= changes.c.at)
+    .order_by(pasts.c.until)
+    .limit(1)
+    .correlate(changes)
+    .scalar_subquery()
+)
+# The entries of pages that a default export holds, or held until the change. A new page that was
+# judged off topic afterwards has not left an export, so its entry does not count.
+IS_EXPORTED = _is_now(IS_WANTED) | (_WAS_WANTED & ((changes.c.change != Kind.NEW) | ~_is_now(IS_SOUND)))
 
 
 def add(db: Connection, run: int, now: float, entries: Iterable[Entry]) -> None:

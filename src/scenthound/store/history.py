@@ -1,7 +1,7 @@
 """Recording what revisits brought.
 
-A good copy is replaced only by a good copy that really differs. Each change is logged in the
-transaction that makes it, so a refresh that is killed and run again reports it once.
+The visits have passed `suspects.screen`, so each response here is accepted or confirms a removal. Each
+change is logged in the transaction that makes it, so a refresh that is killed and run again reports it once.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,17 +13,15 @@ from sqlalchemy import Connection, func, select
 from scenthound.focus.relevance import ON_TOPIC
 from scenthound.records import Place, Verdict
 from scenthound.schedule.revisit import PageHistory, SiteHistory, observe
-from scenthound.store import captures, changelog, duplicates, frontier, missing, moves, standing
+from scenthound.store import captures, changelog, duplicates, frontier, moves, standing
 from scenthound.store.changelog import Entry, Kind
-from scenthound.store.pages import text_of
 from scenthound.store.rows import change, put, rows_in, upsert
 from scenthound.store.runs import Run
 from scenthound.store.schema import CURRENT, labels, listings, pages, sites, urls, versions
+from scenthound.store.suspects import MOVED_FOR_GOOD, NOT_FOUND
 from scenthound.visits import Content, Held, Lane, Role, Stamp, State, Visit
 
-_GONE = (404, 410)
-_NO_PAGES = (Verdict.SOFT_404, Verdict.RESULT_LIST)  # whose coming and going is no news
-_MOVED_FOR_GOOD = (301, 308)
+_NO_PAGES = (Verdict.SOFT_404, Verdict.RESULT_LIST, Verdict.NOINDEX)  # whose coming and going is no news
 _LEAST_SHIFT = 0.1  # of relevance; any shift replaces all of a page's chunks in a user's store
 
 _STORED = select(pages, labels.c.is_wanted.label("label")).outerjoin(labels, labels.c.id == pages.c.id)
@@ -74,7 +72,7 @@ def record(
     for visit in visits:
         if visit.dates is not None:
             _note_listing(db, visit, run.lane)
-        elif visit.status in _GONE and visit.candidate.lead.role is Role.LISTING:
+        elif visit.status in NOT_FOUND and visit.candidate.lead.role is Role.LISTING:
             db.execute(listings.delete().where(listings.c.id == visit.candidate.lead.id))
     if not (revisits := {visit.candidate.lead.id: visit for visit in visits if visit.candidate.held}):
         return []
@@ -82,7 +80,7 @@ def record(
     return [
         visit.redirect.lead.id
         for page, visit in revisits.items()
-        if visit.status in _MOVED_FOR_GOOD
+        if visit.status in MOVED_FOR_GOOD
         and visit.redirect
         and not visit.redirect.refusal
         and moves.move(db, page, visit.redirect.lead, run, now)
@@ -108,18 +106,17 @@ def _note_listing(db: Connection, visit: Visit, lane: Lane) -> None:
 def _update(
     db: Connection, revisits: Mapping[int, Visit], places: Mapping[int, Place], run: Run, now: float
 ) -> None:
-    apologies = missing.known(db, (visit.content.likeness for visit in revisits.values() if visit.content))
     amendments: dict[int, dict[str, object]] = {}
     entries, checks = [], []
     for page in rows_in(db, _STORED, pages.c.id, revisits):
         visit = revisits[page.id]
         content, was_there = visit.content, not page.is_removed and page.verdict not in _NO_PAGES
-        if visit.status in _GONE or _is_apology(visit, apologies):
+        if visit.is_gone:
             amendments[page.id] = {"is_removed": True}
-            checks.append((page, Stamp(now), was_there))
+            checks.append((page, Stamp(now), was_there, page.is_signed_in))
             if was_there:
                 entries.append(Entry(page.id, page.version, Kind.REMOVED))
-        elif visit.stamp and _is_good(visit):
+        elif visit.stamp and visit.ending.state is State.FETCHED and visit.dates is None:
             amendments[page.id], version = {"is_removed": False}, page.version
             verdict = page.verdict
             if content and (visit.layers or content.verdict != verdict):
@@ -127,8 +124,10 @@ def _update(
                 db.execute(versions.insert(), captures.version_row(visit, version, places[page.id]))
                 relevance = _relevance(page, content)
                 amendments[page.id] |= {"version": version, "relevance": relevance, "verdict": verdict}
-            checks.append((page, visit.stamp, was_there and "text" in visit.layers))
-            if was_there and visit.layers:
+            checks.append((page, visit.stamp, was_there and "text" in visit.layers, visit.is_signed_in))
+            if was_there and verdict in _NO_PAGES:
+                entries.append(Entry(page.id, page.version, Kind.REMOVED))
+            elif was_there and visit.layers:
                 entries.append(Entry(page.id, version, Kind.CHANGED, visit.layers))
             elif not was_there and verdict not in _NO_PAGES:
                 entries.append(Entry(page.id, version, Kind.NEW))
@@ -144,22 +143,6 @@ def _next_number(db: Connection, page: int) -> int:
     )
 
 
-def _is_apology(visit: Visit, apologies: set[int]) -> bool:
-    return visit.content is not None and (
-        visit.content.verdict is Verdict.SOFT_404
-        or missing.likeness_for(visit.candidate.lead, visit.content.likeness) in apologies
-    )
-
-
-def _is_good(visit: Visit) -> bool:
-    """Whether the answer confirms the copy or may replace it. A server in trouble can send a blank page."""
-    if visit.content is None:
-        return visit.ending.state is State.FETCHED and visit.dates is None
-    return visit.status in (200, 203) and not (
-        "text" in visit.layers and not text_of(visit.content.packed_text)
-    )
-
-
 def _relevance(page: Any, content: Content) -> float:
     """The user's label outranks the model."""
     old, new = float(page.relevance), content.relevance
@@ -167,12 +150,12 @@ def _relevance(page: Any, content: Content) -> float:
     return new if is_shifted and page.label is None else old
 
 
-def _observe(db: Connection, checks: Sequence[tuple[Any, Stamp, bool]], now: float) -> None:
+def _observe(db: Connection, checks: Sequence[tuple[Any, Stamp, bool, bool]], now: float) -> None:
     """Learn how often pages and their sites change."""
     known = rows_in(db, select(sites), sites.c.host, {page.host for page, *_ in checks})
     histories = {row.host: SiteHistory(*row[1:]) for row in known}
     rows = []
-    for page, stamp, is_changed in checks:
+    for page, stamp, is_changed, is_signed_in in checks:
         history = PageHistory(page.changes, page.watched_s)
         if not page.is_removed:  # that a page stays away says nothing of how fast its site changes
             site = histories.get(page.host, SiteHistory())
@@ -182,6 +165,7 @@ def _observe(db: Connection, checks: Sequence[tuple[Any, Stamp, bool]], now: flo
         rows.append(
             {"key": page.id, "checked_at": stamp.at, "etag": stamp.etag, "last_modified": stamp.last_modified}
             | {"changes": float(history.changes), "watched_s": float(history.watched_s)}
+            | {"is_signed_in": is_signed_in}
         )
     change(db, pages, rows)
     put(db, sites, [{"host": host} | asdict(history) for host, history in histories.items()])

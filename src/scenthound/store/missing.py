@@ -37,11 +37,12 @@ def probes(db: Connection, likenesses: Iterable[int]) -> list[Sighting]:
         addresses = db.scalars(query.where(pages.c.likeness == likeness).limit(10)).all()
         if len({path_of(url).partition(".")[0].removesuffix("index").strip("/") for url in addresses}) > 1:
             origins.add(origin_of(addresses[0]))
-    made_up = [f"{origin}/no-such-page-{id_of(f'{origin}/') % 10**9}" for origin in origins]
-    return [
-        Sighting(Lead(id_of(url), url, source=Source.PROBE, role=Role.MISSING, pinned_score=FIRST))
-        for url in made_up
-    ]
+    return [probe_of(origin) for origin in origins]
+
+
+def probe_of(origin: str) -> Sighting:
+    url = f"{origin}/no-such-page-{id_of(f'{origin}/') % 10**9}"
+    return Sighting(Lead(id_of(url), url, source=Source.PROBE, role=Role.MISSING, pinned_score=FIRST))
 
 
 def learn(db: Connection, likeness: int) -> list[int]:

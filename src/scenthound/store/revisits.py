@@ -11,15 +11,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, case, func, select
 
 from scenthound.config import Settings
-from scenthound.schedule import revisit
+from scenthound.schedule import acceptance, revisit
 from scenthound.schedule.revisit import DAY_S, PageHistory, Plan, SiteHistory
 from scenthound.store import counters, frontier, standing
 from scenthound.store.database import clock
 from scenthound.store.rows import change, rows_in
-from scenthound.store.schema import listings, pages, rounds, sites, urls
+from scenthound.store.schema import listings, pages, rounds, sites, unchecked, urls
+from scenthound.store.unchecked import IS_SUSPECT
 from scenthound.visits import FIRST, Lane, Role, State
 
 DEFAULT_FRESHNESS = 0.95
@@ -36,7 +37,11 @@ _PAGES = (
     .add_columns(*pages.c["checked_at", "touched_at", "modified_at", "hinted_at"])
     .add_columns(pages.c.is_removed, standing.IS_ORIGINAL.label("is_original"))
     .add_columns(func.coalesce(urls.c.tried_at, 0.0).label("tried_at"))
+    .add_columns(func.coalesce(unchecked.c.at, 0.0).label("failed_at"))
+    .add_columns(case((IS_SUSPECT, unchecked.c.since), else_=0.0).label("suspect_since"))
+    .select_from(pages)
     .join(urls, urls.c.id == pages.c.id)
+    .outerjoin(unchecked, unchecked.c.page == pages.c.id)
     .where(urls.c.role == Role.PAGE)  # a row of a form's results has no address to ask
     .order_by(pages.c.id)
 )
@@ -45,6 +50,7 @@ _PAGES = (
 class Due(NamedTuple):
     pages: int
     next_at: float  # when the first of the others falls due
+    unreached: int = 0  # of the pages, those that were due when the round began and that it has not tried
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,9 +89,9 @@ class _Chunk:
         return np.asarray(revisit.importance(relevance, self["link_rank"], self["opens"]))
 
     def gains(self, now: float) -> Floats:
-        """A page that a sitemap or a feed has dated after its last check is taken to have changed."""
+        """A page that a sitemap or a feed has dated after its last check has changed, as may a suspect."""
         expected = revisit.gain(self.rates(), self.weights(), now - self["checked_at"])
-        is_hinted = self["modified_at"] > self["checked_at"]
+        is_hinted = (self["modified_at"] > self["checked_at"]) | (self["suspect_since"] > 0)
         return np.maximum(expected, is_hinted * self["relevance"]) * (1 - self["is_removed"])
 
     def times(self, plan: Plan, now: float) -> tuple[Floats, Floats]:
@@ -114,8 +120,11 @@ class _Chunk:
             now=self["hinted_at"],
         )
         mean_s = revisit.interval_s(plan, rates, weights)
-        urgency = (now - checked_at) / mean_s + (hinted_at < due_at)
-        return np.asarray(revisit.retry_at(hinted_at, self["tried_at"], mean_s)), urgency
+        is_suspect = self["suspect_since"] > 0
+        urgency = (now - checked_at) / mean_s + ((hinted_at < due_at) | is_suspect)
+        due_at = np.asarray(revisit.retry_at(hinted_at, self["tried_at"], mean_s))
+        recheck_at = acceptance.recheck_at(self["suspect_since"], self["failed_at"])
+        return np.where(is_suspect, np.minimum(due_at, recheck_at), due_at), urgency
 
 
 def _count_present(db: Connection) -> int:
@@ -139,9 +148,11 @@ def _chunks(db: Connection) -> Iterator[_Chunk]:
 
 
 def freshness(db: Connection) -> float | None:
+    """A page that could not be checked is not taken to be up to date."""
     if not (sample := _sample(db)):
         return None
-    return round(revisit.freshness(sample.rates(), clock(db) - sample["checked_at"], sample.weights()), 3)
+    ages_s = np.where(sample["failed_at"] > 0, math.inf, clock(db) - sample["checked_at"])
+    return round(revisit.freshness(sample.rates(), ages_s, sample.weights()), 3)
 
 
 def plan_for(db: Connection, settings: Settings) -> Plan:
@@ -155,14 +166,20 @@ def plan_for(db: Connection, settings: Settings) -> Plan:
 
 
 def survey(
-    db: Connection, plan: Plan, *, untried_since: float = 0.0, bar: float = 0.0, queue: bool = False
+    db: Connection,
+    plan: Plan,
+    *,
+    untried_since: float = 0.0,
+    began_at: float = 0.0,
+    bar: float = 0.0,
+    queue: bool = False,
 ) -> Due:
     """Count, or queue, the pages that are due, and those not tried since a given time.
 
     The most overdue come first. So under a budget that is too small, every page still has its turn.
     A page whose revisit should gain less than `bar` is passed over.
     """
-    now, count, next_at = clock(db), 0, math.inf
+    now, count, unreached, next_at = clock(db), 0, 0, math.inf
     for chunk in _chunks(db):
         due_at, urgency = chunk.times(plan, now)
         is_due = due_at <= now
@@ -170,10 +187,13 @@ def survey(
             is_due &= chunk.gains(now) >= bar
         is_due |= chunk["tried_at"] < untried_since
         count += int(is_due.sum())
+        was_due = (due_at <= began_at) | (chunk["tried_at"] < untried_since)
+        is_untried = np.maximum(chunk["tried_at"], chunk["failed_at"]) < began_at
+        unreached += int((was_due & is_untried & (chunk["is_removed"] == 0)).sum())
         next_at = min(next_at, float(due_at[~is_due].min(initial=math.inf)))
         if queue:
             _queue(db, dict(zip(chunk.ids[is_due].tolist(), urgency[is_due].tolist(), strict=True)))
-    return Due(count, next_at)
+    return Due(count, next_at, unreached)
 
 
 def survey_listings(
@@ -191,6 +211,12 @@ def survey_listings(
     if queue:
         _queue(db, due)
     return Due(len(due), min((row.tried_at for row in rows if row.id not in due), default=math.inf) + wait_s)
+
+
+def queue_pages(db: Connection, ids: Sequence[int]) -> None:
+    """Make these the only revisits that wait."""
+    clear_queue(db)
+    _queue(db, dict.fromkeys(ids, 1.0))
 
 
 def _queue(db: Connection, scores: dict[int, float]) -> None:

@@ -118,6 +118,7 @@ pages = Table(
     _always("checked_at", Double),
     _always("etag", Text),
     _always("last_modified", Text),
+    _always("is_signed_in", Boolean, "false"),  # it was last checked with credentials
     Column("likeness", BigInteger),
     _always("changes", Double, "0"),
     _always("watched_s", Double, "0"),
@@ -201,6 +202,24 @@ rounds = Table(
     _always("is_daily", Boolean),
     Column("ended_at", Double),
 )
+
+# Stored pages whose latest revisit settled nothing. One with a symptom is a suspect.
+unchecked = Table(
+    "unchecked",
+    metadata,
+    _key("page"),
+    _always("host", Text),
+    _always("reason", Text),
+    _always("at", Double),
+    Column("symptom", Text),
+    Column("signature", BigInteger),  # a hash of the response's text or redirect target
+    Column("since", Double),  # when the symptom was first seen
+    _always("wants_probe", Boolean, "false"),
+    Index("unchecked_by_host", "host"),
+)
+
+# One row, with the latest refresh's counts of pages as JSON.
+last_refresh = Table("last_refresh", metadata, _key("id"), _always("checks", LargeBinary))
 
 listings = Table("listings", metadata, _key("id"))  # the URLs that have proved to be sitemaps or feeds
 

@@ -8,8 +8,31 @@ down_revision = "0001"
 
 
 def upgrade() -> None:
+    _keep_unchecked_pages()
     _keep_link_hazards()
 
 
 def _keep_link_hazards() -> None:
     op.add_column("urls", sa.Column("hazard", sa.Text, nullable=False, server_default=sa.text("''")))
+
+
+def _keep_unchecked_pages() -> None:
+    key, false = sa.BigInteger().with_variant(sa.Integer, "sqlite"), sa.text("false")
+    op.add_column("pages", sa.Column("is_signed_in", sa.Boolean, nullable=False, server_default=false))
+    op.create_table(
+        "unchecked",
+        sa.Column("page", key, primary_key=True, autoincrement=False),
+        sa.Column("host", sa.Text, nullable=False),
+        sa.Column("reason", sa.Text, nullable=False),
+        sa.Column("at", sa.Double, nullable=False),
+        sa.Column("symptom", sa.Text),
+        sa.Column("signature", sa.BigInteger),
+        sa.Column("since", sa.Double),
+        sa.Column("wants_probe", sa.Boolean, nullable=False, server_default=false),
+    )
+    op.create_index("unchecked_by_host", "unchecked", ["host"])
+    op.create_table(
+        "last_refresh",
+        sa.Column("id", key, primary_key=True, autoincrement=False),
+        sa.Column("checks", sa.LargeBinary, nullable=False),
+    )
