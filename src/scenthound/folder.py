@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,11 +15,14 @@ from scenthound.config import FILE_NAME, Settings
 from scenthound.errors import ScenthoundError
 from scenthound.export import atomic
 from scenthound.inputs import read_text
-from scenthound.store.database import Database, without_password
+from scenthound.store import identity, runs
+from scenthound.store.database import Database, DatabaseLost, without_password
 
 if TYPE_CHECKING:
     from scenthound.archive import Archive
     from scenthound.search import Index
+
+ID_FILE = "collection.id"
 
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"}
 _PROBING = threading.Lock()  # or two threads that test the lock would take each other for a crawl
@@ -101,7 +104,58 @@ class Folder:
 
     @cached_property
     def database(self) -> Database:
-        return Database(self.database_location)
+        """The database, which is made for a new collection but never in place of one that was lost."""
+        location = self.database_location
+        if self.rebuild_file.exists():
+            raise DatabaseLost(
+                f"The database of {self.path} is only partly rebuilt. Unless a repair is running, "
+                f"finish it with: scenthound check {self.path} --repair"
+            )
+        if isinstance(location, Path) and not location.exists() and self.has_crawled:
+            raise self._lost(f"{location} is missing")
+        database = Database(location)
+        with database.read() as db:
+            collection_id = identity.read(db).id if runs.latest(db) else None
+        if collection_id:
+            self.save_id(collection_id)
+        elif self.has_crawled:
+            database.close()
+            raise self._lost(f"{database.name} is empty, though the collection has been crawled")
+        return database
+
+    def _lost(self, fault: str) -> DatabaseLost:
+        return DatabaseLost(
+            f"{fault}. Restore it from a backup, or make it again from the archive with: "
+            f"scenthound check {self.path} --repair"
+        )
+
+    @property
+    def has_crawled(self) -> bool:
+        """Whether something other than the database shows that there has been a run."""
+        settings = self.settings()
+        if not settings.archive:
+            return any((self.path / "archive").glob("*-run*.warc.gz"))
+        # Format 0001 had no file for the id.
+        is_indexed = not (settings.database or (self.path / "state.db").exists()) and any(
+            self.path.glob("index/*.store")
+        )
+        return bool(self.saved_id) or is_indexed
+
+    @property
+    def saved_id(self) -> str | None:
+        """The collection's id, by which its files are found in a shared archive without the database."""
+        file = self.path / ID_FILE
+        return (file.read_text(errors="replace").strip() or None) if file.exists() else None
+
+    def save_id(self, collection_id: str) -> None:
+        if self.saved_id != collection_id:
+            with suppress(ScenthoundError), atomic(self.path / ID_FILE) as file:  # it may be read-only
+                file.write(f"{collection_id}\n".encode())
+
+    @property
+    def rebuild_file(self) -> Path:
+        """Exists from when a repair begins a new database until that is complete."""
+        return self.path / "rebuilding"
 
     @cached_property
     def archive(self) -> "Archive":
@@ -131,7 +185,11 @@ class Folder:
                 f"Another crawl is running in {self.path}. Wait for it to end, or stop it with Ctrl-C."
             ) from None
         with held:
-            yield
+            try:
+                yield
+            finally:
+                if database := self.__dict__.get("database"):
+                    database.checkpoint()
 
     @property
     def stop_file(self) -> Path:

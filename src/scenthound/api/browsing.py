@@ -95,14 +95,16 @@ class Browsing:
 
     def original(self, id: str) -> bytes:
         """The page's body as its server sent it, unpacked."""
+        from scenthound.crawl.damage import response_at
+
         with self._folder.database.read() as db:
             row = _current(db, id)
-        if row.length:
-            response = self._folder.archive.read(Place(row.file, row.start, row.length))
+            url = db.execute(select(urls.c.url).where(urls.c.id == row.page)).scalar_one()
+        if response := response_at(self._folder, Place(row.file, row.start, row.length), url):
             body = codings.decode(response.body, response.header("content-encoding"), _MAX_BODY_BYTES)
             if isinstance(body, bytes):
                 return body
-        raise NotFound("The archive holds no copy of this page. Only its text is kept.")
+        raise NotFound("The archive holds no intact copy of this page. Only its text is kept.")
 
     def links(self, id: str, *, limit: int = 50, offset: int = 0) -> Listing[Target]:
         """Where a page's links lead, in its own order, and what became of each."""

@@ -16,8 +16,10 @@ from scenthound import codings, extract
 from scenthound.api.history import timestamp_of
 from scenthound.archive import write_wacz, write_warc
 from scenthound.archive.withholding import without
+from scenthound.crawl import damage
 from scenthound.errors import ScenthoundError
 from scenthound.export import Format, atomic, write_markdown_folder, write_rows
+from scenthound.export.markdown import LISTING
 from scenthound.folder import Folder
 from scenthound.records import Media, Page, Place
 from scenthound.store import captures, pages, pasts, people, schema
@@ -39,6 +41,7 @@ def export(
     which = IS_SOUND if all else IS_WANTED
     if since is not None:
         return _export_since(folder, path, format, timestamp_of(since), all=all)
+    _check_something_is_stored(folder, path, format)
     match format:
         case Format.JSONL:
             return write_rows(page_rows(folder, which), path, format)
@@ -61,6 +64,19 @@ def export(
             return _archive(folder, path, format, which)
 
 
+def _check_something_is_stored(folder: Folder, path: Path | str, format: Format) -> None:
+    """Refuse to replace an earlier export from a collection that has never stored a response."""
+    earlier = Path(path).expanduser() / (LISTING if format is Format.MARKDOWN else "")
+    if format is Format.SKIPPED or not (earlier.is_file() and earlier.stat().st_size):
+        return
+    with folder.database.read() as db:
+        if not captures.archive_lengths(db):
+            raise ScenthoundError(
+                f"{folder.path} holds no pages, so its export would replace {path} with nothing. "
+                "Crawl first, or choose another name."
+            )
+
+
 def row_of(page: Page) -> Row:
     return {name: getattr(page, name) for name in PAGE_COLUMNS}
 
@@ -72,9 +88,8 @@ def page_rows(folder: Folder, which: ColumnElement[bool]) -> Iterator[Row]:
 
 def markdown_of(folder: Folder, page: Page, place: Place) -> str:
     """Made from the archive, so that the crawl pays nothing for it."""
-    if page.media is not Media.HTML or not place.length:
+    if page.media is not Media.HTML or not (response := damage.response_at(folder, place, page.url)):
         return page.text
-    response = folder.archive.read(place)
     body = codings.decode(response.body, response.header("content-encoding"), 2**30)
     return extract.markdown(response, body) if isinstance(body, bytes) else page.text
 
@@ -127,6 +142,10 @@ def _chunk_steps(folder: Folder, story: pasts.Story) -> Iterator[Row]:
         yield deletion
         return
     present, earlier = chunks_of(story.now), map(chunks_of, story.earlier())
+    if any(state and _has_lost_markup(folder, state) for state in story.earlier()):
+        yield deletion  # the ids of the chunks that were exported cannot be worked out any more
+        yield from ({"op": "add"} | row for row in present.values())
+        return
     at_first = next(earlier)
     stale, gone = set[object](), dict[object, None]()
     for chunks in chain([at_first], earlier):
@@ -136,6 +155,11 @@ def _chunk_steps(folder: Folder, story: pasts.Story) -> Iterator[Row]:
     for key, row in present.items():
         if key in stale:
             yield {"op": "replace" if key in at_first else "add"} | row
+
+
+def _has_lost_markup(folder: Folder, state: pasts.State) -> bool:
+    page, place = state
+    return page.media is Media.HTML and bool(place.length) and not damage.response_at(folder, place, page.url)
 
 
 def _skipped_rows(folder: Folder) -> Iterator[Row]:

@@ -10,6 +10,7 @@ import numpy as np
 from sqlalchemy import select
 
 from scenthound.config import Settings
+from scenthound.crawl.damage import response_at
 from scenthound.crawl.examples import load_examples
 from scenthound.crawl.judging import TRAINING_PAGES, judge_all
 from scenthound.crawl.sampling import sample_of, unpacked
@@ -21,8 +22,9 @@ from scenthound.folder import Folder
 from scenthound.graph import Mask
 from scenthound.records import Place
 from scenthound.store import classifiers, learning, standing
+from scenthound.store.pages import text_of
 from scenthound.store.rows import rows_in
-from scenthound.store.schema import CURRENT, labels, pages, versions
+from scenthound.store.schema import CURRENT, labels, pages, urls, versions
 from scenthound.terms import Vectors
 from scenthound.urls import id_of
 
@@ -30,7 +32,11 @@ BUILT_IN = "built-in"
 MIN_LABELS = 3  # of each class
 MAX_LABELS = 20_000
 _CHUNK = 200
-_STORED = select(pages.c.id, *versions.c["terms", "file", "start", "length"]).join(versions, CURRENT)
+_STORED = (
+    select(pages.c.id, urls.c.url, *versions.c["terms", "title", "packed_text", "file", "start", "length"])
+    .join_from(pages, versions, CURRENT)
+    .join(urls, urls.c.id == pages.c.id)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,7 +123,9 @@ def _cases(
 
 
 def _archived(folder: Folder, settings: Settings, row: Any) -> Sample:
-    return sample_of(folder.archive.read(Place(row.file, row.start, row.length)), settings.max_bytes)
+    if response := response_at(folder, Place(row.file, row.start, row.length), row.url):
+        return sample_of(response, settings.max_bytes)
+    return Sample(row.url, row.title, text_of(row.packed_text))
 
 
 def _check(wanted: int, unwanted: int, left_out: int) -> None:

@@ -24,6 +24,8 @@ _log = logging.getLogger(__name__)
 
 def response_at(folder: Folder, place: Place, url: str) -> Response | None:
     """Read a page's archived response. If it is damaged, warn, queue the page, and return None."""
+    if not place.length:  # a row of a form's results has no record of its own
+        return None
     try:
         return folder.archive.read(place)
     except Damaged:

@@ -20,7 +20,7 @@ from scenthound.records import Cause, Verdict
 from scenthound.schedule.aims import check_aims
 from scenthound.schedule.pace import MAX_WAIT_S
 from scenthound.schedule.scope import Scope
-from scenthound.store import frontier, learning, leases, runs
+from scenthound.store import frontier, identity, learning, leases, runs
 from scenthound.store.database import clock
 from scenthound.store.schema import urls, workers
 from scenthound.urls import id_of
@@ -111,6 +111,8 @@ def open_run(
             frontier.switch_to(db, lane)
         leases.unpark(db, rested_by=clock(db) + MAX_WAIT_S)
         runs.begin(db, lane, settings, budget)
+        collection_id = identity.read(db).id
+    folder.save_id(collection_id)
 
 
 def _differ(before: Settings, after: Settings, names: tuple[str, ...]) -> bool:

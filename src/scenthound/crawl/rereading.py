@@ -13,6 +13,7 @@ import msgspec
 
 from scenthound.config import Settings
 from scenthound.crawl.analysis import Analyst, Job
+from scenthound.crawl.damage import response_at
 from scenthound.crawl.presets import RESEARCHERS, lexicon_of, recipe_of
 from scenthound.focus.strategies import order_for
 from scenthound.folder import Folder
@@ -40,7 +41,7 @@ def reread(folder: Folder, settings: Settings) -> None:
     rows, analyst = records.unread(folder.database, recipe, _CHUNK), None
     while chunk := list(islice(rows, _CHUNK)):
         analyst = analyst or _analyst(folder, settings)
-        _save(folder, settings, recipe, [_visit(folder, analyst, row) for row in chunk])
+        _save(folder, settings, recipe, [each for row in chunk if (each := _visit(folder, analyst, row))])
 
 
 def _analyst(folder: Folder, settings: Settings) -> Analyst:
@@ -50,8 +51,11 @@ def _analyst(folder: Folder, settings: Settings) -> Analyst:
     return analyst
 
 
-def _visit(folder: Folder, analyst: Analyst, row: Any) -> Visit:
-    lead, response = frontier.lead_of(row), folder.archive.read(Place(row.file, row.start, row.length))
+def _visit(folder: Folder, analyst: Analyst, row: Any) -> Visit | None:
+    """Analyse a stored page again. One without an intact record keeps what was read from it before."""
+    lead = frontier.lead_of(row)
+    if not (response := response_at(folder, Place(row.file, row.start, row.length), lead.url)):
+        return None
     # A page that has moved was archived under its old address.
     response = replace(response, request=replace(response.request, url=lead.url))
     return analyst.analyse([Job(Candidate(lead, host_of(lead.url), 0.0), response)])[0]

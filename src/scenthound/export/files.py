@@ -1,9 +1,6 @@
 """Write beside the target, then rename: a reader sees the old file or the whole new one."""
 
 import errno
-import os
-import secrets
-import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from scenthound.errors import ScenthoundError
+from scenthound.export.drafts import draft_file
 
 
 @contextmanager
@@ -29,24 +27,8 @@ def atomic(path: Path | str) -> Iterator[BinaryIO]:
             with target.open("wb") as stream:
                 yield stream
             return
-        target = target.resolve()  # a link stays a link
-        draft = draft_beside(target)
-        try:
-            with draft.open("xb") as file:
-                if target.exists():
-                    shutil.copymode(target, draft)
-                yield file
-                if not file.closed:
-                    file.flush()
-                    os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-
-
-def draft_beside(target: Path) -> Path:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    return target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.part")
+        with draft_file(target.resolve()) as file:  # a link stays a link
+            yield file
 
 
 @contextmanager

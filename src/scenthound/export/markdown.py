@@ -5,19 +5,21 @@ A file is deleted only if the folder's own list says that an export wrote it.
 """
 
 import re
-import shutil
+import tempfile
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
+from typing import IO
 from urllib.parse import unquote
 
 from xxhash import xxh3_64_hexdigest
 
 from scenthound import urls
 from scenthound.errors import ScenthoundError
-from scenthound.export.files import atomic, draft_beside, explaining
+from scenthound.export.drafts import draft_folder, remove_abandoned
+from scenthound.export.files import atomic, explaining
 from scenthound.export.values import json_line
 
 LISTING = ".scenthound-export"
@@ -34,29 +36,36 @@ def write_markdown_folder(rows: Iterable[Mapping[str, object]], path: Path | str
         folder = Path(path).expanduser().resolve()
         if folder.exists() and not folder.is_dir():
             raise ScenthoundError(f"{path} is a file, and Markdown files need a folder. Choose another name.")
-        draft = draft_beside(folder / "export" if folder.exists() else folder)
-        draft.mkdir()
-        try:
-            count = _write_pages(rows, draft)
-            if folder.exists():
-                _merge(draft, folder)
-            else:
-                draft.rename(folder)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
+        remove_abandoned(folder)
+        with tempfile.TemporaryFile(dir=next(filter(Path.exists, (folder, *folder.parents)))) as spool:
+            count = _spool_pages(rows, spool)
+            with draft_folder(folder / "export" if folder.exists() else folder) as draft:
+                _write_pages(spool, draft)
+                if folder.exists():
+                    _merge(draft, folder)
+                else:
+                    draft.rename(folder)
     return count
 
 
-def _write_pages(rows: Iterable[Mapping[str, object]], draft: Path) -> int:
+def _spool_pages(rows: Iterable[Mapping[str, object]], spool: IO[bytes]) -> int:
+    """Do the slow work into a file without a name, which a kill cannot leave behind."""
     count = 0
-    with (draft / LISTING).open("w", encoding="utf-8") as listing:
-        for row in rows:
-            name = name_of(str(row["url"]), str(row.get("id", "")))
-            (draft / name).parent.mkdir(exist_ok=True)
-            (draft / name).write_bytes(_page(row).encode(errors="replace"))
-            print(name, file=listing)
-            count += 1
+    for row in rows:
+        name, page = name_of(str(row["url"]), str(row.get("id", ""))), _page(row).encode(errors="replace")
+        spool.write(f"{name} {len(page)}\n".encode() + page)
+        count += 1
+    spool.seek(0)
     return count
+
+
+def _write_pages(spool: IO[bytes], draft: Path) -> None:
+    with (draft / LISTING).open("w", encoding="utf-8") as listing:
+        while line := spool.readline():
+            name, _, size = line.decode().rpartition(" ")
+            (draft / name).parent.mkdir(exist_ok=True)
+            (draft / name).write_bytes(spool.read(int(size)))
+            print(name, file=listing)
 
 
 def _page(row: Mapping[str, object]) -> str:

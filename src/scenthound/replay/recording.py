@@ -12,6 +12,7 @@ from xxhash import xxh3_128_hexdigest
 
 from scenthound import archive, codings, extract
 from scenthound.config import Settings
+from scenthound.crawl.damage import response_at
 from scenthound.errors import ScenthoundError
 from scenthound.extract.fingerprint import fingerprint
 from scenthound.folder import Folder
@@ -80,7 +81,7 @@ class Recording:
             if row is None or row.state in (State.WAITING, State.SKIPPED):
                 return None
             if row.file:
-                return folder.archive.read(Place(row.file, row.start, row.length))
+                return response_at(folder, Place(row.file, row.start, row.length), url)
             return Answer(moved_to=row.detail if row.state == State.REDIRECTED else None)
 
         return cls(stored)

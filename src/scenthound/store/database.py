@@ -6,12 +6,13 @@ its keys against deadlock, or fears that serial numbers commit out of order.
 
 import sqlite3
 import time
+import weakref
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from sqlalchemy import (
     URL,
     Connection,
@@ -28,12 +29,17 @@ from scenthound.store import migrations, postgresql, schema
 from scenthound.store.postgresql import without_password as without_password
 
 OUTAGE_S = 300.0
+_CHECKPOINT_S = 2
 
 T = TypeVar("T")
 
 
 class Unreachable(ScenthoundError):
     """The database's server does not answer, which may pass."""
+
+
+class DatabaseLost(ScenthoundError):
+    """The database is missing or corrupt, and can be made again from the archive."""
 
 
 class Database:
@@ -47,6 +53,9 @@ class Database:
         self._turn: AbstractContextManager[object] = (
             nullcontext() if self.is_shared else FileLock(f"{location}.lock")
         )
+        self._log = None if isinstance(location, str) else _WriteAheadLog(location, self._engine)
+        if self._log:  # a program need not call `close`: this also runs when the process ends
+            weakref.finalize(self, self._log.close)
         try:
             with self.read() as db:
                 revision = migrations.revision_of(db)
@@ -70,7 +79,8 @@ class Database:
         the two would keep its row locked, and the keeper would wait for it while holding the turn.
         """
         with self._explained(), self._turn, self._engine.connect() as db:
-            if not self.is_shared:
+            if self._log:
+                self._log.has_writes = True
                 db.exec_driver_sql("BEGIN IMMEDIATE")
             elif in_turn:
                 postgresql.take_turn(db, self.patience_s)
@@ -118,7 +128,13 @@ class Database:
                     f"Another program is reading {self.name}. Close it, and run the command again."
                 )
 
+    def checkpoint(self) -> None:
+        """Move this process's commits from SQLite's log into the database's own file."""
+        if self._log:
+            self._log.checkpoint()
+
     def close(self) -> None:
+        self.checkpoint()
         self._engine.dispose()
 
     @contextmanager
@@ -141,13 +157,11 @@ class Database:
             if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) or state == postgresql.DISK_FULL:
                 advice = "The disk may be full. Free some space and run the command again: nothing is lost."
                 raise ScenthoundError(f"Cannot write {self.name}: {cause}. {advice}") from error
-            if code in (
-                sqlite3.SQLITE_CORRUPT,
-                sqlite3.SQLITE_NOTADB,
-                sqlite3.SQLITE_CANTOPEN,
-                sqlite3.SQLITE_READONLY,
-            ):
-                advice = "Check the file and its permissions, or restore it from a backup."
+            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                advice = "Restore it from a backup, or make it again with `scenthound check --repair`."
+                raise DatabaseLost(f"Cannot use {self.name}: {cause}. {advice}") from error
+            if code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
+                advice = "Check the file and its permissions."
                 raise ScenthoundError(f"Cannot use {self.name}: {cause}. {advice}") from error
             if state in postgresql.NOT_ALLOWED:
                 advice = "Name the primary server, and a user who owns the database."
@@ -156,6 +170,31 @@ class Database:
                 advice = "Check the address, that the server is running, and PGPASSWORD."
                 raise Unreachable(f"Cannot reach the database {self.name}: {cause}. {advice}") from error
             raise
+
+
+class _WriteAheadLog:
+    """SQLite empties its log only when the last connection of all processes closes, which may be never."""
+
+    def __init__(self, path: Path, engine: Engine) -> None:
+        self.has_writes = False
+        self._path, self._engine = path.absolute(), engine
+
+    def checkpoint(self) -> None:
+        """Give way to a writer or a long reader: commits are as durable in the log."""
+        if not (self.has_writes and self._path.exists()):
+            return
+        with (
+            suppress(Timeout, OSError, DBAPIError),
+            FileLock(f"{self._path}.lock", timeout=_CHECKPOINT_S),
+            self._engine.connect() as db,
+        ):
+            db.detach()  # its short time-out must not go back to the pool
+            db.exec_driver_sql(f"PRAGMA busy_timeout = {_CHECKPOINT_S * 1000}")
+            self.has_writes = bool(db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar())
+
+    def close(self) -> None:
+        self.checkpoint()
+        self._engine.dispose()
 
 
 def _sqlite(path: Path) -> Engine:
@@ -178,6 +217,8 @@ def _sqlite(path: Path) -> Engine:
 
 def clock(db: Connection) -> float:
     """The time by the database, which alone decides when a lease ends."""
+    if replayed_at := db.get_execution_options().get("replayed_at"):  # a repair is committing an old batch
+        return float(replayed_at)
     if db.dialect.name == "sqlite":
         return time.time()
     return float(db.exec_driver_sql("SELECT extract(epoch FROM clock_timestamp())").scalar_one())
