@@ -6,10 +6,11 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
+from scenthound.api import interrupts
 from scenthound.api.alerts import Alerts
 from scenthound.api.configuring import configured
 from scenthound.api.crews import mustered
-from scenthound.api.running import OnProgress, drive, in_thread, result_of
+from scenthound.api.running import OnProgress, drive, in_thread, result_of, stop
 from scenthound.config import Settings
 from scenthound.crawl import keeper, launch
 from scenthound.crawl.indexer import catch_up
@@ -30,7 +31,7 @@ def crawl(
     cluster: str | None = None,
     workers: int | None = None,
 ) -> None:
-    with folder.crawling(), ExitStack() as stack:
+    with folder.crawling(), interrupts.stopping(partial(stop, folder)), ExitStack() as stack:
         before, settings = folder.settings(), configured(folder, given)
         folder.save(settings)
         try:
@@ -39,7 +40,7 @@ def crawl(
                     folder, settings, cluster=cluster, workers=workers, order=order, classifier=classifier
                 )
             )
-            result_of(in_thread(partial(launch.prepare, folder, settings)))
+            result_of(interrupts.finished(in_thread(partial(launch.prepare, folder, settings))))
         except ScenthoundError:
             folder.save(before)
             raise

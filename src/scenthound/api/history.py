@@ -2,27 +2,32 @@
 
 import math
 import re
+import string
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
+from urllib.parse import quote
 
-from sqlalchemy import ColumnElement, Connection, false, select
+from sqlalchemy import ColumnElement, Connection, Select, false, func, or_, select
 
 from scenthound.changes import Difference, Passage, diff
+from scenthound.changes.subjects import Subjects
 from scenthound.errors import NotFound, ScenthoundError
 from scenthound.folder import Folder
 from scenthound.inputs import parse_moment
 from scenthound.records import Place
 from scenthound.schedule.aims import LAYERS, counted_layers
-from scenthound.store import changelog, pictures, revisits, rounds, schema
+from scenthound.store import changelog, checks, pictures, revisits, rounds, schema
+from scenthound.store.checks import Checks
 from scenthound.store.pages import public_id, stored_id, text_of
 from scenthound.urls import from_typed, id_of
 from scenthound.visits import State
 
 MAX_LISTED = 10_000  # in one page of a listing
 _MAX_MOVES = 20  # followed from an old address
-_CHUNK = 2000
+_CHUNK, _TEXTS_CHUNK = 2000, 200
 
 Moment = datetime | str
 
@@ -99,21 +104,62 @@ class History:
         self._folder = folder
 
     def changes(
-        self, since: Moment | None = None, *, layers: Iterable[str] = (), limit: int = 100, offset: int = 0
+        self,
+        since: Moment | None = None,
+        *,
+        layers: Iterable[str] = (),
+        all: bool = False,
+        url: str | None = None,
+        topic: str | None = None,
+        limit: int = 100,
+        offset: int = 0,
     ) -> Changes:
-        """The changes since a time, or else those of the latest refresh. `layers` overrides the settings."""
-        check_paging(limit, offset)
-        with self._folder.database.read() as db:
-            which = self._which(db, since, layers)
-            query = changelog.described().where(which).order_by(schema.changes.c.seq.desc())
-            rows = db.execute(query.limit(limit).offset(offset)).all()
-            return Changes([_change_of(row) for row in rows], changelog.tally(db, which).total())
+        """The changes since a time, or else those of the latest refresh. `layers` overrides the settings.
 
-    def stream(self, since: Moment | None = None, *, layers: Iterable[str] = ()) -> Iterator[Change]:
-        """All of the same changes, oldest first."""
+        They are those of the pages that an export holds or has just lost, unless `all` is given. `url` is a
+        part of the address, in which `*` stands for anything. `topic` is subjects separated by commas, and
+        keeps the pages that have all the words of one.
+        """
+        check_paging(limit, offset)
+        if topic:
+            newest, total = deque[Change](maxlen=offset + limit), 0
+            for change in self.stream(since, layers=layers, all=all, url=url, topic=topic):
+                newest.append(change)
+                total += 1
+            return Changes(list(reversed(newest))[offset:], total)
         with self._folder.database.read() as db:
-            query = changelog.described().where(self._which(db, since, layers))
-        return map(_change_of, self._folder.database.scan(query, schema.changes.c.seq, _CHUNK))
+            query = self._query(db, since, layers, url, is_all=all)
+            rows = db.execute(query.order_by(schema.changes.c.seq.desc()).limit(limit).offset(offset)).all()
+            total = db.execute(select(func.count()).select_from(query.subquery())).scalar_one()
+            return Changes([_change_of(row) for row in rows], total)
+
+    def stream(
+        self,
+        since: Moment | None = None,
+        *,
+        layers: Iterable[str] = (),
+        all: bool = False,
+        url: str | None = None,
+        topic: str | None = None,
+    ) -> Iterator[Change]:
+        """All of the same changes, oldest first."""
+        database = self._folder.database
+        with database.read() as db:
+            query = self._query(db, since, layers, url, is_all=all)
+        if not topic:
+            return map(_change_of, database.scan(query, schema.changes.c.seq, _CHUNK))
+        subjects = Subjects(topic)
+        query = query.add_columns(*schema.versions.c["packed_text", "language"])
+        return (
+            _change_of(row)
+            for row in database.scan(query, schema.changes.c.seq, _TEXTS_CHUNK)
+            if subjects.match(f"{row.title}\n{text_of(row.packed_text)}", row.language)
+        )
+
+    def checks(self) -> Checks | None:
+        """How many pages the latest refresh checked, could not check and did not need to."""
+        with self._folder.database.read() as db:
+            return checks.latest(db)
 
     def versions(self, url: str) -> list[Version]:
         """A page's versions, oldest first. An address that it has moved from finds it too."""
@@ -157,6 +203,16 @@ class History:
         with self._folder.database.write() as db:
             revisits.count_open(db, stored_id(page_id))
 
+    def _query(
+        self, db: Connection, since: Moment | None, layers: Iterable[str], url: str | None, *, is_all: bool
+    ) -> Select[*tuple[Any, ...]]:
+        query = changelog.described().where(self._which(db, since, layers))
+        if url:
+            addresses = query.selected_columns["url", "old_url"]
+            likes = (each.ilike(pattern, escape="/") for each in addresses for pattern in _patterns(url))
+            query = query.where(or_(*likes))
+        return query if is_all else query.where(changelog.IS_EXPORTED)
+
     def _which(self, db: Connection, since: Moment | None, layers: Iterable[str]) -> ColumnElement[bool]:
         wanted = {layers} if isinstance(layers, str) else set(layers)
         if unknown := wanted - set(LAYERS):
@@ -166,6 +222,12 @@ class History:
             return counts & (schema.changes.c.at >= timestamp_of(since))
         latest = rounds.latest(db)
         return counts & latest.changes if latest else false()
+
+
+def _patterns(part: str) -> set[str]:
+    """LIKE patterns for a part of an address, as it was typed and as it is stored."""
+    spellings = (part.replace("\0", ""), quote(part, safe=string.punctuation, errors="replace"))
+    return {"%" + re.sub("[%_/]", r"/\g<0>", each).replace("*", "%") + "%" for each in spellings}
 
 
 def _find(db: Connection, typed: str) -> tuple[int, str]:
@@ -196,7 +258,10 @@ def _follow(db: Connection, url: str) -> tuple[int, str] | None:
 def _versions(db: Connection, page: int) -> list[Any]:
     versions = schema.versions
     query = select(*versions.c["number", "fetched_at", "title", "content_hash", "file", "start", "length"])
-    return list(db.execute(query.where(versions.c.page == page).order_by(versions.c.fetched_at)))
+    # The current version comes last even if an earlier one was fetched while the clock was ahead.
+    current = select(schema.pages.c.version).where(schema.pages.c.id == page).scalar_subquery()
+    order = versions.c.number == current, versions.c.fetched_at
+    return list(db.execute(query.where(versions.c.page == page).order_by(*order)))
 
 
 def _whole_text(db: Connection, page: int, version: Any) -> str:

@@ -8,21 +8,24 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from sqlalchemy import Connection
 
+from scenthound.api import interrupts
 from scenthound.api.alerts import Alerts
 from scenthound.api.configuring import configured
 from scenthound.api.crews import mustered
 from scenthound.api.rounds import Refresh, make_round
-from scenthound.api.running import OnProgress
+from scenthound.api.running import OnProgress, stop
 from scenthound.api.spending import Spender
+from scenthound.clock import steady_time
 from scenthound.config import MAX_SETTING
 from scenthound.errors import ScenthoundError
 from scenthound.folder import Folder
 from scenthound.schedule.revisit import Plan
-from scenthound.store import pages, revisits, rounds
+from scenthound.store import clocks, pages, revisits, rounds
 from scenthound.store.database import Unreachable, clock
 from scenthound.store.runs import Stop
 
@@ -46,7 +49,7 @@ def refresher_for(
     """Save the settings that were given, and keep the collection and a crew until the block ends."""
     if max_pages is not None and not (isinstance(max_pages, int) and 0 <= max_pages <= MAX_SETTING):
         raise ScenthoundError(f"--max-pages cannot be {max_pages!r}. Give a whole number of requests.")
-    with folder.crawling():
+    with folder.crawling(), interrupts.stopping(partial(stop, folder)):
         folder.stop_file.unlink(missing_ok=True)
         settings = configured(folder, given)
         if settings.grow and max_pages is None and not settings.requests_a_day:
@@ -85,8 +88,8 @@ class Refresher:
                 else:
                     Alerts(spender.folder).send()
                 rest_s = self._rest_s()
-            until = time.time() + rest_s
-            while time.time() < until and self._goes_on:
+            until = steady_time() + rest_s
+            while steady_time() < until and self._goes_on:
                 time.sleep(min(_POLL_S, rest_s))
         return replace(outcome, stopped_because=Stop.ASKED if spender.must_stop else Stop.MAX_PAGES)
 
@@ -95,6 +98,8 @@ class Refresher:
         return not self._spender.must_stop and self._spender.own_left > 0
 
     def _has_work(self) -> bool:
+        with self._database.write() as db:
+            clocks.correct_revisits(db)
         with self._database.read() as db:
             last = rounds.latest(db)
             if (last and last.ended_at is None) or (self._spender.may_grow and revisits.has_links(db)):

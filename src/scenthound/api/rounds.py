@@ -18,6 +18,7 @@ from functools import partial
 
 from sqlalchemy import Connection
 
+from scenthound.api import interrupts
 from scenthound.api.alerts import Alerts
 from scenthound.api.running import in_thread, result_of
 from scenthound.api.spending import CLOSED, Spender
@@ -30,6 +31,7 @@ from scenthound.schedule.aims import counted_layers
 from scenthound.store import (
     changelog,
     checks,
+    clocks,
     frontier,
     learning,
     pages,
@@ -77,8 +79,9 @@ def make_round(spender: Spender, *, is_all: bool) -> Refresh:
     spender.take_stock(is_all=is_all)
     if spender.closed_s:
         return _outcome(spender, None, CLOSED, is_all=is_all)
-    result_of(in_thread(partial(launch.prepare, folder, spender.settings)))
+    result_of(interrupts.finished(in_thread(partial(launch.prepare, folder, spender.settings))))
     with database.write() as db:
+        clocks.correct_revisits(db)
         current = rounds.take_up(db, is_all=is_all)
     spender.take_stock(is_all=current.is_all)
     with database.read() as db:

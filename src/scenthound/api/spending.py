@@ -1,13 +1,14 @@
 """What a refresh may still spend, in requests and in time, and the runs that spend it."""
 
 import math
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from scenthound.api import interrupts
 from scenthound.api.running import OnProgress, drive
 from scenthound.api.status import NOTHING_DUE
+from scenthound.clock import steady_time
 from scenthound.config import Settings
 from scenthound.crawl import launch
 from scenthound.folder import Folder
@@ -43,7 +44,7 @@ class Spender:
             with self.folder.database.read() as db:
                 self.day_left = settings.requests_a_day - rounds.spent_since(db, clock(db) - DAY_S)
         open_s = Window.parse(settings.hours).left_s(_local_time()) if settings.hours else None
-        self.ends_at = time.time() + min(open_s or math.inf, settings.max_time or math.inf)
+        self.ends_at = steady_time() + min(open_s or math.inf, settings.max_time or math.inf)
 
     def run(
         self, current: Round, lane: Lane, budget: float, crew: Callable[[], None] | None = None
@@ -53,7 +54,7 @@ class Spender:
             return Stop.ASKED
         if not self.may_spend:
             return Stop.MAX_PAGES if self.left <= 0 else Stop.MAX_TIME
-        limits = {"max_time": None if math.isinf(self.ends_at) else max(self.ends_at - time.time(), 0)}
+        limits = {"max_time": None if math.isinf(self.ends_at) else max(self.ends_at - steady_time(), 0)}
         if lane is Lane.REFRESH:
             limits["max_pages_per_host"] = None
         requests = None if math.isinf(budget) else int(budget)
@@ -74,7 +75,7 @@ class Spender:
 
     @property
     def may_spend(self) -> bool:
-        return self.left > 0 and time.time() < self.ends_at and not self.closed_s
+        return self.left > 0 and steady_time() < self.ends_at and not self.closed_s
 
     @property
     def may_grow(self) -> bool:
@@ -82,7 +83,7 @@ class Spender:
 
     @property
     def must_stop(self) -> bool:
-        return self.folder.stop_file.exists()
+        return interrupts.is_requested() or self.folder.stop_file.exists()
 
     @property
     def closed_s(self) -> float:

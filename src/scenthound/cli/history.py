@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scenthound.cli.app import Dir, Json, app, opened, printable, say, show, show_json, show_table
+from scenthound.cli.app import Dir, Json, app, counted, opened, printable, say, show, show_json, show_table
+from scenthound.cli.status import checks_in_words
 
 if TYPE_CHECKING:
     from scenthound.api.history import Edit, Version
@@ -25,10 +26,20 @@ def changes(
         list[str] | None,
         typer.Option("--layer", metavar="NAME", help="Count changes in text, images or layout."),
     ] = None,
+    all: Annotated[
+        bool, typer.Option("--all", help="Also pages that no export holds, such as those off topic.")
+    ] = False,
+    url: Annotated[
+        str | None, typer.Option(metavar="PART", help="Only addresses with this in them; * is anything.")
+    ] = None,
+    topic: Annotated[
+        str | None, typer.Option(metavar="WORDS", help='Only pages about these, such as "avian flu, terns".')
+    ] = None,
     json: Json = False,
 ) -> None:
-    """List new, changed and removed pages."""
-    found = opened(folder).history.stream(since, layers=layers or ())
+    """List the new, changed and removed pages of the export."""
+    collection = opened(folder)
+    found = collection.history.stream(since, layers=layers or (), all=all, url=url, topic=topic)
     if json:
         show_json(found)
         return
@@ -38,11 +49,20 @@ def changes(
         line = f"{each.at.astimezone():%Y-%m-%d %H:%M}  {each.change:7}  {each.url}"
         show(f"{line}  ({notes})" if notes else line)
     if each is None:
-        say(
-            "Nothing has changed since then."
-            if since
-            else "No change is known from the latest refresh. --since looks further back."
-        )
+        if url or topic:
+            say("No change matches.")
+        elif since:
+            say("No change is known since then.")
+        else:
+            say("No change is known from the latest refresh. --since looks further back.")
+        if not all and (
+            others := collection.history.changes(
+                since, layers=layers or (), all=True, url=url, topic=topic, limit=0
+            ).total
+        ):
+            say(f"--all lists {counted(others, 'change')} to pages that are not exported.")
+    if (checks := collection.history.checks()) and checks.unchecked:
+        say(f"The latest refresh: {checks_in_words(checks)}.")
 
 
 @app.command(epilog="Example: scenthound versions birds example.org/terns")

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
 
+from scenthound.api import interrupts
 from scenthound.cli.app import counted, say
 
 if TYPE_CHECKING:
@@ -44,15 +45,13 @@ def watching(collection: "Collection") -> Iterator[Callable[["Progress"], None]]
             logged_at = time.monotonic()
             say(f"{time.strftime('%H:%M:%S')} {line}")
 
-    def on_first(*_: object) -> None:
+    def on_first() -> None:
         signal.signal(signal.SIGINT, lambda *_: os._exit(INTERRUPTED))  # a kill at any moment loses nothing
         os.write(2, b"\nStopping after the requests in flight. Ctrl-C again stops at once.\n")
-        raise KeyboardInterrupt
 
-    earlier = signal.signal(signal.SIGINT, on_first)
     try:
-        yield show
+        with interrupts.deferred(on_first):
+            yield show
     finally:
-        signal.signal(signal.SIGINT, earlier)
         if is_live:
             draw("")

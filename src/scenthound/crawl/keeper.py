@@ -1,5 +1,6 @@
 """The duties that exactly one worker performs: reaping, training, re-scoring and calling an end."""
 
+import math
 import time
 
 from sqlalchemy import Connection
@@ -9,7 +10,7 @@ from scenthound.crawl.coverage import RankWatch
 from scenthound.crawl.judging import TRAINING_PAGES as TRAINING_PAGES
 from scenthound.crawl.judging import judge_all, published, train
 from scenthound.focus.order import Order
-from scenthound.store import frontier, learning, leases, runs
+from scenthound.store import clocks, frontier, learning, leases, runs
 from scenthound.store.database import Database, clock
 from scenthound.store.runs import Run, Stop
 from scenthound.visits import Lane
@@ -27,8 +28,10 @@ class Keeper:
         self._is_sweeping = False
         self._swept_to: int | None = None
         self._sweep_at = 0.0
+        self._clock_lead_s = -math.inf  # of the database's clock over the monotonic one, at the last look
 
     def tend(self, db: Connection, run: Run) -> None:
+        self._follow_clock(db)
         leases.reap(db, self._settings.delay)
         if why := self._reason_to_stop(db, run):
             self._watch.measure(db, run)
@@ -49,6 +52,13 @@ class Keeper:
             self._swept_for, self._is_sweeping = versions, True
         if self._is_sweeping and time.monotonic() >= self._sweep_at:
             self._sweep(db, run)
+
+    def _follow_clock(self, db: Connection) -> None:
+        """Allow for a clock that is set back during the run. A slow answer is not taken for such a step."""
+        before, now, after = time.monotonic(), clock(db), time.monotonic()
+        step_s, self._clock_lead_s = self._clock_lead_s - (now - before), now - after
+        if step_s >= clocks.MIN_STEP_S:
+            clocks.step_back(db, step_s)
 
     def _sweep(self, db: Connection, run: Run) -> None:
         began = time.monotonic()

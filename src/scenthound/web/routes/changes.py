@@ -16,17 +16,29 @@ pages, api = APIRouter(), APIRouter(tags=["Changes"])
 _ROWS = 50
 
 Since = Annotated[Text, Query(description="Such as 2026-03-01, yesterday or 3d.")]
+All = Annotated[bool, Query(description="Also pages that no export holds, such as those off topic.")]
+Address = Annotated[Text, Query(description="A part of the address, in which * stands for anything.")]
+Topic = Annotated[Text, Query(description="Subjects separated by commas. A page has all the words of one.")]
 Layer = Literal["", "text", "images", "layout"]
 Flag = Annotated[bool, Form()]
 
 
 @api.get("/changes")
 def changes(
-    collection: Opened, since: Since = "", layer: Layer = "", limit: Limit = _ROWS, offset: Offset = 0
+    collection: Opened,
+    since: Since = "",
+    layer: Layer = "",
+    all: All = False,
+    url: Address = "",
+    topic: Topic = "",
+    limit: Limit = _ROWS,
+    offset: Offset = 0,
 ) -> Listing[Change]:
     """New, changed and removed pages since a time, or else those of the latest refresh."""
     layers = [layer] if layer else []
-    found = collection.history.changes(since or None, layers=layers, limit=limit, offset=offset)
+    found = collection.history.changes(
+        since or None, layers=layers, all=all, url=url, topic=topic, limit=limit, offset=offset
+    )
     return Listing(found.changes, found.total)
 
 
@@ -58,14 +70,21 @@ def opened(collection: Opened, id: str) -> None:
 
 @pages.get("/changes")
 def changes_page(
-    request: Request, collection: Opened, since: Since = "", layer: Layer = "", offset: Offset = 0
+    request: Request,
+    collection: Opened,
+    since: Since = "",
+    layer: Layer = "",
+    all: All = False,
+    url: Address = "",
+    topic: Topic = "",
+    offset: Offset = 0,
 ) -> Response:
-    now = collection.steering.activity()
+    state = {"now": collection.steering.activity(), "checks": collection.history.checks()}
     try:
-        found = changes(collection, since, layer, _ROWS, offset)
+        found = changes(collection, since, layer, all, url, topic, _ROWS, offset)
     except ScenthoundError as error:
-        return render(request, "changes.html", 400, changes=None, now=now, error=str(error))
-    return render(request, "changes.html", changes=found, now=now, offset=offset, rows=_ROWS)
+        return render(request, "changes.html", 400, changes=None, error=str(error), **state)
+    return render(request, "changes.html", changes=found, offset=offset, rows=_ROWS, **state)
 
 
 @pages.post("/changes/refresh")
