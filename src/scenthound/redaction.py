@@ -49,6 +49,9 @@ class Secrets:
         longest_first = sorted((each.encode() for each in spellings), key=len, reverse=True)
         self._pattern = re.compile(b"|".join(map(re.escape, longest_first))) if secrets else None
 
+    def __bool__(self) -> bool:
+        return self._pattern is not None
+
     def masked(self, response: Response, max_bytes: int) -> Response:
         """Replace each secret by asterisks. A body that held one loses its content encoding."""
         if self._pattern is None:

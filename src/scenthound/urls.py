@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from publicsuffixlist import PublicSuffixList
 
 MAX_URL_CHARS = 8000  # the least that RFC 9110, 4.1 asks servers to accept
+MAX_HOST_CHARS = 260  # the longest name in DNS, with a closing dot and a port
 
 _SESSION_NAMES = r"jsessionid|phpsessid|aspsessionid\w*|sessionid|session_id|sessid|cfid|cftoken|oscsid|zenid"
 _TRACKING_NAMES = (
@@ -48,6 +49,8 @@ def normalize(reference: str, base: str | None = None) -> str | None:
     if "@" in url:
         scheme, _, authority, rest = url.split("/", 3)
         url = f"{scheme}//{authority.rpartition('@')[2]}/{rest}"
+    if len(url) > MAX_HOST_CHARS and len(host_of(url)) > MAX_HOST_CHARS:
+        return None
     if "%" in url:
         url = _ESCAPE.sub(_plainest, url)
     if "?" not in url and ";" not in url:

@@ -228,3 +228,20 @@ def test_the_agent_string_carries_the_contact_and_cannot_break_a_header():
     assert all(word in agent_string("mobile", None) for word in ("Mobile", "scenthound/"))
     with pytest.raises(ScenthoundError, match="contact"):
         agent_string(None, "me\r\nX-Admin: yes")
+
+
+@pytest.mark.parametrize(("languages", "sent"), [((), "*"), (("de", "fr"), "de, fr, *;q=0.5")])
+def test_the_crawls_languages_are_preferred(serve, fetch, languages, sent):
+    site = serve()
+    fetch(site.url(), languages=languages)
+    assert site.log[0].headers["Accept-Language"] == sent
+
+
+def test_a_chunk_that_breaks_after_the_head_has_come_ends_the_wait(raw_server, fetch):
+    def talk(peer):
+        answering(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nok\r\n")(peer)
+        time.sleep(0.1)
+        peer.sendall(b"zz\r\n")
+        peer.recv(1)
+
+    assert fetch(f"http://127.0.0.1:{raw_server(talk)}/", timeout_s=5).cause is Cause.CUT_OFF

@@ -6,8 +6,10 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
+from scenthound.agents import product_tokens
 from scenthound.config import Settings
 from scenthound.errors import ScenthoundError
+from scenthound.fetch import agent_string
 from scenthound.focus.relevance import PageModel
 from scenthound.folder import Folder
 from scenthound.schedule.acceptance import OUTAGE_S, Symptom
@@ -99,7 +101,8 @@ def _unseen(db: Connection, settings: Settings, url: str) -> Explanation:
         return Explanation(
             url, "unseen", refusal.reason, f"{unseen}, and it would be skipped: {refusal.detail}."
         )
-    if (copy := robots.load(db, origin_of(url))) and not Robots.parse(copy[1]).allows(url):
+    tokens = product_tokens(agent_string(settings.agent))
+    if (copy := robots.load(db, origin_of(url))) and not Robots.parse(copy[1], tokens).allows(url):
         return Explanation(
             url, "unseen", "robots.txt", f"{unseen}, and {origin_of(url)}/robots.txt disallows it."
         )

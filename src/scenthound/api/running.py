@@ -5,8 +5,6 @@ running, as a notebook has. Stopping is a row in the database, which every worke
 """
 
 import asyncio
-import ctypes
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -111,11 +109,4 @@ def _index_until(folder: Folder, done: threading.Event) -> None:
             catch_up(folder)
         except Unreachable:
             continue
-        _return_freed_memory()
         rest_s = max(_INDEX_EVERY_S - (time.monotonic() - began), 0)
-
-
-def _return_freed_memory() -> None:
-    """glibc keeps what each of Tantivy's short-lived threads has freed, which comes to hundreds of MB."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)

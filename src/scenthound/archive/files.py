@@ -24,6 +24,7 @@ from typing import NamedTuple
 from scenthound.archive.members import Gap, Member, members
 from scenthound.archive.packing import warcinfo
 from scenthound.archive.reading import responses_in
+from scenthound.archive.redacting import redacted
 from scenthound.archive.storage import Folder, Remote
 from scenthound.errors import ScenthoundError
 from scenthound.records import Packed, Place, Response
@@ -98,11 +99,11 @@ class Archive:
         return members(partial(self._read, file), start, end)
 
     def intact(self, file: str, length: int) -> Iterator[bytes]:
-        """Yield the packed records in a file's first `length` bytes, and warn of any that are damaged."""
+        """Yield a file's first `length` bytes as packed records to export, and warn of damaged ones."""
         lost = 0
         for each in self.members(file, 0, length):
             if isinstance(each, Member):
-                yield each.packed
+                yield redacted(each)
             else:
                 lost += each.end - each.offset
         if lost:

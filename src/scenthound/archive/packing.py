@@ -13,6 +13,7 @@ from isal import isal_zlib
 
 from scenthound import urls
 from scenthound.records import AGENT_TOKEN, Headers, Packed, Request, Response
+from scenthound.redaction import redacted_value
 
 RENDERED_TYPE = "text/html; charset=utf-8"
 
@@ -90,7 +91,10 @@ def _message_of(request: Request) -> bytes:
 
 def _head_of(response: Response) -> bytes:
     headers = tuple(
-        (f"X-Archive-Orig-{name}" if _is_false(name.lower(), value, response) else name, value)
+        (
+            f"X-Archive-Orig-{name}" if _is_false(name.lower(), value, response) else name,
+            redacted_value(name, value),
+        )
         for name, value in response.headers
     )
     return _head(f"{response.version} {response.status} {response.reason}", headers)

@@ -9,6 +9,7 @@ import logging
 import os
 import sys
 
+from scenthound import process
 from scenthound.cli import (  # noqa: F401  each registers its commands
     alerts,
     cluster,
@@ -32,6 +33,7 @@ from scenthound.errors import ScenthoundError
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our arrays are small, and its idle threads spin
     gc.set_threshold(50_000)  # at the usual 700, a twentieth of a crawl's time goes to looking for cycles
+    process.tune()
     logging.basicConfig(format="%(message)s")
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]

@@ -9,6 +9,7 @@ from typing import Any
 from unittest.mock import patch
 from urllib.parse import urlsplit
 
+from scenthound import process
 from scenthound.cluster.member import Member
 from scenthound.config import Settings
 from scenthound.errors import ScenthoundError
@@ -79,6 +80,10 @@ class Actors:
 class _Actor(Member):
     """Ray adds methods to the class that it is given."""
 
+    def __init__(self, **posting: Any) -> None:
+        process.tune()
+        super().__init__(**posting)
+
 
 def _collect(results: list[Any]) -> None:
     import ray
@@ -119,7 +124,8 @@ def confined() -> Iterator[None]:
         from ray._private.node import Node
 
         # Even with the dashboard and usage statistics off, Ray starts their process, which asks the
-        # metadata services of three clouds where it runs. No setting prevents that.
+        # metadata services of three clouds where it runs. No setting prevents that, so pyproject.toml
+        # holds Ray to the release on which tests/cluster/test_ray_patch.py has passed.
         with patch.object(Node, "start_api_server"):
             yield
 

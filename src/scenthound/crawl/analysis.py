@@ -13,7 +13,7 @@ from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from scenthound import archive, codings, extract
+from scenthound import archive, extract
 from scenthound.config import Settings
 from scenthound.crawl.comparison import changed_layers
 from scenthound.crawl.contents import SHORT_CHARS, content_of
@@ -21,6 +21,7 @@ from scenthound.crawl.forms import FormReader
 from scenthound.crawl.spotting import LISTINGS, Spotter, links_of
 from scenthound.dom import Tree
 from scenthound.extract.challenges import vendor_in_headers
+from scenthound.extract.media import body_of
 from scenthound.focus.classifier import Classifier, Sample, relevance_by, tags_of
 from scenthound.focus.relevance import PageModel
 from scenthound.records import Document, Failure, Media, Response, Verdict
@@ -113,7 +114,7 @@ class Analyst:
                 visit, normalize(response.header("location"), response.request.url)
             )
         yield
-        body = codings.decode(response.body, response.header("content-encoding"), self._settings.max_bytes)
+        body = body_of(response, self._settings.max_bytes)
         if not 200 <= response.status < 300:
             return replace(visit, ending=_refused(response, body))
         if isinstance(body, Failure):

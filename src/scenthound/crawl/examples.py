@@ -12,7 +12,6 @@ from scenthound.extract.language import language_of
 from scenthound.focus.relevance import PageModel
 from scenthound.inputs import read_examples
 from scenthound.records import Failure, Request, Response
-from scenthound.schedule.pace import Pace
 from scenthound.schedule.scope import MAX_REDIRECTS
 from scenthound.store import learning, robots
 from scenthound.store.database import Database
@@ -68,11 +67,7 @@ async def _download(database: Database, settings: Settings, urls: list[str]) -> 
     if not urls:
         return {}
     async with client_for(settings, credentials_of(settings)) as client:
-        gate = Gate(
-            client,
-            Pace(settings.delay, settings.per_host),
-            database,
-        )
+        gate = Gate(client, settings, database)
         await client.sign_in(gate.fetch)
         answers = await asyncio.gather(*(_follow(gate, url) for url in urls))
     with database.write() as db:

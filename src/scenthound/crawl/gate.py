@@ -1,21 +1,24 @@
-"""The one way out to the web: every request waits its turn here, and robots.txt is obeyed."""
+"""The one way out to the web: requests wait their turn, robots.txt is obeyed, and blocked hosts get none."""
 
 import asyncio
 import math
 import time
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from scenthound import codings
+from scenthound import codings, dom, extract
+from scenthound.agents import product_tokens
 from scenthound.config import Settings
 from scenthound.crawl import inquiries
-from scenthound.fetch import Client, Credentials, agent_string
-from scenthound.records import Cause, Failure, Outcome, Request, Response
+from scenthound.extract.challenges import vendor_in_headers, vendor_in_markup
+from scenthound.fetch import Client, Credentials, agent_string, file_limit
+from scenthound.focus.languages import parse_language
+from scenthound.records import Cause, Failure, Media, Outcome, Request, Response
 from scenthound.schedule.pace import MAX_WAIT_S, Pace, is_host_trouble
 from scenthound.schedule.robots import Robots
-from scenthound.schedule.scope import twin_of
+from scenthound.schedule.scope import Scope, twin_of
+from scenthound.store import leases
 from scenthound.store.database import Database
 from scenthound.store.frontier import ROBOTS_TTL_S
 from scenthound.store.robots import load as load_robots
@@ -25,6 +28,8 @@ from scenthound.visits import Lead
 MAX_ROBOTS_IN_MEMORY = 10_000
 _ROBOTS_REDIRECTS = 5  # RFC 9309, 2.3.1.2
 _POLL_S = 0.01
+_CHALLENGED_ROBOTS_TTL_S = 600.0
+_MAX_CHALLENGE_BYTES = 256 << 10
 
 Copy = tuple[float, bytes]  # when a robots.txt was fetched, and what it held
 
@@ -52,6 +57,7 @@ def client_for(settings: Settings, credentials: Credentials) -> Client:
     hosts = set(map(host_of, settings.given_urls))
     return Client(
         agent=agent_string(settings.agent, settings.contact),
+        languages=[parse_language(language) for language in settings.languages],
         timeout_s=settings.timeout,
         max_bytes=settings.max_bytes,
         allow_private=settings.allow_private,
@@ -61,11 +67,14 @@ def client_for(settings: Settings, credentials: Credentials) -> Client:
 
 
 class Gate:
-    def __init__(self, client: Fetcher, pace: Pace, database: Database) -> None:
-        self.pace = pace
+    def __init__(self, client: Fetcher, settings: Settings, database: Database) -> None:
+        self.pace = Pace(settings.delay, settings.per_host)
         self.unsaved: dict[str, Copy] = {}
         self.open_until = math.inf  # on the monotonic clock; a worker's leases may be gone after it
         self._client, self._database = client, database
+        self._is_blocked = Scope(settings).is_blocked
+        self._tokens = product_tokens(agent_string(settings.agent))
+        self._sockets = asyncio.Semaphore(file_limit.max_requests())
         self._robots: dict[str, tuple[float, Robots]] = {}
         self._asking: dict[str, asyncio.Lock] = {}
 
@@ -73,7 +82,7 @@ class Gate:
         """For requests that are no candidates. None means that robots.txt refuses, or the host is parked."""
         robots = await self.robots(request.url)
         if isinstance(robots, NoRobots):
-            return Failure(Cause.CONNECTION, f"{robots.reason}: {robots.detail}")
+            return Failure(Cause.CONNECTION, f"{robots.reason}: {robots.detail}", is_sent=False)
         return await self.send(request) if robots.allows(request.url) else None
 
     async def allows(self, url: str) -> bool:
@@ -82,24 +91,27 @@ class Gate:
 
     async def send(self, request: Request) -> Outcome | None:
         """Make one request when its turn comes, or none if the host is parked meanwhile."""
+        if self._is_blocked(request.url):
+            return _blocked(request.url)
         host, outcome = host_of(request.url), None
         while True:
             wait_s = self.pace.ready_at(host) - time.time()
             if self.pace[host].trouble or wait_s > MAX_WAIT_S + self.pace.pause_s(host):
                 return None
-            if (
-                wait_s <= 0
-                and self.pace[host].in_flight < self.pace.slots(host)
-                and time.monotonic() < self.open_until
-            ):
-                break
+            async with self._sockets:
+                if self._is_turn_of(host):
+                    self.pace.begin(host, time.time())
+                    try:
+                        outcome = await self._client.fetch(request)
+                    finally:
+                        self.pace.end(host, outcome, time.time())
+                    return outcome
             await asyncio.sleep(wait_s if wait_s > 0 else _POLL_S)
-        self.pace.begin(host, time.time())
-        try:
-            outcome = await self._client.fetch(request)
-        finally:
-            self.pace.end(host, outcome, time.time())
-        return outcome
+
+    def _is_turn_of(self, host: str) -> bool:
+        pace = self.pace[host]
+        has_slot = pace.in_flight < self.pace.slots(host) and not pace.trouble
+        return has_slot and self.pace.ready_at(host) <= time.time() and time.monotonic() < self.open_until
 
     async def query(self, settings: Settings, lead: Lead) -> Request | None:
         """What to send for a form's query, or None if it is no longer to be sent."""
@@ -110,6 +122,8 @@ class Gate:
         return robots if fetched_at > time.time() - ROBOTS_TTL_S else None
 
     async def robots(self, url: str) -> Robots | NoRobots:
+        if self._is_blocked(url):
+            return NoRobots(Cause.BLOCKED_HOST, _blocked(url).detail)
         origin = origin_of(url)
         if not (robots := self.known_robots(origin)):
             async with self._asking.setdefault(origin, asyncio.Lock()):
@@ -123,22 +137,30 @@ class Gate:
         return robots
 
     async def _load(self, origin: str) -> Robots | NoRobots:
-        copy = await asyncio.to_thread(
-            self._database.persist, partial(load_robots, origin=origin), writes=False
+        host = host_of(f"{origin}/")
+        copy, throttle_s = await asyncio.to_thread(
+            self._database.persist,
+            lambda db: (load_robots(db, origin), leases.throttle_of(db, host)),
+            writes=False,
         )
+        self.pace.recall_throttle(host, throttle_s)
         if copy is None or copy[0] < time.time() - ROBOTS_TTL_S:
             body = await self._download(f"{origin}/robots.txt")
             if isinstance(body, NoRobots):
                 return body
-            copy = self.unsaved[origin] = (time.time(), body)
+            if body is None:  # the real file may show soon, so this absence is not kept for long
+                copy = (time.time() - ROBOTS_TTL_S + _CHALLENGED_ROBOTS_TTL_S, b"")
+            else:
+                copy = self.unsaved[origin] = (time.time(), body)
         if len(self._robots) >= MAX_ROBOTS_IN_MEMORY:
             del self._robots[next(iter(self._robots))]
-        robots = Robots.parse(copy[1])
+        robots = Robots.parse(copy[1], self._tokens)
         self._robots[origin] = (copy[0], robots)
-        self.pace.rest(host_of(f"{origin}/"), copy[0] + robots.delay_s)
+        self.pace.rest(host, copy[0] + robots.delay_s)
         return robots
 
-    async def _download(self, url: str) -> bytes | NoRobots:
+    async def _download(self, url: str) -> bytes | NoRobots | None:
+        """The file, which is empty if the site has none. None means that a block or a challenge hides it."""
         for _ in range(_ROBOTS_REDIRECTS + 1):
             outcome = await self.send(Request(url))
             if not isinstance(outcome, Response):
@@ -147,13 +169,25 @@ class Gate:
                 )
             if outcome.status >= 500 or is_host_trouble(outcome):
                 return NoRobots("robots.txt failed", f"HTTP {outcome.status}")
+            if outcome.status in (401, 403) or vendor_in_headers(outcome):
+                return None
             if outcome.status < 300:
                 body = codings.decode(outcome.body, outcome.header("content-encoding"), 2**25)
-                return (
-                    NoRobots("robots.txt failed", body.cause) if isinstance(body, Failure) else body[: 2**21]
-                )
+                if isinstance(body, Failure):
+                    return NoRobots("robots.txt failed", body.cause)
+                return None if _is_challenge(outcome, body) else body[: 2**21]
             target = outcome.status < 400 and normalize(outcome.header("location"), url)
             if not target:
                 break
             url = target
         return b""
+
+
+def _blocked(url: str) -> Failure:
+    return Failure(Cause.BLOCKED_HOST, f"{host_of(url)} is among the blocked hosts", is_sent=False)
+
+
+def _is_challenge(response: Response, body: bytes) -> bool:
+    if len(body) > _MAX_CHALLENGE_BYTES or extract.sniff(body, "text/plain") is not Media.HTML:
+        return False
+    return bool(vendor_in_markup(dom.parse(body)))

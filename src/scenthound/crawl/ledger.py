@@ -21,7 +21,7 @@ from scenthound.records import Place
 from scenthound.schedule.scope import Scope
 from scenthound.store import captures, frontier, history, learning, leases, records, robots, runs, suspects
 from scenthound.store.database import Database, clock
-from scenthound.store.leases import Handback, Owned
+from scenthound.store.leases import Handback, Owned, Pause
 from scenthound.store.runs import Run
 from scenthound.visits import Candidate, Lane, Lease, Sighting, State, Visit
 
@@ -36,7 +36,7 @@ class Batch:
     number: int
     visits: Sequence[tuple[Lease, Visit]]
     robots: Mapping[str, Copy]
-    pauses: Mapping[str, tuple[float, float]]
+    pauses: Mapping[str, Pause]
     handbacks: Sequence[Handback]
     stock: Mapping[str, tuple[int, int]]  # for each host: candidates in its head, and those out
     requests_wanted: int

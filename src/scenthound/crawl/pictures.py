@@ -16,9 +16,8 @@ from scenthound.config import Settings
 from scenthound.crawl.comparison import view
 from scenthound.crawl.gate import Gate, client_for, credentials_of
 from scenthound.folder import Folder
-from scenthound.records import Request, Response
-from scenthound.schedule.pace import Pace, is_host_trouble
-from scenthound.schedule.scope import Scope
+from scenthound.records import Failure, Request, Response
+from scenthound.schedule.pace import is_host_trouble
 from scenthound.store import pictures, robots, runs, schema
 from scenthound.store.pictures import Picture, Showing
 from scenthound.store.runs import Run, Stop
@@ -39,7 +38,7 @@ def check_pictures(folder: Folder, since: float) -> None:
 
     async def work() -> None:
         async with client_for(settings, credentials_of(settings)) as client:
-            gate = Gate(client, Pace(settings.delay, settings.per_host), folder.database)
+            gate = Gate(client, settings, folder.database)
             with folder.database.read() as db:
                 resting = select(*schema.hosts.c["name", "next_fetch_at"])
                 for host, until in db.execute(resting.where(schema.hosts.c.next_fetch_at > time.time())):
@@ -53,7 +52,6 @@ def check_pictures(folder: Folder, since: float) -> None:
 class _Viewer:
     def __init__(self, folder: Folder, settings: Settings, run: Run, gate: Gate) -> None:
         self._folder, self._settings, self._run, self._gate = folder, settings, run, gate
-        self._scope = Scope(settings)
         self._seen: dict[str, asyncio.Task[Picture | None]] = {}
         self._requests = 0
 
@@ -118,13 +116,15 @@ class _Viewer:
         return None
 
     async def _ask(self, request: Request) -> Response | None:
-        if self._scope.is_blocked(request.url) or self._reason_to_stop():
+        if self._reason_to_stop():
             return None
         self._requests += 1  # before the wait, so that those waiting together cannot pass the budget
         began, outcome = time.time(), await self._gate.fetch(request)
-        if outcome is None:
+        if outcome is None or (isinstance(outcome, Failure) and not outcome.is_sent):
             self._requests -= 1
-        elif is_host_trouble(outcome):
+        if outcome is None:
+            return None
+        if is_host_trouble(outcome):
             self._gate.pace.fail(host_of(request.url), "its images fail", began=began, now=time.time())
         else:
             self._gate.pace.succeed(host_of(request.url))

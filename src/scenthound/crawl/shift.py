@@ -27,7 +27,6 @@ from scenthound.focus.learned import Learned
 from scenthound.focus.order import Order
 from scenthound.focus.strategies import order_for
 from scenthound.focus.trained import Trained
-from scenthound.schedule.pace import Pace
 from scenthound.schedule.workbench import Workbench
 from scenthound.store import classifiers, identity, leases, runs
 from scenthound.store.database import Database
@@ -102,8 +101,7 @@ class Shift:
     ) -> tuple[Gate, Worker]:
         credentials = credentials_of(settings)
         client = await stack.enter_async_context(client_for(settings, credentials))
-        pace = Pace(settings.delay, settings.per_host)
-        gate = Gate(self.fetcher or client, pace, self.database)
+        gate = Gate(self.fetcher or client, settings, self.database)
         await client.sign_in(gate.fetch)
         browser = None
         if settings.render != "never":
@@ -113,7 +111,7 @@ class Shift:
         visitor = Visitor(settings, gate, pool, self.archive, credentials, browser, budget.take)
         explore = settings.explore if is_narrow and order.explores else None
         workbench = Workbench(
-            pace, explore=explore, delay_s=settings.delay, max_per_host=settings.max_pages_per_host
+            gate.pace, explore=explore, delay_s=settings.delay, max_per_host=settings.max_pages_per_host
         )
         linger_s = (
             _REMOTE_LINGER_S if "://" in (settings.archive or "").removeprefix("file://") else _LINGER_S

@@ -15,7 +15,8 @@ from scenthound.crawl.screening import Screen, disallowed
 from scenthound.fetch import Credentials
 from scenthound.fetch.browser import Browser
 from scenthound.records import Cause, Failure, Media, Outcome, Request, Response, Verdict
-from scenthound.schedule.pace import is_host_trouble
+from scenthound.redaction import Secrets
+from scenthound.schedule.pace import is_bad_sign
 from scenthound.schedule.scope import Scope
 from scenthound.urls import origin_of
 from scenthound.visits import Candidate, Ending, Role, Rule, Source, State, Visit, skipped
@@ -23,7 +24,9 @@ from scenthound.visits import Candidate, Ending, Role, Rule, Source, State, Visi
 MAX_TRIES = 4  # with 1, 2 and 4 s between them
 
 _SHORT_WAIT_S = 0.3
-_AGAIN = Ending(State.WAITING)
+_AGAIN = Ending(State.WAITING)  # once the host is ready
+RETRY = Ending(State.WAITING, "retry")  # after a failure, which counts towards MAX_TRIES
+_WALLS = (Verdict.CHALLENGE, Verdict.BLOCKED)
 _WORTH_RETRYING = (Cause.NO_SUCH_HOST, Cause.CONNECTION, Cause.CUT_OFF)  # a time-out has cost enough
 _LASTING = (Cause.TOO_LARGE, Cause.MALFORMED)
 _FEW_SEEDS = 20  # were probably typed, so that a slip in one is worth telling at once
@@ -45,8 +48,8 @@ class Visitor:
         """`may_spend` takes one more request from the budget, if there is one."""
         self._settings, self._gate, self._pool, self._archive = settings, gate, pool, archive
         self._browser, self._may_spend = browser, may_spend
-        self._scope = Scope(settings)
-        self._screen = Screen(self._scope, credentials, gate.known_robots)
+        self._secrets = Secrets(credentials.named_values)
+        self._screen = Screen(Scope(settings), credentials, gate.known_robots)
 
     async def fetch(self, candidate: Candidate) -> Response | Visit:
         """Ask for a candidate. Anything but an answer is the whole visit."""
@@ -67,23 +70,28 @@ class Visitor:
         outcome = await self._gate.send(request) if is_due else None
         if outcome is None:
             return Visit(candidate, _AGAIN)
-        self._note_health(candidate, outcome, began)
+        if isinstance(outcome, Failure) or is_bad_sign(outcome):  # any other may yet prove to be a wall
+            self._note_health(candidate, outcome, began)
         if isinstance(outcome, Response):
             return outcome
         ending = Ending(State.FAILED, outcome.cause, outcome.detail, may_pass=outcome.cause not in _LASTING)
         is_retried = outcome.cause in _WORTH_RETRYING and _may_repeat(candidate, request)
-        return Visit(candidate, _AGAIN if is_retried else ending, requests=1)
+        return Visit(candidate, RETRY if is_retried else ending, requests=int(outcome.is_sent))
 
     async def analyse(self, candidate: Candidate, response: Response) -> Visit:
         visit = await self._analysed(candidate, response)
+        if not is_bad_sign(response):
+            wall = visit.ending.reason if visit.ending.reason in _WALLS else ""
+            self._note_health(candidate, response, response.started_at, wall)
         is_html = visit.content is not None and visit.content.media is Media.HTML
         if self._browser and (visit.wants_browser or (is_html and self._settings.render == "always")):
             visit = await self._rendered(candidate, response, self._browser)
         if _is_transient(visit) and _may_repeat(candidate, response.request):
-            return replace(visit, ending=_AGAIN)
+            return replace(visit, ending=RETRY)
         return self._screen.screened(visit)
 
     async def _analysed(self, candidate: Candidate, response: Response) -> Visit:
+        response = await self._without_secrets(response)
         held, previous = candidate.held, None
         if held and 200 <= response.status < 300:
             # The same bytes need no comparing, unless scripts may make something else of them.
@@ -98,27 +106,29 @@ class Visitor:
 
         async def fetch(request: Request) -> Outcome | None:
             nonlocal requests
-            is_allowed = not self._scope.is_blocked(request.url) and await self._gate.allows(request.url)
-            if not (is_allowed and self._may_spend()):
+            if not (await self._gate.allows(request.url) and self._may_spend()):
                 return None
             requests += 1
             if isinstance(outcome := await self._gate.send(request), Response):
-                packs.append(capture(outcome))
+                packs.append(capture(await self._without_secrets(outcome)))
             return outcome
 
         visit = await self._analysed(candidate, await browser.render(response, fetch))
         return replace(visit, requests=requests, packs=(*visit.packs, *packs))
 
-    def _note_health(self, candidate: Candidate, outcome: Outcome, began: float) -> None:
-        if not is_host_trouble(outcome):
-            self._gate.pace.succeed(candidate.host)
-        elif not candidate.failures:  # one broken page, however often it is tried, is not a broken host
-            problem = outcome.cause if isinstance(outcome, Failure) else f"HTTP {outcome.status}"
-            self._gate.pace.fail(candidate.host, problem, began=began, now=time.time())
+    async def _without_secrets(self, response: Response) -> Response:
+        if not self._secrets:
+            return response
+        return await asyncio.to_thread(self._secrets.masked, response, self._settings.max_bytes)
+
+    def _note_health(self, candidate: Candidate, outcome: Outcome, began: float, wall: str = "") -> None:
+        # One broken page, however often it is tried, is not a broken host.
+        if not (candidate.failures and (wall or is_bad_sign(outcome))):
+            self._gate.pace.note(candidate.lead.url, outcome, began=began, now=time.time(), wall=wall)
 
     def _without_robots(self, candidate: Candidate, problem: NoRobots, began: float) -> Visit:
         other_scheme = "http" if candidate.lead.url.startswith("https") else "https"
-        if problem.reason == Cause.PRIVATE_ADDRESS or self._gate.known_robots(
+        if problem.reason in (Cause.PRIVATE_ADDRESS, Cause.BLOCKED_HOST) or self._gate.known_robots(
             f"{other_scheme}://{candidate.host}"
         ):
             return Visit(candidate, Ending(State.FAILED, problem.reason, problem.detail, may_pass=True))

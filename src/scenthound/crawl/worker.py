@@ -17,10 +17,10 @@ from scenthound.config import Settings
 from scenthound.crawl.gate import Gate
 from scenthound.crawl.ledger import Batch, Briefing
 from scenthound.crawl.pool import Pool
-from scenthound.crawl.visitor import Visitor
+from scenthound.crawl.visitor import RETRY, Visitor
 from scenthound.records import Response
 from scenthound.schedule.workbench import MAX_OUT, Workbench
-from scenthound.store.leases import Handback
+from scenthound.store.leases import Handback, Pause
 from scenthound.store.runs import Run
 from scenthound.urls import host_of
 from scenthound.visits import Candidate, Lease, State, Visit
@@ -132,10 +132,9 @@ class Worker:
         if not visit.requests:
             self._budget.unreported -= 1
         if visit.ending.state is State.WAITING:
-            again = replace(candidate, failures=candidate.failures + bool(visit.requests))
-            self._workbench.retry(
-                lease, again, time.time() + (2**candidate.failures if visit.requests else 0)
-            )
+            has_failed = visit.ending == RETRY
+            again = replace(candidate, failures=candidate.failures + has_failed)
+            self._workbench.retry(lease, again, time.time() + (2**candidate.failures if has_failed else 0))
         self._finished.add(lease, visit)
         if self._awaits_commit(lease.host):
             self._may_commit.set()
@@ -209,7 +208,9 @@ class Worker:
             number=self._batches,
             visits=visits,
             robots=robots,
-            pauses={host: (pace[host].next_at, pace.pause_s(host)) for host in asked},
+            pauses={
+                host: Pause(pace[host].next_at, pace.pause_s(host), pace[host].throttle_s) for host in asked
+            },
             handbacks=handbacks,
             stock={host: (len(bench.head), len(bench.out)) for host, bench in benches.items()},
             requests_wanted=wanted,

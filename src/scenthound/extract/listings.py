@@ -1,6 +1,5 @@
 """Sitemaps, sitemap indexes and feeds: lists of addresses with their dates."""
 
-import codecs
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,37 +11,40 @@ from lxml import etree
 from scenthound import dom, urls
 from scenthound.extract.dates import timestamp_of
 from scenthound.extract.links import CONTEXT_CHARS, MAX_ANCHOR_CHARS
-from scenthound.extract.media import unpacked
+from scenthound.extract.media import MAX_SITEMAP_BYTES, unpacked
 from scenthound.extract.text import one_line
 from scenthound.records import Link
 
 # The limits of sitemaps.org. What lies past them is not read.
 MAX_ENTRIES = 50_000
-MAX_BYTES = 50 * 2**20
+MAX_BYTES = MAX_SITEMAP_BYTES
 
 _ENTRIES = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
 _DATES = ("lastmod", "updated", "pubDate", "published", "date")
 _BARE_AMPERSAND = re.compile(
     rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\w{1,8});)", re.DOTALL
 )
+_DECLARATION = re.compile(r"\A<\?xml\s[^>]*>")
+# A declaration that can be read as ASCII is wrong if it says UTF-16.
+_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*?encoding=["'](?!(?i:utf-16))([\w.-]+)""")
 _URL_LINE = re.compile(r"(?<![^\r\n])[ \t]*+(https?://[^\r\n]+)", re.IGNORECASE)
 
 
 def entries_of(body: bytes, url: str) -> dict[str, Link]:
     """The links of the sitemap or feed at `url`, by address."""
     body = unpacked(body, MAX_BYTES)
-    if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        body = re.sub(r"^<\?xml[^>]*>", "", dom.decode(body)).encode()
-    body = body.removeprefix(codecs.BOM_UTF8).lstrip()
-    found = _xml_entries(body, url) if body.startswith(b"<") else _text_entries(body)
+    declared = _DECLARED_ENCODING.match(body)
+    text = dom.decode(body, declared[1].decode() if declared else "utf-8").lstrip()
+    # The parser gets UTF-8, so it must not see a declaration that says otherwise.
+    found = _xml_entries(_DECLARATION.sub("", text).encode(), url) if text[:1] == "<" else _text_entries(text)
     entries: dict[str, Link] = {}
     for link in islice(found, MAX_ENTRIES):
         entries.setdefault(link.url, link)
     return entries
 
 
-def _text_entries(body: bytes) -> Iterator[Link]:
-    for line in _URL_LINE.finditer(dom.decode(body)):
+def _text_entries(text: str) -> Iterator[Link]:
+    for line in _URL_LINE.finditer(text):
         if url := urls.normalize(line[1]):
             yield Link(url)
 

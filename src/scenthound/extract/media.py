@@ -1,10 +1,9 @@
 """What kind of thing a body is. Its first bytes count for more than its Content-Type."""
 
-import codecs
 import re
 import zlib
 
-from scenthound import codings
+from scenthound import codings, dom
 from scenthound.records import Cause, Failure, Media, Response
 
 SNIFFED_BYTES = 4096
@@ -101,7 +100,5 @@ def _sniff_packed(body: bytes) -> Media:
 
 def _start_of(body: bytes, charset: str = "") -> bytes:
     """The first bytes in lower case, in an encoding that agrees with ASCII."""
-    start = body[:SNIFFED_BYTES]
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or charset.lower().startswith("utf-16"):
-        start = start.decode("utf-16-be" if charset.lower() == "utf-16be" else "utf-16", "ignore").encode()
-    return start.removeprefix(codecs.BOM_UTF8).lstrip().lower()
+    label = charset if charset.lower().startswith("utf-16") else "utf-8"  # all others agree with it already
+    return dom.decode(body[:SNIFFED_BYTES], label).encode("ascii", "replace").lstrip().lower()

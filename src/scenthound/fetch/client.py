@@ -38,6 +38,7 @@ from scenthound.fetch.framing import MAX_HEADER_BYTES
 from scenthound.fetch.guard import Reach
 from scenthound.fetch.proxies import Proxies
 from scenthound.records import Cause, Failure, Headers, Media, Outcome, Request, Response
+from scenthound.redaction import redacted_value
 
 TIMEOUT_S = 30.0
 ANSWER_SHARE = 2 / 3  # of the time limit, for the headers to arrive: 20 s by default
@@ -256,15 +257,11 @@ def _accept_language(languages: Sequence[str]) -> str:
 
 def _headers_of(answer: aiohttp.ClientResponse) -> Headers:
     """The headers as they came, but for the value of each cookie, which may be a session's key."""
+    headers = ((_text(name), _text(value)) for name, value in answer.raw_headers)
     return tuple(
-        (_text(name), _text(_without_value(value) if name.lower() == b"set-cookie" else value))
-        for name, value in answer.raw_headers
+        (name, redacted_value(name, value) if name.lower() == "set-cookie" else value)
+        for name, value in headers
     )
-
-
-def _without_value(set_cookie: bytes) -> bytes:
-    pair, semicolon, attributes = set_cookie.partition(b";")
-    return pair[: pair.find(b"=") + 1] + semicolon + attributes
 
 
 def _text(raw: bytes) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from scenthound import urls
+from scenthound import dom, urls
 from scenthound.errors import ScenthoundError
 
 MAX_FILE_BYTES = 16 << 20
@@ -45,10 +45,9 @@ def read_text(path: Path) -> str:
         raise ScenthoundError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     if len(data) > MAX_FILE_BYTES:
         raise ScenthoundError(f"{path} is larger than {MAX_FILE_BYTES >> 20} MB. Check the path.")
-    try:
-        return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
-    except UnicodeDecodeError:
-        raise ScenthoundError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    if "\ufffd" in (text := dom.decode(data, "utf-8")):  # a guess at the encoding could change a password
+        raise ScenthoundError(f"{path} is not UTF-8 text. Save it as UTF-8.")
+    return text
 
 
 def read_cookies(path: Path) -> list[Cookie]:

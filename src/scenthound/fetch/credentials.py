@@ -71,6 +71,13 @@ class Credentials:
     def __bool__(self) -> bool:
         return bool(self.accounts or self.cookies)
 
+    @property
+    def named_values(self) -> list[tuple[str, str]]:
+        """Every header, sign-in field and cookie that the user gave."""
+        headers = [header for account in self.accounts for header in account.headers]
+        fields = [each for account in self.accounts if account.form for each in account.form.fields]
+        return [*headers, *fields, *((cookie.name, cookie.value) for cookie in self.cookies)]
+
     def covers(self, host: str) -> bool:
         """Whether the crawl may be signed in at this host."""
         if not self or (domain := urls.domain_of(host)) not in self._cookie_domains:

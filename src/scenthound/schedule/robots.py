@@ -6,12 +6,13 @@ which also keeps the rules for other crawlers out of memory.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
 from protego import Protego
 
+from scenthound import dom
 from scenthound.records import AGENT_TOKEN
 
 MAX_ROBOTS_BYTES = 1 << 20  # RFC 9309, 2.5 asks for at least 500 KiB
@@ -30,21 +31,23 @@ _SECONDS = re.compile(r"\d{1,9}(?:\.\d*)?|\.\d+", re.ASCII)
 class Robots:
     delay_s: float = 0.0
     sitemaps: tuple[str, ...] = ()  # as written: they may be relative, or nonsense
-    _rules: Protego | None = None
+    _rules: tuple[Protego, ...] = ()
 
     @classmethod
-    def parse(cls, body: bytes, token: str = AGENT_TOKEN) -> Self:
+    def parse(cls, body: bytes, tokens: Sequence[str] = ()) -> Self:
+        """Read our own rules and those for each of `tokens`. All hold, so no other name gains a right."""
         lines = list(_directives(body))
-        group = _group_for(token.lower(), lines) or _group_for("*", lines) or _Group()
-        rules = _keep_escapes("\n".join(group.rules))
+        ours = _group_for(AGENT_TOKEN, lines) or _group_for("*", lines) or _Group()
+        groups = [ours, *filter(None, (_group_for(token, lines) for token in tokens if token != AGENT_TOKEN))]
+        rules = (_keep_escapes("\n".join(group.rules)) for group in groups if group.rules)
         return cls(
-            delay_s=group.delay_s,
+            delay_s=max(group.delay_s for group in groups),
             sitemaps=tuple(dict.fromkeys(value for kind, value in lines if kind == "sitemap" and value)),
-            _rules=Protego.parse(f"user-agent: *\n{rules}") if rules else None,
+            _rules=tuple(Protego.parse(f"user-agent: *\n{each}") for each in rules),
         )
 
     def allows(self, url: str) -> bool:
-        return self._rules is None or self._rules.can_fetch(_keep_escapes(url), AGENT_TOKEN)
+        return all(rules.can_fetch(_keep_escapes(url), AGENT_TOKEN) for rules in self._rules)
 
 
 @dataclass(slots=True)
@@ -57,8 +60,7 @@ def _directives(body: bytes) -> Iterator[tuple[str, str]]:
     """The kind and the value of each line that we know."""
     if len(body) > MAX_ROBOTS_BYTES:  # half a rule would say something other than the whole
         body = body[: max(body.rfind(end, 0, MAX_ROBOTS_BYTES) for end in (b"\n", b"\r")) + 1]
-    encoding = "utf-16" if body.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-    for line in body.decode(encoding, errors="replace").splitlines():
+    for line in dom.decode(body, "utf-8").splitlines():
         line = line.partition("#")[0].strip()
         if (match := _LINE.match(line)) and match.lastgroup:
             yield match.lastgroup, line[match.end() :].strip()

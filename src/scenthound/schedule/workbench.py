@@ -10,14 +10,16 @@ ready. So a host must reach a bar, set by the best link of any host that will be
 
 import heapq
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from scenthound.schedule.pace import Pace
+from scenthound.schedule.pace import MAX_ISOLATED_ERRORS, Pace
 from scenthound.visits import Candidate, Lease
 
 MAX_OUT = 128  # for each host, and so the most requests that a kill can make it answer twice
 BAR = 0.7  # of the best waiting score
+_WORD = re.compile(r"[a-zA-Z]+")
 _MOST_PROMISE = 0.9  # so that exploration never quite ends
 _SOON_S = 3.0  # a host that rests longer than this, beyond the usual delay, does not set the bar
 
@@ -78,8 +80,7 @@ class Workbench:
         chosen: list[tuple[Lease, Candidate]] = []
         while len(chosen) < most and (benches := self._next_benches(now, most - len(chosen))):
             for bench in benches:
-                bench.awaiting_retry -= bool(bench.again)
-                candidate = (bench.again or bench.head).pop()
+                candidate = self._take(bench)
                 bench.out.add(candidate.lead.id)
                 bench.visiting += 1
                 bench.requests += 1
@@ -87,6 +88,19 @@ class Workbench:
                 self._file(bench)
                 chosen.append((bench.lease, candidate))
         return chosen
+
+    def _take(self, bench: Bench) -> Candidate:
+        """The host's best candidate, unless several in a row have failed.
+
+        Then it is the one least like those, which tells a broken or private section from a host in trouble.
+        """
+        failed = self._pace[bench.lease.host].failed_urls
+        if bench.head and len(failed) >= MAX_ISOLATED_ERRORS:
+            words = set(_WORD.findall(" ".join(failed)))
+            likeness = [len(words.intersection(_WORD.findall(each.lead.url))) for each in bench.head]
+            return bench.head.pop(likeness.index(min(likeness)))
+        bench.awaiting_retry -= bool(bench.again)
+        return (bench.again or bench.head).pop()
 
     def answered(self, lease: Lease, *, requests: int) -> None:
         """The network's part of a visit is over, after this many requests."""

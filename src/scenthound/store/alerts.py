@@ -11,7 +11,7 @@ from sqlalchemy import Connection, func, or_, select
 
 from scenthound.store import changelog
 from scenthound.store.database import clock
-from scenthound.store.rows import change, put
+from scenthound.store.rows import change, new_id, put
 from scenthound.store.schema import alerts, hosts, matches, urls
 from scenthound.visits import FIRST, Lane
 
@@ -28,7 +28,7 @@ def add(db: Connection, query: str, keywords: Sequence[str], webhook: str | None
         webhook=webhook,
         allow_private=allow_private,
     )
-    return int(db.execute(row.returning(alerts.c.id)).scalar_one())
+    return new_id(db, row)
 
 
 def listed(db: Connection) -> Sequence[Any]:

@@ -19,7 +19,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Connection, bindparam, case, func, literal, select
 
 from scenthound.store.database import clock
-from scenthound.store.rows import change
+from scenthound.store.rows import change, new_id
 from scenthound.store.schema import hosts, runs, workers
 from scenthound.visits import Lease
 
@@ -46,6 +46,12 @@ class Owned(NamedTuple):
     pages: int
 
 
+class Pause(NamedTuple):
+    next_fetch_at: float
+    pause_s: float
+    throttle_s: float = 0.0  # the delay that the host's 429s have taught
+
+
 @dataclass(frozen=True, slots=True)
 class Handback:
     """A host with nothing in flight, which its owner gives up."""
@@ -58,7 +64,7 @@ class Handback:
 def join(db: Connection, name: str, region: str | None, lease_s: float) -> int:
     now = clock(db)
     row = workers.insert().values(name=name, region=region, started_at=now, expires_at=now + lease_s)
-    return int(db.execute(row.returning(workers.c.id)).scalar_one())
+    return new_id(db, row)
 
 
 def renew(db: Connection, worker: int, lease_s: float) -> bool:
@@ -78,12 +84,11 @@ def reap(db: Connection, delay_s: float, *, everyone: bool = False) -> None:
     is_silent = (workers.c.expires_at < now) & workers.c.id.not_in(keepers)
     # One statement decides, since a heartbeat may arrive out of turn.
     silent = workers.delete() if everyone else workers.delete().where(is_silent)
-    if dead := db.scalars(silent.returning(workers.c.id)).all():
+    if db.execute(silent).rowcount:
         rested_at = now + case((hosts.c.pause_s > delay_s, hosts.c.pause_s), else_=delay_s)
         rested_at = case((hosts.c.next_fetch_at > rested_at, hosts.c.next_fetch_at), else_=rested_at)
-        db.execute(
-            hosts.update().where(hosts.c.worker.in_(dead)).values(worker=None, next_fetch_at=rested_at)
-        )
+        is_orphan = hosts.c.worker.is_not(None) & hosts.c.worker.not_in(select(workers.c.id))
+        db.execute(hosts.update().where(is_orphan).values(worker=None, next_fetch_at=rested_at))
 
 
 def alive(db: Connection) -> int:
@@ -193,14 +198,18 @@ def count(db: Connection, column: str, by_host: Mapping[str, int]) -> None:
         db.execute(hosts.update().where(hosts.c.name == bindparam("key")).values(total), rows)
 
 
-def note_pauses(db: Connection, pauses: Mapping[str, tuple[float, float]]) -> None:
+def note_pauses(db: Connection, pauses: Mapping[str, Pause]) -> None:
     """Keep each host's next turn and its pause, for whoever owns it after a crash."""
     ahead_s = _ahead_s(db)
     rows = [
-        {"key": host, "next_fetch_at": at + ahead_s, "pause_s": pause_s}
-        for host, (at, pause_s) in pauses.items()
+        {"key": host, "next_fetch_at": at + ahead_s, "pause_s": pause_s, "throttle_s": throttle_s}
+        for host, (at, pause_s, throttle_s) in pauses.items()
     ]
     change(db, hosts, rows)
+
+
+def throttle_of(db: Connection, host: str) -> float:
+    return db.scalar(select(hosts.c.throttle_s).where(hosts.c.name == host)) or 0.0
 
 
 def best_elsewhere(db: Connection, worker: int) -> float:

@@ -9,6 +9,7 @@ from itertools import chain
 from typing import Any
 
 from sqlalchemy import ARRAY, Connection, Date, Row, Select, Table, any_, literal
+from sqlalchemy import Insert as InsertOne
 from sqlalchemy.dialects.sqlite import Insert
 from sqlalchemy.dialects.sqlite import insert as insert_here
 
@@ -33,6 +34,13 @@ def rows_in(
 def insert(db: Connection, table: Table, rows: Rows) -> None:
     if rows:
         _insert(db, table, rows, "")
+
+
+def new_id(db: Connection, statement: InsertOne) -> int:
+    """Insert one row, and return its serial number. RETURNING would need SQLite 3.35."""
+    key = db.execute(statement).inserted_primary_key
+    assert key is not None
+    return int(key[0])
 
 
 def put(db: Connection, table: Table, rows: Rows, keep: Sequence[str] = ()) -> None:

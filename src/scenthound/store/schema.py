@@ -89,6 +89,7 @@ hosts = Table(
     _count("epoch"),
     _always("next_fetch_at", Double, "0"),
     _always("pause_s", Double, "0"),
+    _always("throttle_s", Double, "0"),  # the delay that its 429s have taught
     Column("parked", Text),  # why it is left alone for the rest of the run
     _count("requests"),
     _count("pages"),

@@ -10,6 +10,8 @@ down_revision = "0001"
 def upgrade() -> None:
     _keep_unchecked_pages()
     _keep_link_hazards()
+    _keep_throttles()
+    _drop_overlong_hosts()
 
 
 def _keep_link_hazards() -> None:
@@ -36,3 +38,18 @@ def _keep_unchecked_pages() -> None:
         sa.Column("id", key, primary_key=True, autoincrement=False),
         sa.Column("checks", sa.LargeBinary, nullable=False),
     )
+
+
+def _keep_throttles() -> None:
+    op.add_column("hosts", sa.Column("throttle_s", sa.Double, nullable=False, server_default=sa.text("0")))
+
+
+def _drop_overlong_hosts() -> None:
+    """No such host exists, and PostgreSQL cannot index its name, so that queueing it would end the crawl."""
+    op.execute(
+        "UPDATE counters SET value = value - (SELECT count(*) FROM urls WHERE length(host) > 260"
+        " AND urls.state = counters.name AND urls.reason = counters.reason)"
+        " WHERE EXISTS (SELECT 1 FROM urls WHERE length(host) > 260)"
+    )
+    op.execute("DELETE FROM urls WHERE length(host) > 260")
+    op.execute("DELETE FROM hosts WHERE length(name) > 260")
