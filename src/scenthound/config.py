@@ -65,6 +65,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
     blocked_hosts: tuple[str, ...] = ()  # never requested, nor are their subdomains
     forgotten: tuple[Entry, ...] = ()  # kept by `forget`: salted hashes of what is never requested again
     extra_hops: Count = 0
+    trap_pages: Annotated[int, Meta(ge=1, le=MAX_SETTING)] = 60
     searxng: str | None = None
     forms: bool = False
     render: Literal["never", "auto", "always"] = "never"

@@ -107,6 +107,7 @@ class Verdict(StrEnum):
     NEEDS_BROWSER = "needs a browser"
     NOINDEX = "noindex"
     RESULT_LIST = "result list"
+    PLACEHOLDER = "placeholder page"  # one short answer for many addresses, whatever its words
 
 
 class Wording(NamedTuple):
@@ -127,6 +128,14 @@ class Link(NamedTuple):
     mark: str = ""  # markup that says that it acts, such as data-method="post"
 
 
+class IndexEntry(NamedTuple):
+    """A line of a page's text that names another page. The lines up to the next entry describe that page."""
+
+    line: int
+    target: int  # that page's id
+    anchor: str
+
+
 @dataclass(frozen=True, slots=True)
 class Document:
     media: Media
@@ -140,6 +149,8 @@ class Document:
     verdict: Verdict | None = None
     targets: tuple[str, ...] = ()  # every distinct address that may be followed, for the link graph
     links: tuple[Link, ...] = ()  # the targets that the reader was asked to describe
+    entries: tuple[IndexEntry, ...] = ()  # if it may be a tag, archive or index page
+    is_cut: bool = False  # it has more links than are read
 
 
 # What users get

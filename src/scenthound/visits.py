@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from scenthound.records import Media, Packed, Place, Verdict, Wording
+from scenthound.records import IndexEntry, Media, Packed, Place, Verdict, Wording
 
 FIRST = 1e6  # the score of what must not wait, such as a seed
 SIGN_IN_LOST = "sign-in lost"  # a reason of failure
@@ -48,6 +48,14 @@ class Lane(IntEnum):
     CRAWL = 0
     REFRESH = 1
     FOUND = 2  # what revisits bring to light, which waits until they are done
+
+
+class Payoff(IntEnum):
+    """What a first request brought."""
+
+    NOTHING = 0  # an error, a wall, a copy, or a page that says nothing new
+    LINKS = 1  # an index page, a sitemap or a feed that lists new URLs
+    CONTENT = 2
 
 
 class Rule(StrEnum):
@@ -222,6 +230,8 @@ class Content:
     bands: tuple[int, ...]
     wording: Wording
     likeness: int | None  # the same for a host's short pages that differ only in echoing their address
+    entries: tuple[IndexEntry, ...] = ()
+    is_list: bool = False  # its entries run through its whole text
     records: Records | None = None
     is_classified: bool = False  # a classifier judged it, in place of the built-in model
 
@@ -241,6 +251,7 @@ class Visit:
     is_signed_in: bool = False  # the request carried credentials
     is_gone: bool = False  # the response confirms that a stored page was removed
     wants_browser: bool = False
+    is_barren: bool = False  # the page says nothing that its host has not said before
     layers: tuple[str, ...] = ()  # in which a revisited page differs from the held copy
     forms: tuple[bytes, ...] = ()  # a note on each form of the page that may be new
     results: bytes = b""  # what the answer to a query says

@@ -57,7 +57,7 @@ def test_announced_feeds_and_sitemaps_are_listings():
         "<link rel=alternate hreflang=de href=/de><link rel=stylesheet href=/s.css><a href=/atom>Feed</a>"
     )
     assert {link.url for link in found.links if link.is_listing} == {f"{SITE}/atom", f"{SITE}/map"}
-    assert len(found.links) == 2
+    assert [link.url for link in found.links if not link.is_listing] == [f"{SITE}/de"]
 
 
 @pytest.mark.parametrize(

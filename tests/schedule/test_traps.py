@@ -1,5 +1,6 @@
 import random
 from datetime import date, timedelta
+from types import SimpleNamespace
 
 import pytest
 
@@ -35,20 +36,47 @@ def archive_in_few_words(number, chance):
     return f"/archive/{number}", " ".join(chance.choices(prose("words", 30).split(), k=60))
 
 
-def pages_until_refused(site, *, others_between=0):
-    traps, chance, elsewhere = Traps(), random.Random(0), Lead(0, "https://other.org/")
+def request_ids(number, chance):
+    node, request = chance.getrandbits(28), chance.getrandbits(36)
+    return (
+        f"/day?n={number}",
+        f"No events\nServed by node f{node:06x}, request c{request:08x} at {10**9 + number}",
+    )
+
+
+def catalogue(number, chance):
+    name = f"{chance.choice(['Steel', 'Brass'])} bolt M{chance.choice([4, 6, 8])}"
+    return (
+        f"/product/{number}",
+        f"{name}\nArticle {100_000 + number}. Price: {number % 50}.20 for a pack of 50.",
+    )
+
+
+def content(title, text):
+    fields = {"title": title, "content_hash": text, "is_list": False, "verdict": None}
+    return SimpleNamespace(wording=fingerprint(text).wording, **fields)
+
+
+def pages_until_refused(site, *, others_between=0, is_named=False):
+    traps, chance, elsewhere = Traps(60), random.Random(0), Lead(0, "https://other.org/")
     for number in range(300):
         path, text = site(number, chance)
-        lead = Lead(id_of(url := f"https://example.org{path}"), url, is_suspect=True)
+        title = text.partition("\n")[0]
+        lead = Lead(
+            id_of(url := f"https://example.org{path}"),
+            url,
+            anchor=title if is_named else "next",
+            is_suspect=True,
+        )
         if traps.refusal(lead):
             return number
-        traps.is_barren(lead, host_of(url), fingerprint(text).wording)
+        traps.is_barren(lead, host_of(url), content(title, text))
         for other in range(others_between):
-            traps.is_barren(elsewhere, f"{other}.org", fingerprint(prose(f"{number} {other}")).wording)
+            traps.is_barren(elsewhere, f"{other}.org", content("", prose(f"{number} {other}")))
     return None
 
 
-@pytest.mark.parametrize("site", [calendar, facets, session_in_the_path])
+@pytest.mark.parametrize("site", [calendar, facets, session_in_the_path, request_ids])
 def test_a_trap_is_left_although_each_of_its_pages_differs(site):
     assert 60 <= pages_until_refused(site, others_between=5) < 200
 
@@ -56,3 +84,8 @@ def test_a_trap_is_left_although_each_of_its_pages_differs(site):
 @pytest.mark.parametrize("site", [parts_list, archive_in_few_words])
 def test_a_site_that_repeats_itself_but_keeps_giving_is_not_left(site):
     assert pages_until_refused(site) is None
+
+
+def test_short_pages_that_their_links_name_are_a_catalogue_unless_they_are_dates():
+    assert pages_until_refused(catalogue, is_named=True) is None
+    assert pages_until_refused(calendar, is_named=True) < 200

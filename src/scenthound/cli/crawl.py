@@ -107,6 +107,9 @@ def crawl(
         Texts, _go("CODE", "Keep to this country's domains, such as in.", "--country")
     ] = None,
     extra_hops: Annotated[Number, _go("N", "Follow this many links beyond the scope.")] = None,
+    trap_pages: Annotated[
+        Number, _go("N", "Leave a calendar or the like after N pages that say nothing new (default 60).")
+    ] = None,
     searxng: Annotated[
         Text, _go("URL", "When good links run out, ask this SearXNG instance for more.")
     ] = None,

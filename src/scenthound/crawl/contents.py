@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from isal import isal_zlib
 from xxhash import xxh3_64_intdigest, xxh3_128_hexdigest
 
+from scenthound.extract import index_pages
 from scenthound.extract.fingerprint import fingerprint
 from scenthound.focus.relevance import Judgement
 from scenthound.records import Document
@@ -39,6 +40,8 @@ def content_of(lead: Lead, document: Document, judged: Judgement, scope: Scope) 
         bands=prints.bands,
         wording=prints.wording,
         likeness=_likeness(lead.url, whole),
+        entries=document.entries,
+        is_list=index_pages.is_list(document.text, document.entries),
     )
 
 

@@ -32,7 +32,7 @@ class Screen:
         self, scope: Scope, credentials: Credentials, robots_of: Callable[[str], Robots | None]
     ) -> None:
         self._scope, self._credentials, self._robots_of = scope, credentials, robots_of
-        self._traps = Traps()
+        self._traps = Traps(scope.trap_pages)
         self._answers = Counter[str]()  # by origin
         self._hazards: dict[int, str] = {}  # a URL may have been chosen before its marked link was seen
 
@@ -48,36 +48,45 @@ class Screen:
         lead, content = visit.candidate.lead, visit.content
         if lead.source is Source.PROBE and visit.ending.state is State.FAILED:
             return replace(visit, ending=Ending(State.FETCHED, "probe"))  # our guess is not the site's fault
-        is_barren = content is not None and self._traps.is_barren(lead, visit.candidate.host, content.wording)
+        is_barren = content is not None and self._traps.is_barren(lead, visit.candidate.host, content)
         is_list = content is not None and content.verdict is Verdict.RESULT_LIST
         sightings = []
         if len(self._hazards) > _MAX_HAZARDS:
             self._hazards.clear()
-        for link, refusal in (*visit.sightings, *self._sitemaps(lead)):
+        for link, refusal in (
+            *visit.sightings,
+            *self._sitemaps(lead, is_redirected=visit.redirect is not None),
+        ):
             if link.hazard:
                 self._hazards[link.id] = link.hazard
             # Lists of results are all alike, which speaks against more of them but not against their records.
             if is_barren and (not is_list or path_of(link.url) == path_of(lead.url)):
                 link = link._replace(is_suspect=True)
             sightings.append(Sighting(link, refusal or self._by_robots(link.url)))
-        return replace(visit, sightings=tuple(sightings), is_signed_in=self._is_signed_in(lead))
+        return replace(
+            visit, sightings=tuple(sightings), is_barren=is_barren, is_signed_in=self._is_signed_in(lead)
+        )
 
     def _by_robots(self, url: str) -> Ending | None:
         robots = self._robots_of(origin := origin_of(url))
         return disallowed(origin) if robots and not robots.allows(url) else None
 
-    def _sitemaps(self, parent: Lead) -> list[Sighting]:
-        """Those that robots.txt names, with an origin's first answer; or a guess, once it has earned one."""
+    def _sitemaps(self, parent: Lead, *, is_redirected: bool) -> list[Sighting]:
+        """Those that robots.txt names, on any host, or else a guess. A seed's host has earned one at once."""
+        if parent.role is not Role.PAGE or is_redirected:
+            return []
         if len(self._answers) > MAX_ORIGINS:
             self._answers.clear()
         self._answers[origin := origin_of(parent.url)] += 1
         named = (self._robots_of(origin) or Robots()).sitemaps
-        if self._answers[origin] != (1 if named else ANSWERS_TO_GUESS_SITEMAP):
+        if self._answers[origin] != (
+            1 if named or parent.source is Source.SEED else ANSWERS_TO_GUESS_SITEMAP
+        ):
             return []
         source, sightings = Source.SITEMAP if named else Source.PROBE, []
         for url in filter(None, (normalize(each, origin) for each in named or ["/sitemap.xml"])):
             lead = Lead(id_of(url), url, parent.depth + 1, parent.id, source=source, role=Role.LISTING)
-            lead = lead._replace(extra_hops=self._scope.hops_to(url, parent))
+            lead = lead._replace(extra_hops=parent.extra_hops)
             sightings.append(Sighting(lead, self._scope.refusal(lead)))
         return sightings
 

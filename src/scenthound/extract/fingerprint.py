@@ -23,7 +23,7 @@ MAX_CHARS = 2**20  # of a longer text, only the start and the end are read
 _SHINGLE_WORDS = 3
 _PHRASE_WORDS = 6
 _WORDS_READ = 600  # a longer text is new by its phrases, or not at all
-_TOKEN_BYTES = 16  # a word this long with a digit in it is a session id or a digest
+_TOKEN_BYTES = 7  # a word this long with a digit in it is a request id, a timestamp or a digest
 _TITLE_BYTES = 24
 _OTHER_TITLE = 0.94  # texts under different titles must be 99% alike
 _BANDS = 4
@@ -61,9 +61,9 @@ def fingerprint(text: str, title: str = "") -> Fingerprint:
     lengths, heads, tails, words = Words.of(data, starts, ends)
     shingles = _sorted_halves(_runs(words))
     np.putmask(words, _date_table().take(_date_slots(heads)), ODD)
-    if len(long := np.flatnonzero(lengths >= _TOKEN_BYTES)):
-        words[long[_has_digit(heads[long], tails[long])]] = ODD
-    is_spelled = octets[starts[:_WORDS_READ]] >= ord("a")
+    has_digit = (_digit_bits(heads) | _digit_bits(tails)).astype(np.bool_)
+    np.putmask(words, has_digit & (lengths >= _TOKEN_BYTES), ODD)
+    is_spelled = (octets[starts[:_WORDS_READ]] >= ord("a")) & ~has_digit[:_WORDS_READ]
     line_ends = starts.searchsorted(np.flatnonzero(octets == ord("\n")))
     return Fingerprint(
         sketch=_title_bits(title) + _sketch(shingles),
@@ -153,10 +153,10 @@ def _sample(hashes: Hashes, most: int) -> bytes:
     return distinct[:most].astype("<u4").tobytes()
 
 
-def _has_digit(heads: Hashes, tails: Hashes) -> NDArray[np.bool_]:
-    """Among the bytes of a word, digits and the hyphen alone have neither of the top two bits."""
-    one = np.uint64(1)
-    return (~((heads | heads >> one) & (tails | tails >> one)) & _BIT_6).astype(np.bool_)
+def _digit_bits(octets: Hashes) -> Hashes:
+    """Among the bytes of a word, digits alone have bit 4 and neither of the top two bits."""
+    bits: Hashes = ~(octets | octets >> np.uint64(1)) & octets << np.uint64(2) & _BIT_6
+    return bits
 
 
 def _date_slots(heads: Hashes) -> Indices:

@@ -7,6 +7,7 @@ addresses are remembered, and only the links that the crawler still wants are de
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from urllib.parse import unquote
 
 from scenthound import dom, urls
 from scenthound.dom import Element, Text, Tree
@@ -20,11 +21,15 @@ CONTEXT_CHARS = 80
 
 Wanted = Callable[[str], bool]
 
-_LINKING = 'a[href]:not([href^="#"]), area[href], frame[src], iframe[src]'
+_LINKING = (
+    'a[href]:not([href^="#"]), area[href], frame[src], iframe[src], embed[src][type*=pdf i],'
+    ' embed[src*=".pdf" i], object[data][type*=pdf i], object[data*=".pdf" i]'
+)
 _CACHED_CHARS = 300
 _URL_PADDING = "".join(map(chr, range(0x21)))
 _WRITTEN_URL = re.compile(r"""https?://[^\s<>"`\x00-\x1f，。、；（）「」]+""", re.IGNORECASE)
 _NOFOLLOW = frozenset({"nofollow", "ugc", "sponsored"})
+_VIEWED = re.compile(r"view(?:er)?[^/?]*\?(?:[^&]*&)*?(?:file|url|src)=([^&]+\.pdf)(?:&|$)")
 _MARK = "\ufdd0"  # a noncharacter: Unicode keeps it for a program's own use
 _MARKED = re.compile(f"{_MARK}([0-9]{{1,6}}){_MARK}")
 
@@ -32,7 +37,7 @@ _MARKED = re.compile(f"{_MARK}([0-9]{{1,6}}){_MARK}")
 def references_in(tree: Tree) -> dict[Element, str]:
     """The elements that lead off the page, each with its reference, less the fragment."""
     return {
-        element: (element.attr("href") or element.attr("src") or "").partition("#")[0]
+        element: (element.attr("href") or element.attr("src") or element.attr("data") or "").partition("#")[0]
         for element in tree.select(_LINKING)[:MAX_LINKS]
     }
 
@@ -54,6 +59,12 @@ def resolve_all(references: Iterable[str], base: str) -> dict[str, str]:
 
 
 _remembered = lru_cache(maxsize=30_000)(urls.normalize)
+
+
+def files_in_viewers(targets: Iterable[str]) -> list[str]:
+    """The PDFs that viewers such as PDF.js are given in their query, and load by script."""
+    named = ((url, _VIEWED.search(url)) for url in targets if ".pdf" in url)
+    return [file for url, found in named if found and (file := urls.normalize(unquote(found[1]), url))]
 
 
 def is_nofollow(element: Element) -> bool:

@@ -36,6 +36,7 @@ class Head:
     canonical: str | None = None
     listings: list[str] = field(default_factory=list)  # references to feeds and sitemaps
     sequels: list[str] = field(default_factory=list)  # references to the next and previous page
+    translations: list[str] = field(default_factory=list)
     linked_data: str = ""
 
     @property
@@ -82,6 +83,8 @@ def _note_link(head: Head, link: Element) -> None:
         head.canonical = head.canonical or urls.normalize(reference, head.base)
     elif "sitemap" in relations or ("alternate" in relations and link.attr("type", "") in _FEED_TYPES):
         head.listings.append(reference)
+    elif "alternate" in relations and link.attr("hreflang"):
+        head.translations.append(reference)
     elif "next" in relations or "prev" in relations:
         head.sequels.append(reference)
 

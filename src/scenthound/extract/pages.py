@@ -1,8 +1,11 @@
 """Reading an HTML page. The tree is parsed once and used up: each step may cut from it."""
 
-from scenthound import dom
+from collections.abc import Iterator
+from itertools import islice
+
+from scenthound import dom, urls
 from scenthound.dom import Element, Tree
-from scenthound.extract import articles, links, metadata, scripts
+from scenthound.extract import articles, index_pages, links, metadata, scripts
 from scenthound.extract.content import HEADINGS, content_of
 from scenthound.extract.directives import directives_of
 from scenthound.extract.language import language_of
@@ -10,8 +13,10 @@ from scenthound.extract.links import Wanted
 from scenthound.extract.media import charset_of
 from scenthound.extract.text import MAX_TITLE_CHARS, one_line, tidy
 from scenthound.extract.verdicts import verdict_on
-from scenthound.records import Document, Link, Media, Response, Verdict
+from scenthound.records import Document, IndexEntry, Link, Media, Response, Verdict
 from scenthound.safety import marked_links
+
+_HEADLINES = ":is(h1, h2, h3, h4) a[href], a[href]:has(h2, h3, h4)"
 
 
 def tree_of(response: Response, body: bytes) -> Tree:
@@ -40,8 +45,10 @@ def read_page(response: Response, tree: Tree, *, wanted: Wanted, describe: bool)
     article = articles.article_text(content) if articles.is_article(head) else None
 
     addresses = links.resolve_all(references.values(), head.base)
-    announced = {} if directives.nofollow else _announced(head, None if is_prompt else refresh)
-    targets = [target for target in dict.fromkeys([*addresses.values(), *announced]) if target != url]
+    canonical = head.canonical or metadata.canonical_in_header(response)
+    announced = {} if directives.nofollow else _announced(head, None if is_prompt else refresh, canonical)
+    linked = [*addresses.values(), *links.files_in_viewers(addresses.values()), *announced]
+    targets = [target for target in dict.fromkeys(linked) if target != url]
     marks = links.marks_by_address(marked, references, addresses)
     new = [target for target in targets if target in marks or wanted(target)]  # a mark is always news
     whole, chosen = _text_and_links(content, references, addresses, new, describe)
@@ -60,12 +67,27 @@ def read_page(response: Response, tree: Tree, *, wanted: Wanted, describe: bool)
         description=head.description,
         language=language_of(text, _declared_language(tree, head, response)),
         published=published,
-        canonical=head.canonical or metadata.canonical_in_header(response),
+        canonical=canonical,
         moved_to=refresh if is_prompt else None,
         verdict=verdict or (Verdict.NOINDEX if directives.noindex else None),
         targets=tuple(targets),
         links=tuple(link._replace(is_listing=True) if announced.get(link.url) else link for link in chosen),
+        entries=_index_entries(url, text, content, references, addresses),
+        is_cut=len(references) == links.MAX_LINKS,
     )
+
+
+def _index_entries(
+    url: str, text: str, content: Element, references: dict[Element, str], addresses: dict[str, str]
+) -> tuple[IndexEntry, ...]:
+    def anchors(selector: str) -> Iterator[tuple[str, int]]:
+        for link in content.select(selector):
+            if (target := addresses.get(references.get(link, ""), url)) != url:
+                yield " ".join(link.text.split()), urls.id_of(target)
+
+    if not index_pages.may_have_entries(text, (anchor for anchor, _ in islice(anchors(_HEADLINES), 3))):
+        return ()
+    return tuple(index_pages.entries_in(text, anchors("a[href]")))
 
 
 def _first_heading(content: Element) -> str:
@@ -73,9 +95,11 @@ def _first_heading(content: Element) -> str:
     return one_line(heading.text, MAX_TITLE_CHARS) if heading else ""
 
 
-def _announced(head: metadata.Head, refresh: str | None) -> dict[str, bool]:
+def _announced(head: metadata.Head, refresh: str | None, canonical: str | None) -> dict[str, bool]:
     """The addresses that the head leads to, and whether each is a sitemap or a feed."""
-    pages = links.resolve_all([*head.sequels, *filter(None, [refresh])], head.base)
+    pages = links.resolve_all(
+        [*filter(None, [canonical, refresh]), *head.sequels, *head.translations], head.base
+    )
     listings = links.resolve_all(head.listings, head.base)
     return dict.fromkeys(pages.values(), False) | dict.fromkeys(listings.values(), True)
 

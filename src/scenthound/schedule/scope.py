@@ -17,9 +17,10 @@ MAX_REDIRECTS = 10
 _FINAL_RULES = (Rule.PATTERN, Rule.FILE_TYPE, Rule.BLOCKED, Rule.WITHHELD, Rule.ROBOTS, Rule.UNSAFE)
 _OTHER_DOMAINS = {"gb": ("uk",), "us": ("edu", "gov", "mil")}  # besides the country's own code
 
+# Suffixes that pages have too, such as those of Node.js and Character.ai, are left to the response.
 _UNREADABLE = frozenset(
-    """7z aac ai aiff apk au avi avif bin bmp bz2 class css deb dll dmg doc docx dvi eot eps epub exe flac flv
-    gif gz hqx ico iso jar jpe jpeg jpg js m4a m4v mid mjs mkv mov mp3 mp4 mpeg mpg msi odp ods odt ogg ogv
+    """7z aac aiff apk avi avif bin bmp bz2 deb dll dmg doc docx dvi eot eps epub exe flac flv
+    gif gz hqx ico iso jar jpe jpeg jpg m4a m4v mid mkv mov mp3 mp4 mpeg mpg msi odp ods odt ogg ogv
     otf png ppt pptx ps psd rar rpm rtf svg swf tar tgz tif tiff ttf wasm wav webm webp whl wma wmv woff woff2
     xbm xls xlsx xz z zip zst""".split()  # noqa: SIM905
 )
@@ -34,6 +35,7 @@ class Scope:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._is_signed_in = settings, settings.may_sign_in
         self._seeds = frozenset(map(_without_spelling, settings.seeds))
+        self.trap_pages = settings.trap_pages
         self._include = [re.compile(pattern) for pattern in settings.include]
         self._exclude = [re.compile(pattern) for pattern in settings.exclude]
         self._blocked = tuple(f".{host.lower()}" for host in settings.blocked_hosts)
@@ -61,8 +63,6 @@ class Scope:
 
     def preferred(self, url: str, found_on: str) -> str:
         """Spell a link as its host will, where that is plain, which saves a redirect or a copy."""
-        if "/~" in url and path_of(url).count("/") == 1 and "?" not in url and "." not in path_of(url):
-            url += "/"  # a user's home folder
         if url.startswith("http:"):
             secure = f"https{url[4:]}"
             if origin_of(secure) in self._secure_origins or origin_of(secure) == origin_of(found_on):
@@ -104,7 +104,8 @@ class Scope:
             return None
         if self._include and not any(pattern.search(url) for pattern in self._include):
             return skipped(Rule.PATTERN, f"matches no --include ({', '.join(settings.include)})")
-        if (suffix := path_of(url).rpartition(".")[2].lower()) in _UNREADABLE:
+        name, _, suffix = path_of(url).rpartition("/")[2].lower().rpartition(".")
+        if name and suffix in _UNREADABLE and ":" not in name:  # a wiki's File:Tern.jpg is a page
             return skipped(Rule.FILE_TYPE, f"a .{suffix} file has no text that can be read")
         if settings.scope == "any" and not self._include and (kind := noise_in(url, self._own_hosts)):
             return skipped(Rule.PATTERN, f"{kind}, which --scope any skips unless it is a seed or included")

@@ -1,10 +1,9 @@
-"""Leaving calendars, facets and growing paths because they stop giving anything new.
+"""Leaves calendars, facets and growing paths once they stop giving anything new.
 
-A page is *barren* when it says nothing that its host has not said before. A date, a count or an echo of
-the chosen filters makes a few new phrases out of old words, and that is not enough. A part of a site is
-*exhausted* after many barren pages in a row, and a whole host after twice as many. Only links that barren
-pages alone give, into an exhausted part, are refused: a deep archive and a large catalogue keep giving,
-and so come whole.
+A page is *barren* when it says nothing that its host has not said before, and is no item of a catalogue.
+A date, a count, a request id or an echo of the chosen filters is not enough to make it new. A part of a site
+is *exhausted* after many barren pages in a row, and a whole host after twice as many. Only links that barren
+pages alone give, into an exhausted part, are refused, so a deep archive or a large catalogue comes whole.
 """
 
 import re
@@ -14,13 +13,14 @@ from numpy.typing import NDArray
 
 from scenthound.records import Wording
 from scenthound.urls import host_of
-from scenthound.visits import Ending, Lead, Rule, skipped
+from scenthound.visits import Content, Ending, Lead, Rule, skipped
 
-BARREN_PAGES = 60
 MAX_PARTS = 100_000
 MAX_MEMORY_BYTES = 24 << 20  # past it, the hosts that were visited longest ago are forgotten
 _FIRST_BYTES, _MOST_BYTES = 2 << 10, 256 << 10  # of one host's filter
 _NEW_SHARE, _MANY_PHRASES, _SOME_WORDS = 0.2, 16, 2
+_NAME = re.compile(r"[^\W\d_]{2,}\W+\S")  # at least two words
+_DATED = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)|(?<!\d)(?:19|20)\d\d[01]\d")
 _NUMBERED = re.compile(r".*\d.*")
 
 
@@ -47,16 +47,19 @@ class _Memory:
 
 
 class Traps:
-    def __init__(self) -> None:
+    def __init__(self, barren_pages: int) -> None:
+        """A part of a site is left after `barren_pages` in a row."""
+        self._barren_pages = barren_pages
+        self._items: set[str] = set()  # the hashes of the items' texts
         self._memories: dict[str, _Memory] = {}  # the host that was visited last is last
         self._memory_bytes = 0
         self._barren_runs: dict[str, int] = {}  # by part, and by host
         self._part_of_barren: dict[int, str] = {}
 
-    def is_barren(self, lead: Lead, host: str, wording: Wording) -> bool:
+    def is_barren(self, lead: Lead, host: str, content: Content) -> bool:
         """Take note of a page, and say whether it is barren."""
         part = _part_of(lead.url)
-        if self._is_new(host, wording):
+        if self._is_new(host, content.wording) or self._is_new_item(lead, content):
             # A bare list is worth its requests for as long as it leads to new pages.
             for place in (host, part, self._part_of_barren.get(lead.parent or 0, "")):
                 self._barren_runs.pop(place, None)
@@ -71,10 +74,25 @@ class Traps:
 
     def refusal(self, lead: Lead) -> Ending | None:
         if lead.is_suspect:
-            for place, pages in ((_part_of(lead.url), BARREN_PAGES), (host_of(lead.url), 2 * BARREN_PAGES)):
+            most = self._barren_pages
+            for place, pages in ((_part_of(lead.url), most), (host_of(lead.url), 2 * most)):
                 if self._barren_runs.get(place, 0) >= pages:
                     return skipped(Rule.TRAP, f"{pages} pages in a row at {place} brought nothing new")
         return None
+
+    def _is_new_item(self, lead: Lead, content: Content) -> bool:
+        """Whether a page is a thing that its link names, such as a product, however few its new words.
+
+        The links of a calendar or a facet name no thing: they say "next", a date, or one word.
+        """
+        name = lead.anchor
+        is_named = _NAME.search(name) and name.lower() in content.title.lower() and not _DATED.search(name)
+        if not is_named or content.is_list or content.verdict or content.content_hash in self._items:
+            return False
+        if len(self._items) > MAX_PARTS:
+            self._items.clear()
+        self._items.add(content.content_hash)
+        return True
 
     def _is_new(self, host: str, wording: Wording) -> bool:
         is_new = self._remember(host, np.frombuffer(wording.phrases + wording.words, np.uint32))
