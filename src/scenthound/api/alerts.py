@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from filelock import FileLock
+from sqlalchemy import select
 
 from scenthound.api.history import check_paging
 from scenthound.api.running import in_thread, result_of
@@ -20,11 +21,13 @@ from scenthound.folder import Folder
 from scenthound.schedule.aims import counted_layers
 from scenthound.search import MAX_HITS, Filters, Index, check_query
 from scenthound.search.syntax import And, Clause, Fuzzy, Or, Words, parse
-from scenthound.store import alerts, changelog
+from scenthound.store import alerts, changelog, schema
 from scenthound.store.changelog import Kind
 from scenthound.store.database import clock
+from scenthound.store.erasing import Erasure, delete_where
 from scenthound.store.pages import public_id
 from scenthound.store.schema import changes
+from scenthound.urls import id_of
 
 MAX_ALERTS = 1000
 FEED_ENTRIES = 200
@@ -238,3 +241,15 @@ def _alert_of(row: Any) -> Alert:
 def _match_of(row: Any) -> Match:
     at = datetime.fromtimestamp(row.at, UTC)
     return Match(f"{row.alert}-{row.seq}", row.url, row.change, at, row.title, row.snippet)
+
+
+def forget(folder: Folder, erasure: Erasure) -> None:
+    """Erase the pages' matches."""
+    column = schema.matches.c.url
+    with folder.database.write() as db:
+        matched = db.scalars(select(column).distinct()).all()
+        delete_where(
+            db,
+            column,
+            [url for url in matched if erasure.suppressions.covers(url) or id_of(url) in erasure.ids],
+        )

@@ -1,14 +1,18 @@
 """From what a caller gives to settings that are checked, and safe to write down."""
 
+import logging
 from collections.abc import Mapping
 from typing import Any
 
 from scenthound.api.moving import archive_address, check_relocation, check_unused
-from scenthound.config import Settings
+from scenthound.config import Settings, is_url
 from scenthound.errors import ScenthoundError
 from scenthound.folder import Folder
 from scenthound.schedule.aims import AIMS
 from scenthound.settings_file import plain_values as plain_values
+from scenthound.suppression import Suppressions
+
+_log = logging.getLogger(__name__)
 
 
 def create(folder: Folder, given: Mapping[str, Any]) -> None:
@@ -43,5 +47,17 @@ def _checked(folder: Folder, before: Settings, given: Mapping[str, Any]) -> Sett
         from scenthound.crawl.presets import seeds_by_country
 
         settings = settings.changed({"seeds": [*settings.seeds, *seeds_by_country(settings)]})
+    settings = _without_forgotten(settings, before)
     check(settings)
     return settings
+
+
+def _without_forgotten(settings: Settings, before: Settings) -> Settings:
+    """Leave out new seeds and examples that were forgotten. A script may go on giving them."""
+    covers, changes = Suppressions(settings.forgotten).covers, {}
+    for name in ("seeds", "examples", "counterexamples", "guarded_urls") if settings.forgotten else ():
+        given, known = getattr(settings, name), set(getattr(before, name))
+        changes[name] = [each for each in given if each in known or not (is_url(each) and covers(each))]
+        if (dropped := len(given) - len(changes[name])) and name != "guarded_urls":
+            _log.warning("%d of the %s were forgotten, and are not requested.", dropped, name)
+    return settings.changed(changes) if changes else settings

@@ -21,6 +21,7 @@ from scenthound.records import Place
 from scenthound.schedule.aims import LAYERS, counted_layers
 from scenthound.store import changelog, checks, pictures, revisits, rounds, schema
 from scenthound.store.checks import Checks
+from scenthound.store.erasing import Erasure, delete_where
 from scenthound.store.pages import public_id, stored_id, text_of
 from scenthound.urls import from_typed, id_of
 from scenthound.visits import State
@@ -296,3 +297,12 @@ def _change_of(row: Any) -> Change:
         id=public_id(row.page),
         version=row.version,
     )
+
+
+def forget(folder: Folder, erasure: Erasure) -> None:
+    """Erase the hashes of the pages' images, and those of images that are forgotten themselves."""
+    pictures = schema.pictures
+    with folder.database.write() as db:
+        delete_where(db, pictures.c.page, erasure.ids)
+        images = db.scalars(select(pictures.c.url).distinct())
+        delete_where(db, pictures.c.url, list(filter(erasure.suppressions.covers, images)))

@@ -16,7 +16,8 @@ from scenthound.entries import COLUMNS, Entry, Preset
 from scenthound.errors import ScenthoundError
 from scenthound.export import Format, write_rows
 from scenthound.folder import Folder
-from scenthound.store import records
+from scenthound.store import records, schema
+from scenthound.store.erasing import Erasure, delete_where
 from scenthound.store.schema import entries
 
 MAX_WORDS = 50  # in a search
@@ -92,3 +93,10 @@ def table_format(path: str | os.PathLike[str], given: str | None) -> Format:
     if name == "csv":
         return Format.CSV
     raise ScenthoundError("Records are written as CSV or JSON Lines. End the name in .csv or .jsonl.")
+
+
+def forget(folder: Folder, erasure: Erasure) -> None:
+    """Erase what a preset read on the pages."""
+    with folder.database.write() as db:
+        delete_where(db, schema.readings.c.page, erasure.ids)
+        delete_where(db, schema.entries.c.page, erasure.ids)

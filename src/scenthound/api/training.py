@@ -1,7 +1,8 @@
 """Fitting page classifiers to a collection's examples and labels, and letting one guide the crawl."""
 
+import logging
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sqlalchemy import select
 
-from scenthound.config import Settings
+from scenthound.config import Settings, is_url
 from scenthound.crawl.damage import response_at
 from scenthound.crawl.examples import load_examples
 from scenthound.crawl.judging import TRAINING_PAGES, judge_all
@@ -21,7 +22,8 @@ from scenthound.focus.trained import Trained, features_of
 from scenthound.folder import Folder
 from scenthound.graph import Mask
 from scenthound.records import Place
-from scenthound.store import classifiers, learning, standing
+from scenthound.store import classifiers, erasing, learning, standing
+from scenthound.store.erasing import Erasure
 from scenthound.store.pages import text_of
 from scenthound.store.rows import rows_in
 from scenthound.store.schema import CURRENT, labels, pages, urls, versions
@@ -32,6 +34,7 @@ BUILT_IN = "built-in"
 MIN_LABELS = 3  # of each class
 MAX_LABELS = 20_000
 _CHUNK = 200
+_log = logging.getLogger(__name__)
 _STORED = (
     select(pages.c.id, urls.c.url, *versions.c["terms", "title", "packed_text", "file", "start", "length"])
     .join_from(pages, versions, CURRENT)
@@ -97,6 +100,31 @@ def use_built_in(folder: Folder) -> None:
         with folder.database.write() as db:
             classifiers.dismiss(db)
         judge_all(folder.database, folder.settings())
+
+
+def forget(folder: Folder, erasure: Erasure) -> None:
+    """Dismiss a classifier that learned from the pages: one is labelled, or alone has one of its words."""
+
+    def stems(text: str) -> Iterable[str]:
+        return features_of(Sample("", "", text, {}), with_tags=False)
+
+    with folder.database.read() as db:
+        if (arrays := classifiers.chosen(db)) is None:
+            return
+        named = [each for each in learning.all_labels(db) if is_url(each.name)]
+        is_labelled = any(each.id in erasure.ids or erasure.suppressions.covers(each.name) for each in named)
+        known = {name.rpartition(":")[2] for name in Trained.from_bytes(arrays).features}
+        alone = {stem for text in erasing.texts(db, erasure.pages) for stem in stems(text)} & known
+        for text in erasing.texts(db, set(db.scalars(select(pages.c.id))) - erasure.pages):
+            if is_labelled or not alone:
+                break
+            alone.difference_update(stems(text))
+    if is_labelled or alone:
+        with folder.database.write() as db:
+            classifiers.dismiss(db)
+        _log.warning(
+            "The classifier had learned from these pages, and is erased. `scenthound train` makes another."
+        )
 
 
 def _cases(

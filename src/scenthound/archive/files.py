@@ -13,7 +13,7 @@ import re
 import secrets
 import time
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -117,9 +117,9 @@ class Archive:
         """Return whether a file is there and is at least this long."""
         return bool(self._read(file, length - 1, 1))
 
-    def chunks(self, file: str, length: int) -> Iterator[bytes]:
+    def chunks(self, file: str, length: int, *, start: int = 0) -> Iterator[bytes]:
         """Yield a file's first `length` bytes in pieces, or as many of them as it still has."""
-        offsets = range(0, length, _CHUNK_BYTES)
+        offsets = range(start, length, _CHUNK_BYTES)
         pieces = (self._read(file, at, min(_CHUNK_BYTES, length - at)) for at in offsets)
         return takewhile(bool, pieces)
 
@@ -135,6 +135,12 @@ class Archive:
             if self.sizes().get(file) == size:
                 with _explained("repair", self._label):
                     self._storage.truncate(file, gap.offset) if gap.offset else self._storage.remove(file)
+
+    def replace(self, file: str, chunks: Iterable[bytes]) -> None:
+        """Give a file other content, all at once. The same call clears up after one that was killed."""
+        with _explained("write to", self._label):
+            self._storage.create(f"{file}.new", chunks)
+            self._storage.rename(f"{file}.new", file)
 
     def copy_to(self, other: "Archive", lengths: Mapping[str, int]) -> None:
         """Copy the committed bytes, so that every place holds in `other` too. It is safe to repeat."""

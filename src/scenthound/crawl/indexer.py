@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 from scenthound.folder import Folder
 from scenthound.search import Index, IndexDamaged
 from scenthound.store import pages
+from scenthound.store.erasing import Erasure
 from scenthound.store.outbox import Outbox
 from scenthound.store.standing import IS_ORIGINAL
 
@@ -29,6 +30,11 @@ def catch_up(folder: Folder, *, rebuild: bool = False, wait: bool = True) -> Non
             _drain(folder, rebuild=rebuild)
         except IndexDamaged:
             _drain(folder, rebuild=True)
+
+
+def forget(folder: Folder, erasure: Erasure) -> None:
+    """Build the index anew, because a deleted document stays in its segment until that is merged."""
+    catch_up(folder, rebuild=True)
 
 
 def consult(folder: Folder, ask: Callable[[Index], T]) -> T:
