@@ -1,9 +1,7 @@
 """A refresh from beginning to end: one round, or a watch that makes one whenever something is due."""
 
-import ctypes
 import gc
 import math
-import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -82,7 +80,7 @@ class Refresher:
                 spender.take_stock(is_all=is_all)
                 if spender.may_spend and (is_all or self._has_work()):
                     outcome, is_all = self.round(is_all), False
-                    _give_back_memory()
+                    gc.collect()  # a round leaves cycles behind, and the rest may be long
                     if on_round:
                         on_round(outcome)
                 else:
@@ -120,10 +118,3 @@ class Refresher:
         due, listed = revisits.survey(db, plan), revisits.survey_listings(db, plan, self._spender.settings)
         next_at = clock(db) if due.pages or listed.pages else min(due.next_at, listed.next_at)
         return revisits.Due(due.pages + listed.pages, next_at)
-
-
-def _give_back_memory() -> None:
-    """Each run has new threads, and glibc keeps what they free in an arena for each, up to eight a core."""
-    gc.collect()
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)

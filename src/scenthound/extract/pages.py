@@ -33,7 +33,7 @@ def tree_of(response: Response, body: bytes) -> Tree:
 def read_page(response: Response, tree: Tree, *, wanted: Wanted, describe: bool) -> Document:
     url = response.request.url
     head = metadata.head_of(tree, url)
-    directives = directives_of(response, head.robots)
+    directives = directives_of(response, head.robots, head.meta)
     refresh, is_prompt = metadata.refresh_of(head, response)
     references = {} if directives.nofollow else links.references_in(tree)
     marked = marked_links(tree)
