@@ -108,8 +108,8 @@ class Folder:
         location = self.database_location
         if self.rebuild_file.exists():
             raise DatabaseLost(
-                f"The database of {self.path} is only partly rebuilt. Unless a repair is running, "
-                f"finish it with: scenthound check {self.path} --repair"
+                f"The database of {self.path} is only partly rebuilt",
+                f"Unless a repair is running, finish it with: scenthound check {self.path} --repair",
             )
         if isinstance(location, Path) and not location.exists() and self.has_crawled:
             raise self._lost(f"{location} is missing")
@@ -125,8 +125,9 @@ class Folder:
 
     def _lost(self, fault: str) -> DatabaseLost:
         return DatabaseLost(
-            f"{fault}. Restore it from a backup, or make it again from the archive with: "
-            f"scenthound check {self.path} --repair"
+            fault,
+            "Restore it from a backup, or make it again from the archive with: "
+            f"scenthound check {self.path} --repair",
         )
 
     @property

@@ -170,6 +170,7 @@ class History:
     def diff(self, url: str, old: int | None = None, new: int | None = None) -> Diff:
         """How two versions differ: by default the latest and the one before it, if there is one."""
         from scenthound.crawl.comparison import difference
+        from scenthound.crawl.damage import response_at
 
         folder = self._folder
         with folder.database.read() as db:
@@ -182,8 +183,8 @@ class History:
             is_removed = db.scalar(select(schema.pages.c.is_removed).where(schema.pages.c.id == page))
             old_text, new_text = (_whole_text(db, page, row) for row in pair)
         look = Difference()
-        if all(row.length for row in pair):  # a row of a form's results has no record of its own
-            before, after = (folder.archive.read(Place(row.file, row.start, row.length)) for row in pair)
+        before, after = (response_at(folder, Place(row.file, row.start, row.length), url) for row in pair)
+        if before and after:
             look = difference(before, after, folder.settings().max_bytes)
         return Diff(
             url=url,

@@ -132,11 +132,12 @@ class Inquiries:
             is_sent = self._settings.forms and entry.may_be_sent
             if asks := plan.next(repeats_only=run.lane is not Lane.CRAWL) if is_sent else []:
                 page, score = forms.page_of(db, entry), min(plan.promise, 0.95 * entry.worth)
-                leads = [self._lead(plan, ask, page, score) for ask in asks]
+                leads = [self.lead_for(plan, ask, page, score) for ask in asks]
                 frontier.add(db, map(Sighting, leads), run.lane, self._order)
         forms.save(db, entry, is_due=False)
 
-    def _lead(self, plan: Plan, ask: Ask, page: Lead, score: float) -> Lead:
+    def lead_for(self, plan: Plan, ask: Ask, page: Lead, score: float) -> Lead:
+        """Make the frontier entry for a query of the form on `page`."""
         form, url = plan.form, normalize(ask.request.url) or ask.request.url
         hops = self._scope.hops_to(url, page)
         return Lead(

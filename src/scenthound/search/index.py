@@ -19,7 +19,15 @@ from scenthound.records import Page
 from scenthound.search.lexicon import Lexicon
 from scenthound.search.plan import Plan, any_of, check_values, filtered
 from scenthound.search.results import Filters, Hit, Results
-from scenthound.search.schema import FACETS, FORMAT, SCHEMA, document_of, register_tokenizer, stored_at
+from scenthound.search.schema import (
+    FACETS,
+    FORMAT,
+    MAX_TEXT_CHARS,
+    SCHEMA,
+    document_of,
+    register_tokenizer,
+    stored_at,
+)
 from scenthound.search.snippets import Sought, snippet_of
 from scenthound.search.syntax import parse
 from scenthound.search.words import words_of
@@ -87,6 +95,20 @@ class Index:
     def count(self) -> int:
         with _translating_errors(self._path):
             return self._searcher().num_docs
+
+    @property
+    def has_present_format(self) -> bool:
+        marker = self._path / "format"
+        return marker.exists() and marker.read_bytes() == FORMAT.encode()
+
+    def holds(self, page: Page) -> bool:
+        """Whether the index has this page once, with its present title, text and relevance."""
+        with _translating_errors(self._path):
+            searcher = self._searcher()
+            hits = searcher.search(Query.term_query(SCHEMA, "id", page.id, "basic"), 2).hits
+            found = [stored_at(searcher, address) for _, address in hits]
+        wanted = page.title, page.text[:MAX_TEXT_CHARS], page.relevance
+        return [(each.title, each.text, each.relevance) for each in found] == [wanted]
 
     def reset(self) -> None:
         """Replace whatever is there with an empty index."""

@@ -4,7 +4,7 @@ Such a version keeps its text and has an empty payload digest. If it is a page's
 is requested again without validators, and the response takes the place of the damaged record.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, select
@@ -28,6 +28,11 @@ COPIES = (
     .where(versions.c.length > 0)  # a row of a form's results has no record of its own
 )
 _UNMARKED = COPIES.where(CURRENT, versions.c.payload_digest != "")
+
+
+def by_file(db: Connection) -> Iterator[Copy]:
+    """Stream every version that has a record of its own, file by file."""
+    yield from db.execute(COPIES.order_by(versions.c.file).execution_options(yield_per=_CHUNK))
 
 
 def current_at(db: Connection, url: str, place: Place) -> Sequence[Copy]:

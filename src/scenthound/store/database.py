@@ -41,6 +41,10 @@ class Unreachable(ScenthoundError):
 class DatabaseLost(ScenthoundError):
     """The database is missing or corrupt, and can be made again from the archive."""
 
+    def __init__(self, fault: str, advice: str = "") -> None:
+        super().__init__(f"{fault}. {advice}".strip())
+        self.fault = fault
+
 
 class Database:
     def __init__(self, location: Path | str) -> None:
@@ -159,7 +163,7 @@ class Database:
                 raise ScenthoundError(f"Cannot write {self.name}: {cause}. {advice}") from error
             if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 advice = "Restore it from a backup, or make it again with `scenthound check --repair`."
-                raise DatabaseLost(f"Cannot use {self.name}: {cause}. {advice}") from error
+                raise DatabaseLost(f"Cannot use {self.name}: {cause}", advice) from error
             if code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
                 advice = "Check the file and its permissions."
                 raise ScenthoundError(f"Cannot use {self.name}: {cause}. {advice}") from error

@@ -13,7 +13,7 @@ from sqlalchemy import Connection, func, select
 from scenthound.focus.relevance import ON_TOPIC
 from scenthound.records import Place, Verdict
 from scenthound.schedule.revisit import PageHistory, SiteHistory, observe
-from scenthound.store import captures, changelog, duplicates, frontier, moves, standing
+from scenthound.store import captures, changelog, damage, duplicates, frontier, moves, standing
 from scenthound.store.changelog import Entry, Kind
 from scenthound.store.rows import change, put, rows_in, upsert
 from scenthound.store.runs import Run
@@ -44,8 +44,12 @@ def held(db: Connection, ids: Iterable[int]) -> dict[int, Held]:
 
 
 def with_copies(db: Connection, visits: Sequence[Visit]) -> list[Visit]:
-    """Make revisits of the first visits to pages that are stored after all, as when one has moved there."""
-    first = (visit.candidate.lead.id for visit in visits if not visit.candidate.held)
+    """Make revisits of the first visits to pages that are stored after all, as when one has moved there.
+
+    These, and the revisits whose archived copy is damaged, are compared with the stored text.
+    """
+    candidates = (visit.candidate for visit in visits)
+    first = (each.lead.id for each in candidates if not (each.held and each.held.payload_digest))
     query = select(pages.c.id, versions.c.content_hash).join(versions, CURRENT)
     hashes = {row.id: row.content_hash for row in rows_in(db, query, pages.c.id, first)}
     copies = held(db, hashes)
@@ -53,7 +57,8 @@ def with_copies(db: Connection, visits: Sequence[Visit]) -> list[Visit]:
     def as_revisit(visit: Visit) -> Visit:
         page = visit.candidate.lead.id
         layers = ("text",) if visit.content and visit.content.content_hash != hashes[page] else ()
-        return replace(visit, candidate=replace(visit.candidate, held=copies[page]), layers=layers)
+        candidate = replace(visit.candidate, held=visit.candidate.held or copies[page])
+        return replace(visit, candidate=candidate, layers=layers)
 
     return [as_revisit(visit) if visit.candidate.lead.id in copies else visit for visit in visits]
 
@@ -77,6 +82,7 @@ def record(
     if not (revisits := {visit.candidate.lead.id: visit for visit in visits if visit.candidate.held}):
         return []
     _update(db, revisits, places, run, now)
+    damage.replace(db, revisits.values(), places)
     return [
         visit.redirect.lead.id
         for page, visit in revisits.items()

@@ -19,3 +19,8 @@ def read(db: Connection) -> Identity:
 
 def announce(db: Connection, archive: str, probe: str | None) -> None:
     db.execute(collection.update().values(archive=archive, probe=probe))
+
+
+def adopt(db: Connection, collection_id: str) -> None:
+    """Give a new database the id of the one that it replaces."""
+    db.execute(collection.update().values(id=collection_id))

@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, NamedTuple
 
-from sqlalchemy import exists, select, true
+from sqlalchemy import Connection, exists, func, select, true
 
 from scenthound.records import Media, Page, Place
 from scenthound.store import pages, schema
-from scenthound.store.database import Database
+from scenthound.store.database import Database, clock
 from scenthound.store.rows import rows_in
 from scenthound.store.schema import pasts, versions
 from scenthound.store.standing import DUPLICATE, OFF, ON, standing_of
@@ -87,3 +87,12 @@ def _state_of(database: Database, page: Page, standing: Any) -> State:
     text = pages.text_of(row.packed_text)
     page = replace(page, title=row.title, text=text, language=row.language, media=Media(row.media))
     return State(replace(page, relevance=standing.relevance), Place(row.file, row.start, row.length))
+
+
+def postdate(db: Connection, *, after_run: int) -> None:
+    """Date to now what later runs changed. A repair stores old runs, which no export so far has shown."""
+    began = db.scalar(select(func.min(schema.runs.c.started_at)).where(schema.runs.c.id > after_run))
+    if began is not None:
+        now = clock(db)
+        db.execute(schema.pages.update().where(schema.pages.c.touched_at >= began).values(touched_at=now))
+        db.execute(pasts.update().where(pasts.c.until >= began).values(until=now))

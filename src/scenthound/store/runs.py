@@ -26,6 +26,7 @@ class Stop(StrEnum):
     SATISFIED = "its strategy has all that it was asked for"
     NO_WORKERS = "it had no workers"
     BROKEN = "its process ended before it did"
+    REPAIRED = "a repair read it back from the archive"
     ASKED = "it was asked to stop"
 
 
