@@ -1,8 +1,8 @@
 """Turning the user's example pages into labels. They cost no budget, and their links are not followed."""
 
 import asyncio
-import time
 
+from scenthound.clock import steady_time
 from scenthound.config import Settings, is_url
 from scenthound.crawl.gate import Gate, client_for, credentials_of
 from scenthound.crawl.judging import topic_of
@@ -73,7 +73,7 @@ async def _download(database: Database, settings: Settings, urls: list[str]) -> 
     with database.write() as db:
         robots.save(db, gate.unsaved)
     await asyncio.sleep(
-        max(gate.pace.ready_at(host_of(url)) for url in urls) - time.time()
+        max(gate.pace.ready_at(host_of(url)) for url in urls) - steady_time()
     )  # the crawl comes next
     return dict(zip(urls, answers, strict=True))
 

@@ -9,6 +9,7 @@ from typing import Protocol
 
 from scenthound import codings, dom, extract
 from scenthound.agents import product_tokens
+from scenthound.clock import steady_time
 from scenthound.config import Settings
 from scenthound.crawl import inquiries
 from scenthound.extract.challenges import vendor_in_headers, vendor_in_markup
@@ -27,6 +28,7 @@ from scenthound.visits import Lead
 
 MAX_ROBOTS_IN_MEMORY = 10_000
 _ROBOTS_REDIRECTS = 5  # RFC 9309, 2.3.1.2
+_CLOCK_SKEW_S = 60.0  # a copy from further in the future was dated by a wrong clock
 _POLL_S = 0.01
 _CHALLENGED_ROBOTS_TTL_S = 600.0
 _MAX_CHALLENGE_BYTES = 256 << 10
@@ -95,23 +97,23 @@ class Gate:
             return _blocked(request.url)
         host, outcome = host_of(request.url), None
         while True:
-            wait_s = self.pace.ready_at(host) - time.time()
+            wait_s = self.pace.ready_at(host) - steady_time()
             if self.pace[host].trouble or wait_s > MAX_WAIT_S + self.pace.pause_s(host):
                 return None
             async with self._sockets:
                 if self._is_turn_of(host):
-                    self.pace.begin(host, time.time())
+                    self.pace.begin(host, steady_time())
                     try:
                         outcome = await self._client.fetch(request)
                     finally:
-                        self.pace.end(host, outcome, time.time())
+                        self.pace.end(host, outcome, steady_time())
                     return outcome
             await asyncio.sleep(wait_s if wait_s > 0 else _POLL_S)
 
     def _is_turn_of(self, host: str) -> bool:
         pace = self.pace[host]
         has_slot = pace.in_flight < self.pace.slots(host) and not pace.trouble
-        return has_slot and self.pace.ready_at(host) <= time.time() and time.monotonic() < self.open_until
+        return has_slot and self.pace.ready_at(host) <= steady_time() and time.monotonic() < self.open_until
 
     async def query(self, settings: Settings, lead: Lead) -> Request | None:
         """What to send for a form's query, or None if it is no longer to be sent."""
@@ -119,7 +121,7 @@ class Gate:
 
     def known_robots(self, origin: str) -> Robots | None:
         fetched_at, robots = self._robots.get(origin, (0.0, None))
-        return robots if fetched_at > time.time() - ROBOTS_TTL_S else None
+        return robots if fetched_at > steady_time() - ROBOTS_TTL_S else None
 
     async def robots(self, url: str) -> Robots | NoRobots:
         if self._is_blocked(url):
@@ -144,7 +146,7 @@ class Gate:
             writes=False,
         )
         self.pace.recall_throttle(host, throttle_s)
-        if copy is None or copy[0] < time.time() - ROBOTS_TTL_S:
+        if copy is None or not -_CLOCK_SKEW_S <= time.time() - copy[0] <= ROBOTS_TTL_S:
             body = await self._download(f"{origin}/robots.txt")
             if isinstance(body, NoRobots):
                 return body
@@ -155,8 +157,9 @@ class Gate:
         if len(self._robots) >= MAX_ROBOTS_IN_MEMORY:
             del self._robots[next(iter(self._robots))]
         robots = Robots.parse(copy[1], self._tokens)
-        self._robots[origin] = (copy[0], robots)
-        self.pace.rest(host, copy[0] + robots.delay_s)
+        fetched_at = steady_time() - max(time.time() - copy[0], 0)
+        self._robots[origin] = (fetched_at, robots)
+        self.pace.rest(host, fetched_at + robots.delay_s)
         return robots
 
     async def _download(self, url: str) -> bytes | NoRobots | None:

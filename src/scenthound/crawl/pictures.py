@@ -12,6 +12,7 @@ from sqlalchemy import Connection, select
 
 from scenthound import codings
 from scenthound.changes import picture_hash
+from scenthound.clock import steady_time
 from scenthound.config import Settings
 from scenthound.crawl.comparison import view
 from scenthound.crawl.gate import Gate, client_for, credentials_of
@@ -64,7 +65,7 @@ class _Viewer:
                 break
             await asyncio.gather(*map(self._check, showings))
             after = showings[-1].page
-            self._gate.pace.forget_idle(time.time())
+            self._gate.pace.forget_idle(steady_time())
             if len(self._seen) > _MAX_REMEMBERED:
                 self._seen.clear()
         with database.write() as db:
@@ -119,13 +120,13 @@ class _Viewer:
         if self._reason_to_stop():
             return None
         self._requests += 1  # before the wait, so that those waiting together cannot pass the budget
-        began, outcome = time.time(), await self._gate.fetch(request)
+        began, outcome = steady_time(), await self._gate.fetch(request)
         if outcome is None or (isinstance(outcome, Failure) and not outcome.is_sent):
             self._requests -= 1
         if outcome is None:
             return None
         if is_host_trouble(outcome):
-            self._gate.pace.fail(host_of(request.url), "its images fail", began=began, now=time.time())
+            self._gate.pace.fail(host_of(request.url), "its images fail", began=began, now=steady_time())
         else:
             self._gate.pace.succeed(host_of(request.url))
         return outcome if isinstance(outcome, Response) else None

@@ -2,11 +2,11 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import Callable
 from dataclasses import replace
 
 from scenthound.archive import Archive, capture, payload_digest
+from scenthound.clock import steady_time
 from scenthound.config import Settings
 from scenthound.crawl.analysis import Job
 from scenthound.crawl.gate import Gate, NoRobots
@@ -53,7 +53,7 @@ class Visitor:
 
     async def fetch(self, candidate: Candidate) -> Response | Visit:
         """Ask for a candidate. Anything but an answer is the whole visit."""
-        lead, began = candidate.lead, time.time()
+        lead, began = candidate.lead, steady_time()
         if refusal := self._screen.refusal(lead):
             return Visit(candidate, refusal)
         is_query = lead.role is Role.QUERY
@@ -66,7 +66,7 @@ class Visitor:
         if not robots.allows(lead.url):
             return Visit(candidate, disallowed(origin_of(lead.url)))
         # After robots.txt comes a pause, during which the slot can serve another host.
-        is_due = is_query or self._gate.pace.ready_at(candidate.host) < time.time() + _SHORT_WAIT_S
+        is_due = is_query or self._gate.pace.ready_at(candidate.host) < steady_time() + _SHORT_WAIT_S
         outcome = await self._gate.send(request) if is_due else None
         if outcome is None:
             return Visit(candidate, _AGAIN)
@@ -124,7 +124,7 @@ class Visitor:
     def _note_health(self, candidate: Candidate, outcome: Outcome, began: float, wall: str = "") -> None:
         # One broken page, however often it is tried, is not a broken host.
         if not (candidate.failures and (wall or is_bad_sign(outcome))):
-            self._gate.pace.note(candidate.lead.url, outcome, began=began, now=time.time(), wall=wall)
+            self._gate.pace.note(candidate.lead.url, outcome, began=began, now=steady_time(), wall=wall)
 
     def _without_robots(self, candidate: Candidate, problem: NoRobots, began: float) -> Visit:
         other_scheme = "http" if candidate.lead.url.startswith("https") else "https"
@@ -136,7 +136,7 @@ class Visitor:
         if is_typed and not self._gate.pace[candidate.host].failures:
             _log.warning("%s: %s. It is tried a few more times.", candidate.host, problem.reason)
         trouble = f"{problem.reason} ({problem.detail})"
-        self._gate.pace.fail(candidate.host, trouble, began=began, now=time.time())
+        self._gate.pace.fail(candidate.host, trouble, began=began, now=steady_time())
         return Visit(candidate, _AGAIN)
 
 

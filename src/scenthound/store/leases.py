@@ -10,7 +10,6 @@ machines whose clocks disagree.
 
 import math
 import re
-import time
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
@@ -18,6 +17,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, bindparam, case, func, literal, select
 
+from scenthound.clock import steady_time
 from scenthound.store.database import clock
 from scenthound.store.rows import change, new_id
 from scenthound.store.schema import hosts, runs, workers
@@ -135,7 +135,7 @@ def lease(
             mine = owned()
         kept.update(name for _, name in _best_first(mine, pool)[:share])
     told = clock(db)
-    behind_s = time.time() - told  # in this order, the round trip can only lengthen a pause
+    behind_s = steady_time() - told  # in this order, the round trip can only lengthen a pause
     held = [host._replace(next_fetch_at=host.next_fetch_at + behind_s) for _, host in mine]
     return held, {host.name for host in held} - kept
 
@@ -188,7 +188,7 @@ def release(db: Connection, worker: int, handbacks: Iterable[Handback]) -> None:
 
 def _ahead_s(db: Connection) -> float:
     """How far the database's clock is ahead of ours, at most."""
-    asked_at = time.time()
+    asked_at = steady_time()
     return clock(db) - asked_at
 
 
