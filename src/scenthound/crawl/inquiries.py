@@ -112,7 +112,8 @@ class Inquiries:
     ) -> list[tuple[Visit, str]]:
         """Store the rows of an answer. Returns the new ones, each with its standing."""
         known = forms.met(db, (record.candidate.lead.id for record in query.records))
-        new = {r.candidate.lead.id: r for r in query.records if r.candidate.lead.id not in known}
+        records = (r for r in query.records if not self._scope.is_blocked(r.candidate.lead.url))
+        new = {r.candidate.lead.id: r for r in records if r.candidate.lead.id not in known}
         if not new:
             return []
         # A row is a part of the archived answer, and has no record of its own there.
