@@ -11,6 +11,7 @@ from urllib.parse import parse_qsl, urlencode
 import pytest
 
 from scenthound import Collection, Order, ScenthoundError
+from scenthound.urls import path_of
 from tests.loopback import Reply, html, redirect
 
 BOX = '<input name="q" aria-label="Search the catalogue"><button>Search</button>'
@@ -206,9 +207,21 @@ def test_forms_that_delete_order_or_subscribe_are_left_alone_in_any_language(ser
     assert len(records_of(collection)) == 3
     assert catalogue.sent("/x/") == []
     vetoed = collection.forms.list(verdict="vetoed").forms[0]
-    assert collection.forms.show(vetoed.key).would_send == []
+    assert (vetoed.state, vetoed.may_be_allowed) == ("not sent unless you allow it", True)
+    collection.forms.allow(vetoed.key)
+    collection.crawl()
+    assert {visit.target.partition("?")[0] for visit in catalogue.sent("/x/")} == {path_of(vetoed.action)}
+
+
+def test_a_form_that_asks_for_a_file_cannot_be_allowed(serve, collect):
+    collection = collect(
+        serve({"/": html("Home", text_of(0, "birds")) + "<form><input name=q><input type=file name=f>"})
+    )
+    collection.crawl()
+    (form,) = collection.forms.list().forms
+    assert collection.forms.show(form.key).would_send == []
     with pytest.raises(ScenthoundError, match="never sent"):
-        collection.forms.allow(vetoed.key)
+        collection.forms.allow(form.key)
 
 
 def test_an_unsure_post_waits_for_the_user_and_takes_their_values(serve, collect):

@@ -43,6 +43,21 @@ def test_a_form_that_deletes_orders_or_subscribes_is_vetoed_however_like_a_searc
         "<form><input name=q><input type=file name=f>",
         "<form><input name=q><textarea name=t></textarea>",
         "<form><input name=q><div class=g-recaptcha></div>",
+        "<form onsubmit=\"return confirm('Sure?')\"><input name=q>",
+    ],
+)
+def test_a_control_that_no_search_has_is_a_veto_that_not_even_the_user_lifts(markup):
+    assert judge(form_of(markup)).verdict is Ruling.VETOED
+    with pytest.raises(ScenthoundError, match="is not sent"):
+        Plan.start(form_of(markup), year=2026, allowed=True)
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<h1>New page</h1><form action=/x><label>Title <input name=q></label><button>Go</button>",
+        "<form action=/tickets/12/reopen><input name=q><button>Go</button>",
+        "<form action=/widgetdelete><input name=q>",
         "<form><input name=q><input type=hidden name=op value=deleteEntry>",
         "<form><input name=q><select name=action><option>find<option>remove</select>",
         "<form><input name=q><button formaction=/cart/add>Go</button>",
@@ -52,10 +67,17 @@ def test_a_form_that_deletes_orders_or_subscribes_is_vetoed_however_like_a_searc
         "<form>Find the entry to delete <input name=q><button>Go</button>",
     ],
 )
-def test_one_sign_is_enough_for_a_veto_that_not_even_the_user_lifts(markup):
-    assert judge(form_of(markup)).verdict is Ruling.VETOED
-    with pytest.raises(ScenthoundError, match="is not sent"):
-        Plan.start(form_of(markup), year=2026, allowed=True)
+def test_one_word_is_enough_for_a_veto_that_only_the_user_lifts(markup):
+    judgement = judge(form_of(markup))
+    assert judgement.verdict is Ruling.VETOED
+    assert not judgement.permits() and judgement.permits(allowed=True)
+
+
+@pytest.mark.parametrize(
+    "subject", ["basketball", "polymerase", "preliminary", "cataloging", "destroyers", "inscriptions"]
+)
+def test_a_verb_inside_a_longer_word_is_no_veto(subject):
+    assert judge(form_of(f"<form action=/{subject}/search><input name=q><button>Search</button>")).permits()
 
 
 @pytest.mark.parametrize(
@@ -77,6 +99,7 @@ def test_a_search_may_be_sent_however_small(markup):
     "markup",
     [
         f"<form method=post action=/mills.php>{CHOICE}<input type=submit value=Go>",
+        "<form action=/make><label>Title <input name=q></label><button>Go</button>",
         "<form><input name=q><button>Dileu</button>",  # Welsh for "delete", which the veto does not know
     ],
 )

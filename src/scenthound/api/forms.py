@@ -48,6 +48,7 @@ class FormSummary:
     query_limit: int
     requests: int
     records: int  # that were new to the collection
+    may_be_allowed: bool = True  # False if it asks for a password or the like, which no search does
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,7 +113,7 @@ class Forms:
     def allow(self, key: str) -> None:
         """Have a form sent whatever the model thinks of it, or go on with one that was left."""
         with self._changing(key) as entry:
-            _check_not_vetoed(entry)
+            _check_allowable(entry)
             entry.allowed = True
             if entry.plan:
                 entry.plan.resume(trusted=True)
@@ -130,7 +131,7 @@ class Forms:
                 f"A field takes {MAX_VALUES:,} values of up to {MAX_VALUE_CHARS:,} characters. Give fewer."
             )
         with self._changing(key) as entry:
-            _check_not_vetoed(entry)
+            _check_allowable(entry)
             form = entry.note.form
             wanted = [*dict.fromkeys(offered_value(form, field, v.strip()) for v in wanted if v.strip())]
             check_values(form, {field: wanted})
@@ -170,8 +171,8 @@ def _find(db: Connection, typed: str) -> Entry:
     return entry
 
 
-def _check_not_vetoed(entry: Entry) -> None:
-    if (judgement := entry.note.judgement).verdict is Ruling.VETOED:
+def _check_allowable(entry: Entry) -> None:
+    if (judgement := entry.note.judgement).is_firm:
         raise ScenthoundError(
             f"Form {entry.key} is never sent: {judgement.reasons[0]}. "
             "If it does search, send it in a browser and give the result's address as a seed."
@@ -207,6 +208,7 @@ def _summary(db: Connection, entry: Entry, settings: Settings) -> FormSummary:
         query_limit=entry.limit,
         requests=plan.requests if plan else 0,
         records=plan.found if plan else 0,
+        may_be_allowed=not judgement.is_firm,
     )
 
 
@@ -218,7 +220,7 @@ def _field(field: Field, entry: Entry) -> FormField:
 
 
 def _state(db: Connection, entry: Entry, settings: Settings) -> str:
-    if entry.note.judgement.verdict is Ruling.VETOED:
+    if entry.note.judgement.is_firm:
         return "never sent"
     if not entry.may_be_sent:
         return "denied" if entry.allowed is False else "not sent unless you allow it"
@@ -232,7 +234,7 @@ def _state(db: Connection, entry: Entry, settings: Settings) -> str:
 
 
 def _dry_run(entry: Entry, settings: Settings) -> list[Submission]:
-    if entry.note.judgement.verdict is Ruling.VETOED:
+    if entry.note.judgement.is_firm:
         return []
     plan = entry.plan or new_plan(
         entry if entry.may_be_sent else replace(entry, allowed=True), settings, time.time()

@@ -10,7 +10,7 @@ from scenthound import codings, urls
 from scenthound.fetch.client import MAX_BODY_BYTES
 from scenthound.fetch.sign_in import MAX_REDIRECTS, REDIRECTS, Gate
 from scenthound.records import Failure, Request, Response
-from scenthound.safety import hazards
+from scenthound.safety import commands
 
 if TYPE_CHECKING:
     from playwright.async_api import Request as PageRequest
@@ -125,7 +125,7 @@ class Relay:
         return is_within_limits and self._asked[url] < MAX_REPEATS
 
     async def _fetch(self, url: str, headers: dict[str, str], *, is_code: bool) -> Resource | None:
-        response = await self._follow(url, headers, is_code=is_code)
+        response = await self._follow(url, headers)
         if response is None or self._bytes >= MAX_PAGE_BYTES or not (resource := resource_of(response)):
             return None
         self._bytes += len(resource.body)
@@ -137,10 +137,10 @@ class Relay:
         is_readable = urls.origin_of(resource.url) == self._origin
         return resource if is_readable or resource.headers[_ALLOW_ORIGIN] in ("*", self._origin) else None
 
-    async def _follow(self, url: str, headers: dict[str, str], *, is_code: bool) -> Response | None:
+    async def _follow(self, url: str, headers: dict[str, str]) -> Response | None:
         """Chromium would follow a redirect by itself, past the gate."""
         for _ in range(MAX_REDIRECTS + 1):
-            if not is_code and any(hazards(url, is_signed_in=True)):
+            if any(commands(url, is_signed_in=True)):
                 return None
             outcome = await self._gate(Request(url, headers=tuple(headers.items())))
             if not isinstance(outcome, Response):

@@ -8,8 +8,8 @@ from scenthound import urls
 from scenthound.dom import Tree
 from scenthound.forms.model import Form, Role
 from scenthound.forms.paging import names_record
-from scenthound.forms.phrases import SEARCH, plain
 from scenthound.forms.results import Results, read_results
+from scenthound.safety.wording import SEARCH, plain
 
 _FRAME_CHARS = 200  # of headings and counts around a list
 _BOX_NAME = re.compile(r"q|s|kw|query|keys|keywords?|terms?|search\w*")

@@ -11,8 +11,8 @@ from scenthound import urls
 from scenthound.dom import Element, Tree
 from scenthound.forms.labels import CONTROLS, Labels, attributes, role_of, spoken, text_before
 from scenthound.forms.model import BOX_TYPES, BUTTON_TYPES, Field, Form, Option, Role
-from scenthound.forms.phrases import plain
 from scenthound.forms.veto import COMMAND, MAX_PROMPT_CHARS, vetoes
+from scenthound.safety.wording import plain
 
 MAX_FORMS = 50  # on a page
 MAX_CONTROLS = 1000  # in a form; one with more is passed over, since half a form cannot be judged

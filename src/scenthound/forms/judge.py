@@ -9,11 +9,16 @@ from enum import StrEnum
 from functools import cache
 from importlib.resources import files
 
-from scenthound.forms.deeds import deed_in
 from scenthound.forms.model import BOX_TYPES, Field, Form, Role
-from scenthound.forms.phrases import ANY_OPTION, HARMLESS, SEARCH, SHOWS, SUBJECT, any_of, plain
+from scenthound.forms.phrases import ANY_OPTION, HARMLESS, SHOWS, SUBJECT
 from scenthound.forms.submit import only_searches, search_button
-from scenthound.forms.veto import target_of, vetoes
+from scenthound.forms.veto import as_link, firm_vetoes, target_of, vetoes
+from scenthound.safety import commands
+from scenthound.safety.addresses import stem_of
+from scenthound.safety.phrases import effect_in
+from scenthound.safety.vocabulary import command_named
+from scenthound.safety.wording import SEARCH, any_of, plain
+from scenthound.urls import path_of
 
 SURE = 0.5
 SURE_UNSPOKEN_POST = 0.9  # for a POST form that nowhere speaks of searching
@@ -44,18 +49,19 @@ class Judgement:
     verdict: Ruling
     reasons: tuple[str, ...]
     probability: float = 0.0
+    is_firm: bool = False  # a veto that the user cannot lift
 
     def permits(self, allowed: bool | None = None) -> bool:
-        """Whether to send the form, given the user's say if there is one. Nothing lifts a veto."""
+        """Whether to send the form, given the user's say if there is one."""
         if allowed is None:
             return self.verdict in (Ruling.SEARCH, Ruling.PROBE)
-        return allowed and self.verdict is not Ruling.VETOED
+        return allowed and not self.is_firm
 
 
 def judge(form: Form, weights: Mapping[str, float] | None = None) -> Judgement:
     """Judge a form, with the shipped weights unless others are given."""
     if reasons := vetoes(form):
-        return Judgement(Ruling.VETOED, tuple(reasons))
+        return Judgement(Ruling.VETOED, tuple(reasons), is_firm=bool(firm_vetoes(form)))
     if not form.having(*_ASKING):
         return Judgement(Ruling.OTHER, ("has no named field to ask with",))
     weights = weights or _shipped_weights()
@@ -111,10 +117,15 @@ def _doubt(form: Form) -> str | None:
     for said in (form.heading, *(field.label for field in form.having(*_ASKING))):
         if "?" in said and not (SUBJECT.search(text := plain(said)) or _WHAT.search(text)):
             return f'it asks "{said[:60]}", and may keep the answer'
+    script = stem_of(path_of(form.action).rstrip("/").rpartition("/")[2])
+    if command := command_named(script):
+        return f'it goes to "{script}", which may mean {command.effect}'
+    if hazard := next(commands(as_link(form), is_signed_in=True), None):
+        return hazard.detail
     labels = [choice.label for choice in choices]
     for phrase in (*form.lead_in.splitlines(), *labels, "" if choices else form.text):
-        if deed := deed_in(phrase):
-            return f'"{phrase[:60]}" stands by it, and suggests {deed}'
+        if effect := effect_in(phrase):
+            return f'"{phrase[:60]}" stands by it, and suggests {effect}'
     return None
 
 

@@ -5,7 +5,8 @@ from itertools import islice
 
 from scenthound.dom import Element, Node, Text, Tree
 from scenthound.forms.model import BOX_TYPES, BUTTON_TYPES, Field, Role
-from scenthound.forms.phrases import ANY_OPTION, SEARCH, any_of, plain
+from scenthound.forms.phrases import ANY_OPTION
+from scenthound.safety.wording import SEARCH, any_of, plain
 
 MAX_LABEL_CHARS = 100
 MAX_NODES_READ = 400  # for one piece of text, so that a form around a whole page costs no more than another

@@ -2,9 +2,9 @@
 
 import re
 
-from scenthound.forms.phrases import SEARCH, any_of, plain
 from scenthound.forms.veto import target_of
 from scenthound.records import Link
+from scenthound.safety.wording import SEARCH, any_of, plain
 
 _DATABASE = any_of(
     r"data~ba[sn] datenbank base\sde\sd banca\sdati [ck]atalog \bopac\b finder registry directory",

@@ -13,14 +13,14 @@ from itertools import islice
 
 from scenthound import urls
 from scenthound.dom import Element, Node, Tree
-from scenthound.forms.deeds import deed_in
 from scenthound.forms.find import base_of
 from scenthound.forms.labels import attributes, spoken
-from scenthound.forms.phrases import plain
 from scenthound.forms.places import MAX_DEPTH, Place, Places, is_called_results
 from scenthound.forms.rows import BOOST, MAX_ITEMS, WEIGHED_CHARS, Row, rows_in, said_in
 from scenthound.forms.veto import target_of
 from scenthound.records import Link
+from scenthound.safety.phrases import effect_in
+from scenthound.safety.wording import plain
 
 MAX_FRAME_LINKS = 300
 MAX_COMMANDS = 10  # links that every item of a list repeats
@@ -114,7 +114,7 @@ def _as_links(group: dict[str, Element]) -> list[Link]:
     anchors = {url: spoken(element) for url, element in group.items()}
     # One record may be called "Delete", but a link that every record has is a command.
     repeated = [anchor for anchor, count in Counter(anchors.values()).items() if count > 1]
-    commands = set(filter(deed_in, repeated))
+    commands = set(filter(effect_in, repeated))
     # So is a link that follows a title in every item, such as "More like this".
     titled = {element.parent for url, element in group.items() if anchors[url] not in repeated}
     commands |= {
@@ -136,7 +136,7 @@ def _as_links(group: dict[str, Element]) -> list[Link]:
 def _is_command(anchor: str, url: str) -> bool:
     target = target_of(url)
     return len(anchor) < 30 and bool(
-        deed_in(anchor) and (deed_in(target) or deed_in(target.partition("?")[0]))
+        effect_in(anchor) and (effect_in(target) or effect_in(target.partition("?")[0]))
     )
 
 

@@ -7,13 +7,13 @@ from urllib.parse import parse_qsl
 
 from scenthound import urls
 from scenthound.dom import Element
-from scenthound.forms.deeds import deed_in
 from scenthound.forms.labels import attributes, spoken
 from scenthound.forms.model import Form, Role
-from scenthound.forms.phrases import any_of, plain
 from scenthound.forms.submit import search_button, submit
 from scenthound.forms.veto import target_of, vetoes
 from scenthound.records import Request
+from scenthound.safety.phrases import effect_in
+from scenthound.safety.wording import any_of, plain
 
 _NEXT = any_of(
     r"^\W*(?:(?:go\sto|show|load|see|view|page|pagina|resultats|resultados)\s(?:the\s|\d+\s)?)?"
@@ -126,7 +126,7 @@ def _counts_on(link: str, searched: Form, turn: Turn) -> bool:
 def _does_more(link: str, url: str) -> bool:
     """A link repeats the words asked for, which may be any, so only what it adds can count against it."""
     old, new = (re.split(r"[/?&=]", target_of(address)) for address in (url, link))
-    return urls.path_of(link) != urls.path_of(url) and any(deed_in(part) for part in set(new) - set(old))
+    return urls.path_of(link) != urls.path_of(url) and any(effect_in(part) for part in set(new) - set(old))
 
 
 def _takes_postbacks(form: Form) -> bool:

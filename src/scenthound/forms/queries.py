@@ -13,8 +13,9 @@ from enum import StrEnum
 from itertools import islice, product
 
 from scenthound.forms.model import Field, Form, Role
-from scenthound.forms.phrases import ANY_OPTION, plain
+from scenthound.forms.phrases import ANY_OPTION
 from scenthound.forms.words import Vocabulary
+from scenthound.safety.wording import plain
 
 WINDOW = 30  # queries by which a vein is judged
 FALSE_STARTS = 10  # queries after which a vein that never gave anything is left

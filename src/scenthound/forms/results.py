@@ -10,10 +10,10 @@ from scenthound.forms.find import every_form
 from scenthound.forms.listing import Clues, anchors_of, records_in
 from scenthound.forms.model import Form, Role
 from scenthound.forms.paging import Turn, is_view, next_page
-from scenthound.forms.phrases import any_of, plain
 from scenthound.forms.rows import Row
 from scenthound.forms.words import words_of
 from scenthound.records import Link, Request
+from scenthound.safety.wording import any_of, plain
 
 MAX_NOTICE_CHARS = 160  # a count or a notice is a short line
 MAX_NOTICES = 2000

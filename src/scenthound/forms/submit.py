@@ -9,8 +9,9 @@ from xxhash import xxh3_128_hexdigest
 
 from scenthound import urls
 from scenthound.forms.model import Field, Form, Role
-from scenthound.forms.phrases import HARMLESS, SEARCH, any_of, plain
+from scenthound.forms.phrases import HARMLESS
 from scenthound.records import Request
+from scenthound.safety.wording import SEARCH, any_of, plain
 
 _NEWLINE = re.compile(r"\r\n?|\n")
 _SEARCH_NOUN = re.compile(r"(?<=\w )(?:my |this |the )?(?:query|keywords?)\W*$")

@@ -1,16 +1,19 @@
-"""The forms that are never sent, whatever a model makes of them.
+"""The forms that are not sent, whatever a model makes of them.
 
-A wrong veto costs some records and a wrong submission does harm, so one sign is enough.
+A wrong veto costs some records and a wrong submission does harm, so one sign is enough. Words can be
+misread, so the user may lift a veto that rests on them alone.
 """
 
 import re
 from collections.abc import Iterator
-from urllib.parse import unquote
+from urllib.parse import unquote, urlencode
 
-from scenthound.forms.deeds import deed_in
 from scenthound.forms.model import BOX_TYPES, Field, Form, Role
-from scenthound.forms.phrases import any_of, plain
 from scenthound.forms.submit import only_searches, search_button
+from scenthound.safety import commands
+from scenthound.safety.phrases import effect_in
+from scenthound.safety.vocabulary import Strength, command_named
+from scenthound.safety.wording import any_of, plain
 
 MAX_PROMPT_CHARS = 120  # a text is an instruction only while it is this short
 MAX_COMMANDS = 4  # options of a menu of commands; a longer one lists subjects, which may be anything
@@ -36,12 +39,22 @@ _CONTROLS = {
 
 
 def vetoes(form: Form) -> list[str]:
-    """Every reason never to send this form."""
+    """Every reason not to send this form."""
+    return [*firm_vetoes(form), *_vetoes_by_words(form)]
+
+
+def firm_vetoes(form: Form) -> list[str]:
+    """The reasons that lie in what the form is made of. No search has these."""
     reasons = [f"asks for {_CONTROLS[field.type]}" for field in form.fields if field.type in _CONTROLS]
     if form.has_captcha:
         reasons.append("has a CAPTCHA")
     if form.wants_confirming:
         reasons.append("asks whether you are sure")
+    return list(dict.fromkeys(reasons))
+
+
+def _vetoes_by_words(form: Form) -> list[str]:
+    reasons = []
     button = search_button(form)
     is_searched = button is not None and only_searches(button)
     if not is_searched and any(
@@ -50,9 +63,22 @@ def vetoes(form: Form) -> list[str]:
         reasons.append("saves or sends a search")
     found: dict[str, str] = {}
     for place, phrase in _phrases(form, button if is_searched else None):
-        if deed := deed_in(phrase, is_searched=is_searched and place not in ("the button", "the command")):
-            found.setdefault(deed, f'{place} "{phrase.strip()[:60]}" suggests {deed}')
-    return [*dict.fromkeys(reasons), *found.values()]
+        if effect := effect_in(
+            phrase, is_searched=is_searched and place not in ("the button", "the command")
+        ):
+            found.setdefault(effect, f'{place} "{phrase.strip()[:60]}" suggests {effect}')
+    if not (found or is_searched):
+        reasons += [hazard.detail for hazard in commands(as_link(form), is_signed_in=False)][:1]
+        command = command_named(form.heading)
+        if command and (command.strength > Strength.AMBIGUOUS or command.has_object):
+            reasons.append(f'the heading "{form.heading}" suggests {command.effect}')
+    return [*reasons, *found.values()]
+
+
+def as_link(form: Form) -> str:
+    """The form as a link: its action, and the hidden fields that it sends whatever is typed."""
+    hidden = [(field.name, field.values[0]) for field in form.having(Role.FIXED) if field.type == "hidden"]
+    return f"{form.action}{'&' if '?' in form.action else '?'}{urlencode(hidden, errors='replace')}"
 
 
 def target_of(url: str) -> str:

@@ -12,10 +12,8 @@ _SOCIAL = frozenset(
 _SHOP = re.compile(r"(?:amazon|ebay|aliexpress|etsy|paypal|amzn)\.[a-z.]+|(?:apps|itunes)\.apple\.com")
 _SIGN_IN_HOSTS = ("login.", "signin.", "accounts.", "sso.")
 # Only as a whole last step, and not as a static file: a manual may well have a page about logging in.
-_ACTION = re.compile(
-    r"/(?:(?P<sign_in>(?:wp-)?(?:log|sign)[-_]?(?:in|on|out|up)|my-?account)"
-    r"|(?:add[-_]to[-_]|shopping[-_]?)?(?:cart|basket)|checkout|wishlist)(?:\.php|\.aspx?|\.jsp|/)?$",
-    re.IGNORECASE,
+_SIGN_IN_PAGE = re.compile(
+    r"/(?:(?:wp-)?(?:log|sign)[-_]?(?:in|on|up)|my-?account)(?:\.php|\.aspx?|\.jsp|/)?$", re.IGNORECASE
 )
 
 
@@ -29,7 +27,5 @@ def noise_in(url: str, own_hosts: frozenset[str]) -> str | None:
             return "a shop"
         if host.startswith(_SIGN_IN_HOSTS):
             return "a sign-in page"
-    address, _, query = url.partition("?")
-    if action := _ACTION.match(address, address.rfind("/", 0, -1)):
-        return "a sign-in page" if action["sign_in"] else "a shop's cart"
-    return "a shop's cart" if "add-to-cart=" in query else None
+    address = url.partition("?")[0]
+    return "a sign-in page" if _SIGN_IN_PAGE.match(address, address.rfind("/", 0, -1)) else None

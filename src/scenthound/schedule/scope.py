@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from scenthound.config import Settings
 from scenthound.errors import ScenthoundError
 from scenthound.records import Link
-from scenthound.safety import link_hazard, refusing_hazard
+from scenthound.safety import Guard
 from scenthound.schedule.noise import noise_in
 from scenthound.suppression import Suppressions
 from scenthound.urls import domain_of, host_of, name_of, origin_of, path_of
@@ -33,10 +33,10 @@ def twin_of(host: str) -> str:
 
 class Scope:
     def __init__(self, settings: Settings) -> None:
-        self._settings, self._is_signed_in = settings, settings.may_sign_in
-        self._seeds = frozenset(map(_without_spelling, settings.seeds))
+        self._settings = settings
         self.trap_pages = settings.trap_pages
         self._include = [re.compile(pattern) for pattern in settings.include]
+        self._guard = Guard(settings.seeds, self._include, is_signed_in=settings.may_sign_in)
         self._exclude = [re.compile(pattern) for pattern in settings.exclude]
         self._blocked = tuple(f".{host.lower()}" for host in settings.blocked_hosts)
         self._forgotten = Suppressions(settings.forgotten)
@@ -75,7 +75,7 @@ class Scope:
 
     def hazard_of(self, link: Link) -> str:
         """Return the value of `Lead.hazard` for the URL that this link leads to."""
-        return link_hazard(link, is_signed_in=self._is_signed_in)
+        return self._guard.evidence(link)
 
     def refusal(self, lead: Lead) -> Ending | None:
         settings, url = self._settings, lead.url
@@ -115,11 +115,7 @@ class Scope:
         """Return why a request for this URL may change the site, unless the user has asked for it."""
         if lead.role is Role.ROW or (lead.role is Role.QUERY and not lead.redirects):
             return ""  # its form has been judged
-        anchor = "" if lead.redirects else lead.anchor
-        hazard = refusing_hazard(
-            lead.url, anchor, lead.hazard, self._include, is_signed_in=self._is_signed_in
-        )
-        return "" if hazard and _without_spelling(lead.url) in self._seeds else hazard
+        return self._guard.refusal(lead.url, "" if lead.redirects else lead.anchor, lead.hazard)
 
     def is_final(self, sighting: Sighting) -> bool:
         """Whether a link is refused, and no later link to the same URL could be let through."""
@@ -145,11 +141,6 @@ class Scope:
                 return _is_within(url, self._folders.get(host, ()))
             case _:
                 return host in self._folders
-
-
-def _without_spelling(url: str) -> str:
-    """Drop what a seed's redirect often changes: the scheme, a `www.` and a closing slash."""
-    return url.partition("://")[2].removeprefix("www.").removesuffix("/")
 
 
 def _domains_of(country: str) -> list[str]:

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import msgspec
 from sqlalchemy import ColumnElement, Connection, case, func, select
 
-from scenthound.forms import QUERY_LIMIT, Note, Plan, Ruling, packed, unpacked
+from scenthound.forms import QUERY_LIMIT, Note, Plan, Ruling, judge, packed, unpacked
 from scenthound.store import frontier
 from scenthound.store.frontier import LEAD_COLUMNS, lead_of
 from scenthound.store.rows import change, rows_in
@@ -75,6 +75,7 @@ def save(db: Connection, entry: Entry, *, is_due: bool) -> None:
     """A form that `is_due` is taken up by the next commit of a crawl that sends forms."""
     values = {
         "key": entry.key,
+        "verdict": entry.note.judgement.verdict,
         "allowed": entry.allowed,
         "given": msgspec.json.encode(entry.given).decode(),
         "query_limit": entry.limit,
@@ -171,8 +172,9 @@ def reward_page(db: Connection, entry: Entry, run: int, now: float) -> None:
 
 
 def _entry_of(row: Any) -> Entry:
+    note = unpacked(row.note, Note)
     return Entry(
-        note=unpacked(row.note, Note),
+        note=replace(note, judgement=judge(note.form)),  # a later release may know better
         page=row.page,
         allowed=row.allowed,
         given=msgspec.json.decode(row.given or "{}"),
