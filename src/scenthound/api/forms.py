@@ -13,6 +13,7 @@ from scenthound.errors import NotFound, ScenthoundError
 from scenthound.folder import Folder
 from scenthound.forms import Field, Role, Ruling, check_values, offered_value
 from scenthound.store import forms
+from scenthound.store.erasing import Erasure
 from scenthound.store.forms import MAX_PLANS_PER_HOST, Entry
 from scenthound.urls import from_typed, host_of
 
@@ -243,3 +244,9 @@ def _dry_run(entry: Entry, settings: Settings) -> list[Submission]:
         Submission(query, request.method, request.url, request.body.decode(errors="replace"))
         for query, request in plan.preview(PREVIEWED)
     ]
+
+
+def forget(folder: Folder, erasure: Erasure) -> None:
+    """Erase the forms that were met on the pages or lead to them, and what other plans learned from them."""
+    with folder.database.write() as db:
+        forms.erase(db, erasure)

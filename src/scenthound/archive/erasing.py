@@ -5,6 +5,8 @@ length in the database therefore stays true, and so do those in any backup of it
 whole, by a rename, so a kill leaves the old file or the new one.
 """
 
+import html
+import io
 import re
 import struct
 import time
@@ -13,9 +15,11 @@ import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 
-from scenthound import urls
+from scenthound import dom, urls
 from scenthound.archive.files import Archive
 from scenthound.archive.members import Gap, Member
+from scenthound.archive.reading import responses_in
+from scenthound.extract.media import body_of, charset_of
 
 _GZIP_HEADER = b"\x1f\x8b\x08\0\0\0\0\0\0\xff"
 _BLOCK_BYTES = 65_535  # the most that one stored deflate block holds
@@ -25,6 +29,8 @@ _ADDRESS_FIELDS = ("warc-target-uri", "warc-refers-to-target-uri", "location", "
 _FIELD = re.compile(
     rf"^(warc-type|content-type|{'|'.join(_ADDRESS_FIELDS)}):[ \t]*([^\r\n]*)", re.IGNORECASE | re.MULTILINE
 )
+_TAG = re.compile(r"<[^<>]*>")
+_MAX_LIST_BYTES = 1 << 30
 _SHARED_TYPES = re.compile(r"css|script|font")  # other pages of the site need these for replay
 
 Span = tuple[int, int]
@@ -38,19 +44,28 @@ def erase(
     *,
     also: Collection[int] = (),
     keep: Collection[int] = (),
+    rows: Collection[str] = (),
 ) -> None:
-    """Blank the records about forgotten addresses and those at the offsets `also`, but none at `keep`."""
-    spans = _spans(archive, file, size, is_forgotten, also)
+    """Blank the records about forgotten addresses and those at the offsets `also`, but none at `keep`.
+
+    `rows` are texts that were cut from a form's results. Every response to a form that shows one goes too.
+    """
+    spans = _spans(archive, file, size, is_forgotten, also, [_words(text) for text in rows])
     if doomed := sorted({span for span in spans if span[0] not in keep}):
         archive.replace(file, _blanked(archive.chunks(file, size), doomed))
 
 
 def _spans(
-    archive: Archive, file: str, size: int, is_forgotten: Callable[[str], bool], also: Collection[int]
+    archive: Archive,
+    file: str,
+    size: int,
+    is_forgotten: Callable[[str], bool],
+    also: Collection[int],
+    rows: list[set[str]],
 ) -> Iterator[Span]:
     """A page's own records, redirects to it, and what was requested for it, such as its scripts' data."""
     request: Span | None = None  # the record before this one, if it is a request
-    is_for_page = is_rendering = False
+    is_for_page = is_rendering = has_referer = False
     for each in archive.members(file, 0, size):
         span = each.offset, each.end
         fields = _fields(each.record if isinstance(each, Member) else _salvaged(archive, file, each))
@@ -59,16 +74,33 @@ def _spans(
         is_named = any(map(is_forgotten, filter(None, addresses)))
         if kind == "request":
             # A browser's requests follow its rendered markup, and to other origins name no page.
-            is_rendering &= "referer" in fields
+            has_referer = "referer" in fields
+            is_rendering &= has_referer
             is_for_page = is_named or is_rendering
         is_data = request and is_for_page and not _SHARED_TYPES.search(fields.get("content-type", ""))
         is_listed = (
             each.offset in also if isinstance(each, Member) else any(span[0] <= at < span[1] for at in also)
         )
-        if is_named or is_data or is_listed:
+        may_list_rows = rows and has_referer and kind == "response"
+        if is_named or is_data or is_listed or (may_list_rows and _shows(each, rows)):
             yield from (request, span) if request else (span,)
             is_rendering |= kind == "conversion"
         request = span if kind == "request" else None
+
+
+def _shows(member: Member | Gap, rows: list[set[str]]) -> bool:
+    """Whether a response has all the words of one of the rows."""
+    for response in responses_in(io.BytesIO(member.record)) if isinstance(member, Member) else ():
+        if isinstance(body := body_of(response, _MAX_LIST_BYTES), bytes):
+            markup = dom.decode(body, charset_of(response.header("content-type")))
+            # A tag may part two words, or highlight a piece of one.
+            words = {word for gap in ("", " ") for word in _words(html.unescape(_TAG.sub(gap, markup)))}
+            return any(row and row <= words for row in rows)
+    return False
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))
 
 
 def _fields(record: bytes) -> dict[str, str]:

@@ -91,7 +91,6 @@ def find(db: Connection, suppressions: Suppressions) -> Erasure:
         same_page[other].append(one)
     named = _reachable(named, same_page)
     ids = _reachable(named, made_for)
-    ids |= _containers(db, ids)
     stored = {row.id for row in rows_in(db, select(pages.c.id), pages.c.id, ids)}
     addresses = {row.url for row in rows_in(db, select(urls.c.url), urls.c.id, named)}
     return Erasure(suppressions, frozenset(addresses), frozenset(ids | _outlinks(db, ids)), frozenset(stored))
@@ -119,12 +118,6 @@ def _reachable(start: set[int], edges: dict[int, list[int]]) -> set[int]:
     return found
 
 
-def _containers(db: Connection, ids: set[int]) -> set[int]:
-    """The lists of results from which these rows were cut, since each list has its rows' text."""
-    query = select(urls.c.parent).where(urls.c.role == Role.ROW, urls.c.parent.is_not(None))
-    return {row.parent for row in rows_in(db, query, urls.c.id, ids)}
-
-
 def _outlinks(db: Connection, ids: set[int]) -> set[int]:
     """The URLs that were never requested, and to which no other page links."""
     query = select(urls.c.id).where(urls.c.state.in_(_NEVER_REQUESTED), urls.c.source != Source.SEED)
@@ -140,6 +133,12 @@ def texts(db: Connection, ids: Collection[int]) -> Iterator[str]:
     for part in _parts(ids):
         query = select(*versions.c["title", "packed_text"]).where(versions.c.page.in_(part))
         yield from (f"{title} {text_of(packed)}" for title, packed in _streamed(db, query))
+
+
+def row_texts(db: Connection, erasure: Erasure) -> list[str]:
+    """The texts of the erased records that had no page of their own, and were cut from lists of results."""
+    rows = rows_in(db, select(urls.c.id).where(urls.c.role == Role.ROW), urls.c.id, erasure.pages)
+    return list(texts(db, [row.id for row in rows]))
 
 
 def urls_with(db: Connection, is_sought: Callable[[str], bool], *, but: Collection[int]) -> set[str]:

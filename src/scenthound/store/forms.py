@@ -1,6 +1,6 @@
 """The forms that were met, what the user said of each, and its plan."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,12 +8,13 @@ from typing import Any
 import msgspec
 from sqlalchemy import ColumnElement, Connection, case, func, select
 
-from scenthound.forms import QUERY_LIMIT, Note, Plan, Ruling, judge, packed, unpacked
+from scenthound.forms import QUERY_LIMIT, Form, Note, Plan, Ruling, judge, packed, unpacked, words_of
 from scenthound.store import frontier
+from scenthound.store.erasing import Erasure, texts
 from scenthound.store.frontier import LEAD_COLUMNS, lead_of
 from scenthound.store.rows import change, rows_in
 from scenthound.store.schema import forms, lessons, urls
-from scenthound.urls import host_of
+from scenthound.urls import host_of, origin_of
 from scenthound.visits import Asked, Lane, Lead, Role, Rule, Source, State
 
 MAX_FORMS_PER_HOST = 1000
@@ -169,6 +170,39 @@ def reward_page(db: Connection, entry: Entry, run: int, now: float) -> None:
     """Teach the crawl order that the links to this form's page were worth following."""
     lesson = {"url": entry.page, "run": run, "at": now, "is_live": True, "is_on_topic": True, "reward": 1.0}
     db.execute(lessons.insert().values(lesson))
+
+
+def erase(db: Connection, erasure: Erasure) -> None:
+    """Delete the forms of forgotten pages, and take those pages out of the other forms' plans."""
+    by_form = defaultdict(list)
+    for row in db.execute(select(*urls.c["id", "role", "state", "ask"]).where(urls.c.ask.is_not(None))):
+        by_form[Asked.of(row.ask).form].append(row)
+    for key in db.scalars(select(forms.c.key)).all():
+        entry = get(db, key)
+        assert entry
+        if entry.page in erasure.ids or erasure.suppressions.covers(entry.note.form.action):
+            change(db, urls, [{"key": row.id, "ask": None, "source": Source.LINK} for row in by_form[key]])
+            _delete(db, entry, erasure)
+        elif entry.plan and (erased := [row for row in by_form[key] if row.id in erasure.ids]):
+            vocabulary = entry.plan.queries.vocabulary
+            lent = Counter(word for text in texts(db, [row.id for row in erased]) for word in words_of(text))
+            vocabulary.counts = dict(Counter(vocabulary.counts) - lent)
+            for row in (row for row in erased if row.state in (State.WAITING, State.SKIPPED)):
+                if ask := entry.plan.outstanding.get(row.id):
+                    entry.plan.ruled_out(ask, was_sent=True)
+                elif row.role == Role.PAGE:
+                    entry.plan.pass_over(is_lost=False)
+            save(db, entry, is_due=True)
+
+
+def _delete(db: Connection, entry: Entry, erasure: Erasure) -> None:
+    """A denied form keeps its key, or it would be sent when it is met on another page."""
+    form, origin = entry.note.form, f"{origin_of(entry.note.form.action)}/"
+    db.execute(forms.delete().where(forms.c.key == entry.key))
+    if entry.allowed is False and not erasure.suppressions.covers_host(host_of(origin)):
+        judgement = replace(entry.note.judgement, verdict=Ruling.VETOED, reasons=("its page was forgotten",))
+        note(db, [(0, Note(Form(form.key, origin, origin, form.method, ()), judgement, "", 0.0))])
+        db.execute(forms.update().where(forms.c.key == entry.key).values(allowed=False))
 
 
 def _entry_of(row: Any) -> Entry:
