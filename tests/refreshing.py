@@ -44,6 +44,7 @@ def let_pass(collection, seconds):
         schema.pages: ("checked_at", "touched_at"),
         schema.urls: ("tried_at",),
         schema.sites: ("observed_at", "calm_at"),
+        schema.unchecked: ("at", "since"),
         schema.runs: ("started_at",),
         schema.rounds: ("started_at",),
     }
