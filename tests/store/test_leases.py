@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from scenthound.store import leases
-from scenthound.store.leases import Handback, LeasesLost
+from scenthound.store.leases import Handback, LeasesLost, Pause
 from scenthound.store.runs import Stop
 from scenthound.store.schema import archive_files, pages, runs
 from tests.crawling import page
@@ -78,7 +78,7 @@ def test_a_dead_workers_hosts_rest_for_their_whole_crawl_delay(crawl):
     crawl = crawl(A, delay=1)
     dead, heir = crawl.join(), crawl.join()
     dead.exchange()
-    dead.exchange(pauses={"a.example": (0, 50)})
+    dead.exchange(pauses={"a.example": Pause(0, 50)})
     dead.fall_silent()
     died_at = time.time()
 
