@@ -32,7 +32,7 @@ def shape(db):
     seen = inspect(db)
     return {
         table: (
-            [column | {"type": str(column["type"])} for column in seen.get_columns(table)],
+            {column["name"]: column | {"type": str(column["type"])} for column in seen.get_columns(table)},
             seen.get_pk_constraint(table)["constrained_columns"],
             [
                 (each["name"], each["column_names"], list(map(str, each["dialect_options"].values())))
