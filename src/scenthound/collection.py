@@ -94,6 +94,7 @@ class Collection:
         on_progress: "OnProgress | None" = None,
         order: "Order | None" = None,
         classifier: "Classifier | None" = None,
+        retry: bool | str | Iterable[str] = False,
         cluster: str | None = None,
         workers: int | None = None,
         **settings: Any,
@@ -104,6 +105,7 @@ class Collection:
         `classifier` your own function from a `Sample` to its relevance. At Ctrl-C the
         crawl stops cleanly, and `KeyboardInterrupt` is then raised. With `cluster`, which is "local" or
         a Ray address, `workers` Ray actors do the work. With `workers=0` alone, `scenthound worker` does.
+        `retry` asks again for the URLs with these reasons, or with True for all failures and guesses.
         """
         from scenthound.api.crawling import crawl
 
@@ -113,6 +115,7 @@ class Collection:
             order=order,
             classifier=classifier,
             on_progress=on_progress,
+            retry=retry,
             cluster=cluster,
             workers=workers,
         )

@@ -17,14 +17,19 @@ if TYPE_CHECKING:
 MAX_URL_CHARS = 8000  # the least that RFC 9110, 4.1 asks servers to accept
 MAX_HOST_CHARS = 260  # the longest name in DNS, with a closing dot and a port
 
-_SESSION_NAMES = r"jsessionid|phpsessid|aspsessionid\w*|sessionid|session_id|sessid|cfid|cftoken|oscsid|zenid"
+_SESSION_NAMES = r"jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken|oscsid|zenid"
+# These as often number a talk or a story, so they go only when they hold a long token.
+_SESSION_TOKEN = r"(?:session_?id|sessid)=(?![a-z]+(?:[_-][a-z]+)*[_\d-]*$)[\w%.=+-]{16,}$|sid=[0-9a-f]{32}$"
 _TRACKING_NAMES = (
     r"utm_\w+|gclid|gclsrc|dclid|gbraid|wbraid|fbclid|msclkid|yclid|twclid|igshid|mc_cid|mc_eid"
     r"|_ga|_gl|_hsenc|_hsmi|mkt_tok|(?:pk|mtm)_(?:campaign|kwd|source|medium)"
 )
-# "sid" is as often a story's number as a session's, so it goes only when it holds a long token.
-_NOISE_PARAMETER = re.compile(rf"(?:{_SESSION_NAMES}|{_TRACKING_NAMES})=|sid=[0-9a-f]{{32}}$", re.IGNORECASE)
-_SESSION_IN_PATH = re.compile(rf";(?:{_SESSION_NAMES})=[^/;]*", re.IGNORECASE)
+_NOISE_PARAMETER = re.compile(rf"(?:{_SESSION_NAMES}|{_TRACKING_NAMES})=|{_SESSION_TOKEN}", re.IGNORECASE)
+_SESSION_IN_PATH = re.compile(rf";(?:{_SESSION_NAMES}|session_?id|sessid)=[^/;]*", re.IGNORECASE)
+_PAGE_NUMBER = re.compile(
+    r"(?:[?&;](?:page|paged|pg|pagina|seite|start|offset|st)=|[/-](?:page|seite|pagina)[/=-]?)(\d{1,9})(?![^&;/.?])",
+    re.IGNORECASE,
+)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9_.~-]")
 
@@ -85,6 +90,12 @@ def origin_of(url: str) -> str:
 def path_of(url: str) -> str:
     """The path, without the query."""
     return url[url.index("/", 8) :].partition("?")[0]
+
+
+def page_number_in(url: str) -> int:
+    """The number or offset by which a URL names one page of a longer list or thread, or else 1."""
+    found = _PAGE_NUMBER.search(url)
+    return max(int(found[1]), 1) if found else 1
 
 
 def name_of(host: str) -> str:

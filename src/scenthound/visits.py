@@ -11,6 +11,8 @@ from scenthound.records import IndexEntry, Media, Packed, Place, Verdict, Wordin
 
 FIRST = 1e6  # the score of what must not wait, such as a seed
 SIGN_IN_LOST = "sign-in lost"  # a reason of failure
+CUT_BY_LIMIT = "it has more links than the limit, and the rest were not read"  # the detail of a fetched URL
+HOST_LIMIT = "it reached --max-pages-per-host"  # why a host is parked
 OWN_LINK = 0.953125  # the promise of a link to a person's own page; exact in the 32 bits that store it
 
 
@@ -148,6 +150,7 @@ class Lead(NamedTuple):
     pinned_score: float | None = None  # overrides the crawl order's score
     ask: bytes | None = None  # the form and query that this is, or that found it
     hazard: str = ""  # how the text or markup of any link to it showed that it may act
+    is_nofollow: bool = False  # all links to it from its own host say nofollow
 
     @property
     def is_own_page(self) -> bool:
@@ -162,6 +165,7 @@ class Lead(NamedTuple):
             extra_hops=min(self.extra_hops, later.extra_hops),
             is_suspect=self.is_suspect and later.is_suspect,
             hazard=self.hazard or later.hazard,
+            is_nofollow=self.is_nofollow and later.is_nofollow,
         )
 
 

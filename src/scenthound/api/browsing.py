@@ -110,7 +110,7 @@ class Browsing:
         """Where a page's links lead, in its own order, and what became of each."""
         query = (
             select(*urls.c["id", "url", "state", "reason"], versions.c.title)
-            .add_columns(*schema.pages.c["relevance", "verdict", "duplicate_of", "is_removed"])
+            .add_columns(*schema.pages.c["relevance", "verdict", "duplicate_of", "is_index", "is_removed"])
             .select_from(urls)
             .outerjoin(schema.pages, schema.pages.c.id == urls.c.id)
             .outerjoin(versions, CURRENT)

@@ -1,7 +1,7 @@
 """A crawl from beginning to end."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from functools import partial
 from typing import Any
@@ -19,6 +19,7 @@ from scenthound.focus.classifier import Classifier
 from scenthound.focus.order import Order
 from scenthound.focus.strategies import order_for
 from scenthound.folder import Folder
+from scenthound.store import index_pages, retries
 
 
 def crawl(
@@ -28,6 +29,7 @@ def crawl(
     order: Order | None,
     classifier: Classifier | None,
     on_progress: OnProgress | None,
+    retry: bool | str | Iterable[str] = False,
     cluster: str | None = None,
     workers: int | None = None,
 ) -> None:
@@ -41,12 +43,18 @@ def crawl(
                 )
             )
             result_of(interrupts.finished(in_thread(partial(launch.prepare, folder, settings))))
+            if retry:
+                with folder.database.write() as db:
+                    retries.on_request(
+                        db, [] if retry is True else [retry] if isinstance(retry, str) else [*retry]
+                    )
         except ScenthoundError:
             folder.save(before)
             raise
         for each in _rounds(folder, settings):
             launch.open_crawl(folder, each, order or order_for(each))
             is_interrupted = drive(folder, crew, on_progress)
+        index_pages.update(folder.database)
         if settings.has_topic:
             keeper.judge_again(folder.database, settings)
         launch.update_records(folder, settings)

@@ -1,27 +1,31 @@
 """Why a URL is in the collection, or is not."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import Connection, select
 
+from scenthound import reasons
 from scenthound.agents import product_tokens
 from scenthound.config import Settings
 from scenthound.errors import ScenthoundError
 from scenthound.fetch import agent_string
 from scenthound.focus.relevance import PageModel
 from scenthound.folder import Folder
+from scenthound.records import Verdict
 from scenthound.schedule.acceptance import OUTAGE_S, Symptom
+from scenthound.schedule.junk_last import tier_in
+from scenthound.schedule.patterns import Tier
 from scenthound.schedule.robots import Robots
 from scenthound.schedule.scope import Scope
-from scenthound.store import learning, robots, unchecked
+from scenthound.store import frontier, learning, robots, unchecked
 from scenthound.store.frontier import LEAD_COLUMNS, lead_of
 from scenthound.store.pages import text_of
 from scenthound.store.schema import CURRENT, hosts, labels, pages, urls, versions
-from scenthound.store.standing import DUPLICATE, OFF, ON, REMOVED, standing_of
+from scenthound.store.standing import DUPLICATE, INDEX, OFF, ON, REMOVED, standing_of
 from scenthound.urls import from_typed, id_of, origin_of
-from scenthound.visits import FIRST, Asked, Lead, State
+from scenthound.visits import CUT_BY_LIMIT, HOST_LIMIT, Asked, Ending, Lead, Rule, State, skipped
 
 MAX_STEPS = 1000
 _WORDS = 8
@@ -40,6 +44,8 @@ class Explanation:
     state: str  # fetched, waiting, redirected, failed, skipped, or unseen
     verdict: str  # in a word or two: "on topic", "duplicate", "robots.txt", "HTTP 404" ...
     why: str
+    next_step: str = ""  # what brings it in, if it is not in the export
+    code: str = ""  # the verdict as one word, for programs
     path: list[Step] = field(default_factory=list)  # from a seed to this URL
     depth: int | None = None
     score: float | None = None  # of the link; None for what goes first, such as a seed
@@ -57,13 +63,28 @@ def explain(folder: Folder, typed: str) -> Explanation:
         raise ScenthoundError(
             f"{typed!r} is not an http(s) address. Give one such as https://example.org/page."
         )
-    spellings = [url] if "://" in typed else [url, url.replace("https:", "http:", 1)]
+    found = _explain(folder, url)
+    step = "" if found.verdict == ON else reasons.next_step(found.verdict)
+    return replace(found, next_step=step, code=reasons.code_of(found.verdict))
+
+
+def _spellings(url: str) -> list[str]:
+    """The address, and then what people take for the same one: with or without a closing slash or TLS."""
+    slashed = url if "?" in url else url.removesuffix("/") if url.endswith("/") else f"{url}/"
+    both = [url, slashed if slashed.count("/") > 2 else url]
+    return [*both, *(f"http{each[5:]}" if each.startswith("https") else f"https{each[4:]}" for each in both)]
+
+
+def _explain(folder: Folder, url: str) -> Explanation:
+    settings, ids = folder.settings(), list(map(id_of, _spellings(url)))
     query = select(*LEAD_COLUMNS, *urls.c["state", "reason", "detail", "score"], hosts.c.parked)
     query = query.outerjoin(hosts, hosts.c.name == urls.c.host)
     with folder.database.read() as db:
-        row = db.execute(query.where(urls.c.id.in_(map(id_of, spellings)))).first()
+        row = min(
+            db.execute(query.where(urls.c.id.in_(ids))), key=lambda row: ids.index(row.id), default=None
+        )
         if row is None:
-            return _unseen(db, folder.settings(), url)
+            return _unseen(db, settings, url)
         lead = lead_of(row)
         stored = select(pages, *versions.c["title", "packed_text"], labels.c.is_wanted).join(
             versions, CURRENT
@@ -73,7 +94,8 @@ def explain(folder: Folder, typed: str) -> Explanation:
         ).first()
         model = PageModel.from_bytes(learning.arrays(db))
         terms = model.terms()
-        verdict, why = _of_page(db, page, row) if page else _of_url(row)
+        verdict, why = _of_page(db, page, row) if page else _of_url(db, settings, row)
+        why += f" But {CUT_BY_LIMIT}." * (row.detail == CUT_BY_LIMIT)
         asked = Asked.of(lead.ask) if lead.ask else None
         return Explanation(
             url=lead.url,
@@ -84,7 +106,7 @@ def explain(folder: Folder, typed: str) -> Explanation:
             why=why,
             path=_path_to(db, lead),
             depth=lead.depth,
-            score=round(row.score, 3) if row.score < FIRST else None,
+            score=round(row.score, 3) if tier_in(row.score) is Tier.CONTENT else None,
             in_links=round(lead.evidence.links),
             link_words=model.telling_words(f"{lead.anchor} {lead.url.split('/', 3)[3]}", terms)[:_WORDS],
             relevance=page.relevance if page else None,
@@ -94,25 +116,37 @@ def explain(folder: Folder, typed: str) -> Explanation:
         )
 
 
+def _refusal(db: Connection, settings: Settings, lead: Lead) -> Ending | None:
+    """What would keep a URL from being requested now."""
+    origin, tokens = origin_of(lead.url), product_tokens(agent_string(settings.agent))
+    copy = robots.load(db, origin)
+    is_disallowed = copy and not Robots.parse(copy[1], tokens).allows(lead.url)
+    by_robots = skipped(Rule.ROBOTS, f"disallowed by {origin}/robots.txt") if is_disallowed else None
+    return Scope(settings).refusal(lead) or by_robots
+
+
 def _unseen(db: Connection, settings: Settings, url: str) -> Explanation:
-    scope, lead = Scope(settings), Lead(id_of(url), url)
-    unseen = "No fetched page links to it"
-    if refusal := scope.refusal(lead._replace(extra_hops=scope.hops_to(url, lead))):
-        return Explanation(
-            url, "unseen", refusal.reason, f"{unseen}, and it would be skipped: {refusal.detail}."
-        )
-    tokens = product_tokens(agent_string(settings.agent))
-    if (copy := robots.load(db, origin_of(url))) and not Robots.parse(copy[1], tokens).allows(url):
-        return Explanation(
-            url, "unseen", "robots.txt", f"{unseen}, and {origin_of(url)}/robots.txt disallows it."
-        )
-    return Explanation(url, "unseen", "unseen", f"{unseen}. Give it as a seed to have it fetched.")
+    lead, unseen = Lead(id_of(url), url), "No fetched page links to it"
+    if refusal := _refusal(db, settings, lead._replace(extra_hops=Scope(settings).hops_to(url, lead))):
+        why = f"{unseen}, and it would be skipped: {refusal.detail}."
+        return Explanation(url, "unseen", refusal.reason, why)
+    return Explanation(url, "unseen", "unseen", f"{unseen}.")
 
 
-def _of_url(row: Any) -> tuple[str, str]:
-    match State(row.state):
+def _of_url(db: Connection, settings: Settings, row: Any) -> tuple[str, str]:
+    """The reason that holds under the present settings, which need not be the one that was stored."""
+    state = State(row.state)
+    if state in (State.WAITING, State.SKIPPED) and (refusal := _refusal(db, settings, lead_of(row))):
+        return refusal.reason, f"It is not requested: {refusal.detail}."
+    match state:
+        case State.SKIPPED if row.reason in frontier.BY_SETTINGS and not settings.languages:
+            return "waiting", "Earlier settings kept it out, and the next crawl queues it."
+        case State.WAITING if row.parked == HOST_LIMIT:
+            return "host limit", "It waits, because its host has had all the requests that it may get."
         case State.WAITING if row.parked:
             return "parked", f"It waits for the next run, because its host is parked: {row.parked}."
+        case State.WAITING if tier_in(row.score) > Tier.CONTENT:
+            return "waiting", "It waits behind the others, since URLs like it seldom bring new content."
         case State.WAITING:
             return "waiting", "It waits in the frontier: the crawl has not got to it yet."
         case State.REDIRECTED:
@@ -133,6 +167,8 @@ def _of_page(db: Connection, page: Any, row: Any) -> tuple[str, str]:
         ON: f"It is stored and exported: it is on topic {judge}.",
         OFF: f"It is stored, but off topic {judge}, so only `export --all` has it.",
         DUPLICATE: f"It is a duplicate of {original}, so only `export --all` has it.",
+        INDEX: "It is an index page that only repeats the stored pages that it links to.",
+        Verdict.PLACEHOLDER: "It is in no export, since its host gives this answer for many addresses.",
         REMOVED: f"It has moved to {row.detail}"
         if row.state == State.REDIRECTED
         else "It has gone from its site.",

@@ -24,7 +24,7 @@ from scenthound.folder import Folder
 from scenthound.records import Media, Page, Place
 from scenthound.store import captures, pages, pasts, people, schema
 from scenthound.store.standing import IS_SOUND, IS_WANTED, ON, standing_of
-from scenthound.visits import Rule, State
+from scenthound.visits import CUT_BY_LIMIT, Rule, State
 
 PAGE_COLUMNS = tuple(field.name for field in fields(Page))
 CHUNK_COLUMNS = ("id", "page_id", "url", "title", "headings", "text", "language", "relevance", "content_hash")
@@ -168,7 +168,7 @@ def _skipped_rows(folder: Folder) -> Iterator[Row]:
     query = (
         select(
             *urls.c["id", "url", "state", "reason", "detail"],
-            *schema.pages.c["relevance", "verdict", "duplicate_of", "is_removed"],
+            *schema.pages.c["relevance", "verdict", "duplicate_of", "is_index", "is_removed"],
         )
         .add_columns(parents.c.url.label("found_on"), originals.c.url.label("original"))
         .select_from(urls)
@@ -179,7 +179,7 @@ def _skipped_rows(folder: Folder) -> Iterator[Row]:
     )
     for row in folder.database.scan(query, urls.c.id, _CHUNK):
         reason = (row.reason or row.state) if row.relevance is None else standing_of(row._mapping)
-        if reason != ON:
+        if reason != ON or row.detail == CUT_BY_LIMIT:
             yield {
                 "url": row.url,
                 "reason": reason,

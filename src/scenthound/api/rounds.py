@@ -33,6 +33,7 @@ from scenthound.store import (
     checks,
     clocks,
     frontier,
+    index_pages,
     learning,
     pages,
     ranks,
@@ -98,6 +99,7 @@ def make_round(spender: Spender, *, is_all: bool) -> Refresh:
         checking = partial(check_pictures, folder, current.started_at)
         stops.append(spender.run(current, Lane.REFRESH, spender.left, checking))
 
+    index_pages.update(database)
     launch.update_records(folder, spender.settings)
     catch_up(folder)
     if not spender.must_stop:

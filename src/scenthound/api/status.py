@@ -8,7 +8,7 @@ from sqlalchemy import Connection, func, select
 
 from scenthound.folder import Folder
 from scenthound.records import Cause, Verdict
-from scenthound.store import checks, counters, learning, revisits, runs, unchecked
+from scenthound.store import checks, counters, frontier, learning, revisits, runs, unchecked
 from scenthound.store.checks import Checks
 from scenthound.store.database import clock
 from scenthound.store.outbox import Outbox
@@ -16,7 +16,7 @@ from scenthound.store.runs import Run, Stop
 from scenthound.store.schema import forms, hosts, urls, workers
 from scenthound.store.standing import OFF, ON
 from scenthound.urls import id_of
-from scenthound.visits import SIGN_IN_LOST, Lane, Rule, State
+from scenthound.visits import HOST_LIMIT, SIGN_IN_LOST, Lane, Rule, State
 
 MAX_HOSTS = 20  # listed in a status
 RECENT_REQUESTS = 100
@@ -192,8 +192,20 @@ def _advice(
         advice.append(
             "No page is on topic. Add keywords that the wanted pages use, or a seed nearer to them."
         )
-    if parked:
+    if any(host.parked == HOST_LIMIT for host in parked):
+        advice.append("Some hosts have had all their requests. Raise --max-pages-per-host for more.")
+    if any(host.parked != HOST_LIMIT for host in parked):
         advice.append("Parked hosts are tried again by the next run.")
+    if count := skipped[Rule.TRAP]:
+        advice.append(
+            f"{count:,} of the links lie behind a long run of pages that said nothing new, as in a calendar, "
+            "and were left. To go further, raise --trap-pages."
+        )
+    if count := totals[frontier.CUT[0]][frontier.CUT[1]]:
+        advice.append(
+            f"{count:,} of the pages or sitemaps have more links than are read. "
+            "An export to NAME.skipped.csv names them: give what they lack as seeds."
+        )
     if count := errors[Verdict.NEEDS_BROWSER]:
         advice.append(
             f'Scripts fill in {count} of the pages: pip install "scenthound[browser]", and --render auto.'

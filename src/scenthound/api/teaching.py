@@ -12,7 +12,7 @@ from scenthound.errors import ScenthoundError
 from scenthound.focus.judge import most_instructive
 from scenthound.focus.relevance import ON_TOPIC, PageModel
 from scenthound.folder import Folder
-from scenthound.store import judgements, learning
+from scenthound.store import judgements, learning, standing
 from scenthound.store.learning import Label
 from scenthound.store.pages import by_id, text_of
 from scenthound.store.schema import CURRENT, labels, lessons, pages, readings, urls, versions
@@ -85,6 +85,8 @@ class Teaching:
             if wanted is not None:
                 terms = db.execute(judgements.PAGES.where(pages.c.id == page)).one().terms
                 learning.save_labels(db, [Label(page, address, wanted, is_example=False, terms=terms)])
+                if wanted:
+                    standing.overrule_guesses(db, page)
             elif earlier:
                 learning.drop_labels(db, [page])
                 db.execute(readings.delete().where(readings.c.page == page))  # a preset will read it again

@@ -9,6 +9,7 @@ import typer
 
 from scenthound.cli import completion
 from scenthound.cli.app import Dir, app, command, counted, say
+from scenthound.cli.help import Command
 from scenthound.cli.watching import watching
 from scenthound.errors import ScenthoundError
 
@@ -42,7 +43,18 @@ Number = int | None
 Flag = bool | None
 
 
+class _CrawlCommand(Command):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Let `--retry` take any number of words, which Typer's options cannot."""
+        spread, is_retry = [], False
+        for word in args:
+            is_retry = word == "--retry" or (is_retry and not word.startswith("-") and "/" not in word)
+            spread.append(f"--retry={word.removeprefix('--retry')}" if is_retry else word)
+        return super().parse_args(ctx, spread)
+
+
 @app.command(
+    cls=_CrawlCommand,
     epilog="""scenthound crawl birds example.org --topic "birds, nests" --max-pages 200
 scenthound crawl birds --max-pages 1000
 scenthound crawl manual example.org/docs/ --scope prefix""",
@@ -163,6 +175,14 @@ def crawl(
     workers: Annotated[
         Number, _run("N", "How many (default: one a node). 0 leaves it to `scenthound worker`.")
     ] = None,
+    retry: Annotated[
+        Texts,
+        _option(
+            "Options",
+            "[REASON...]",
+            "Ask again for what failed or was left out: all of it, or for reasons such as 404 or trap.",
+        ),
+    ] = None,
     reset: Annotated[
         Texts,
         _option(
@@ -199,7 +219,13 @@ def crawl(
         collection = Collection.create(
             folder, **{name: given.pop(name) for name in list(given) if "examples" not in name}
         )
-    status, is_idle = _watch(collection, cluster=cluster, workers=workers, **given)
+    status, is_idle = _watch(
+        collection,
+        retry=[*filter(None, retry or ())] or bool(retry),
+        cluster=cluster,
+        workers=workers,
+        **given,
+    )
     _summarise(collection, status, is_idle=is_idle)
 
 
@@ -252,6 +278,8 @@ def _summarise(collection: "Collection", status: "Status", *, is_idle: bool) -> 
         say(f"Go on:  {command('crawl', folder, '--max-pages', max(2 * status.requests, 100))}")
     elif status.waiting and status.stopped_because != Stop.DRY:
         say(f"Go on:  {command('crawl', folder)}")
+    elif status.errors:
+        say(f"Retry:  {command('crawl', folder, '--retry')}")
     if settings.has_preset:
         say(f"Next:   {command('people' if settings.preset == 'researchers' else 'records', folder)}")
     elif status.pages:

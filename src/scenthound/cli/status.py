@@ -106,6 +106,8 @@ def explain(folder: Dir, url: Annotated[str, typer.Argument(metavar="URL")], jso
         show_json([found])
         return
     show(f"{found.url}: {found.verdict}\n{found.why}")
+    if found.next_step:
+        show(found.next_step)
     if found.relevance is not None:
         show(f"Relevance: {found.relevance:.2f}{_for(found.page_words)}")
     if found.score is not None:

@@ -27,7 +27,19 @@ from scenthound.focus.relevance import PageModel
 from scenthound.records import Document, Failure, Media, Response, Verdict
 from scenthound.schedule.scope import Scope
 from scenthound.urls import id_of, normalize
-from scenthound.visits import Candidate, Content, Ending, Held, Lead, Role, Sighting, Stamp, State, Visit
+from scenthound.visits import (
+    CUT_BY_LIMIT,
+    Candidate,
+    Content,
+    Ending,
+    Held,
+    Lead,
+    Role,
+    Sighting,
+    Stamp,
+    State,
+    Visit,
+)
 
 if TYPE_CHECKING:
     from scenthound.crawl.presets import Finding
@@ -139,7 +151,12 @@ class Analyst:
         if document.media in LISTINGS:
             dates = tuple((id_of(link.url), link.modified_at) for link in document.links if link.modified_at)
             sightings = self._sightings(lead, document, 0, markup)
-            return replace(visit, ending=Ending(State.FETCHED, "listing"), sightings=sightings, dates=dates)
+            return replace(
+                visit,
+                ending=Ending(State.FETCHED, "listing", CUT_BY_LIMIT * document.is_cut),
+                sightings=sightings,
+                dates=dates,
+            )
         return (yield from self._page(job, visit, markup.forms.judged(document), markup))
 
     def _read(self, lead: Lead, response: Response, body: bytes) -> tuple[Document, _Markup]:
@@ -179,6 +196,7 @@ class Analyst:
             content = replace(content, reward=said, relevance=said, is_classified=True)
         visit = replace(
             visit,
+            ending=Ending(State.FETCHED, "", CUT_BY_LIMIT * document.is_cut),
             content=content,
             sightings=self._sightings(lead, document, content.reward, markup),
             forms=markup.forms.notes(document, content.reward),

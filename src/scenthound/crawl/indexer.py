@@ -15,7 +15,7 @@ from scenthound.search import Index, IndexDamaged
 from scenthound.store import pages
 from scenthound.store.erasing import Erasure
 from scenthound.store.outbox import Outbox
-from scenthound.store.standing import IS_ORIGINAL
+from scenthound.store.standing import IS_CONTENT
 
 _READ_PAGES, _COMMIT_PAGES = 200, 10_000
 
@@ -58,7 +58,7 @@ def _drain(folder: Folder, *, rebuild: bool) -> None:
         with index.writer() as writer:
             for start in range(0, len(ids), _READ_PAGES):
                 with database.read() as db:
-                    found = pages.by_id(db, part := ids[start : start + _READ_PAGES], IS_ORIGINAL)
+                    found = pages.by_id(db, part := ids[start : start + _READ_PAGES], IS_CONTENT)
                 for page in part:
                     writer.put(found[page]) if page in found else writer.remove(pages.public_id(page))
             writer.commit()

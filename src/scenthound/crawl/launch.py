@@ -20,11 +20,11 @@ from scenthound.records import Cause, Verdict
 from scenthound.schedule.aims import check_aims
 from scenthound.schedule.pace import MAX_WAIT_S
 from scenthound.schedule.scope import Scope
-from scenthound.store import frontier, identity, learning, leases, runs
+from scenthound.store import frontier, identity, learning, leases, retries, runs
 from scenthound.store.database import clock
 from scenthound.store.schema import urls, workers
 from scenthound.urls import id_of
-from scenthound.visits import FIRST, Lane, Lead, Sighting, Source
+from scenthound.visits import FIRST, Lane, Lead, Rule, Sighting, Source
 
 _TOPIC = ("topic", "keywords", "vocabulary", "languages", "preset", "fields", "embed")
 _SCOPE = ("seeds", "scope", "include", "exclude", "countries", "blocked_hosts", "extra_hops", "max_depth")
@@ -70,6 +70,8 @@ def prepare(folder: Folder, settings: Settings) -> None:
             frontier.reconsider(db, Scope(settings).refusal)
         if settings.render != "never" and before.render == "never":
             frontier.requeue(db, urls.c.reason == Verdict.NEEDS_BROWSER, Lane.CRAWL)
+        if settings.trap_pages > before.trap_pages:
+            frontier.requeue(db, urls.c.reason == Rule.TRAP, Lane.CRAWL)
         if settings.max_bytes > before.max_bytes:
             frontier.requeue(db, urls.c.reason == Cause.TOO_LARGE, Lane.CRAWL)
     if is_stale or settings.vocabulary:  # the file may have been edited
@@ -93,6 +95,8 @@ def open_crawl(folder: Folder, settings: Settings, order: Order) -> None:
         frontier.add(db, seeds, Lane.CRAWL, order)
         frontier.requeue(db, urls.c.lane == Lane.FOUND, Lane.CRAWL)  # such as pages with a damaged copy
         frontier.retry(db, clock(db), Lane.CRAWL)
+        if settings.may_sign_in:
+            retries.with_credentials(db)
         inquiries.resume(db, settings)
         return None if settings.max_pages is None else max(settings.max_pages - runs.spent(db, Lane.CRAWL), 0)
 

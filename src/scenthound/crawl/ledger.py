@@ -8,6 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
@@ -18,8 +19,22 @@ from scenthound.crawl.inquiries import Inquiries
 from scenthound.crawl.keeper import Keeper
 from scenthound.focus.order import Order
 from scenthound.records import Place
+from scenthound.schedule.junk_last import JunkLast
+from scenthound.schedule.outages import Outages
 from scenthound.schedule.scope import Scope
-from scenthound.store import captures, frontier, history, learning, leases, records, robots, runs, suspects
+from scenthound.store import (
+    captures,
+    frontier,
+    history,
+    learning,
+    leases,
+    payoffs,
+    records,
+    retries,
+    robots,
+    runs,
+    suspects,
+)
 from scenthound.store.database import Database, clock
 from scenthound.store.leases import Handback, Owned, Pause
 from scenthound.store.runs import Run
@@ -31,6 +46,14 @@ _HEAD_SIZES = (8, 400)
 _NARROW_HEAD = 48
 
 
+class Stock(NamedTuple):
+    """A host's candidates in a worker's memory."""
+
+    in_head: int = 0
+    out: int = 0
+    best_score: float = -math.inf
+
+
 @dataclass(frozen=True, slots=True)
 class Batch:
     number: int
@@ -38,7 +61,7 @@ class Batch:
     robots: Mapping[str, Copy]
     pauses: Mapping[str, Pause]
     handbacks: Sequence[Handback]
-    stock: Mapping[str, tuple[int, int]]  # for each host: candidates in its head, and those out
+    stock: Mapping[str, Stock]
     requests_wanted: int
 
 
@@ -74,6 +97,8 @@ class Ledger:
         self._scope = Scope(settings)
         self._keeper = Keeper(settings, order, is_narrow=is_narrow)
         self._inquiries = Inquiries(settings, order)
+        self._patterns = order.patterns if isinstance(order, JunkLast) else None
+        self._outages, self._demoted = Outages(), set[str]()  # hosts with a newly demoted pattern
         self._model_version = self._latest_version = 0
         with database.read() as db:
             self._label_marks = learning.label_marks(db)
@@ -134,6 +159,7 @@ class Ledger:
         self, db: Connection, run: Run, visits: Sequence[Visit], places: Mapping[int, Place], now: float
     ) -> list[int]:
         """Store archived visits and queue their links. Returns the URLs that no later link can change."""
+        arrived = [visit for visit in visits if not visit.candidate.held]
         visits = suspects.screen(db, history.with_copies(db, visits), now)
         first_visits = [visit for visit in visits if not visit.candidate.held]
         frontier.settle(db, visits, now)
@@ -141,6 +167,8 @@ class Ledger:
         moved = history.record(db, visits, standings, places, run, now)
         records.record(db, visits)
         learning.record(db, first_visits, standings, run.id, now, with_redirects=self._order.reads_graph)
+        self._learn_patterns(db, first_visits, standings)
+        retries.after_outage(db, [url for visit in arrived for url in self._outages.suspects(visit)], now)
         noted = self._inquiries.record(db, run, visits, standings, places)
         self._study(db)
 
@@ -155,6 +183,13 @@ class Ledger:
             if visit.redirect and visit.has_cookies and not visit.redirect.refusal:
                 frontier.redirect_again(db, visit.redirect.lead, lane)
         return settled
+
+    def _learn_patterns(self, db: Connection, visits: Sequence[Visit], standings: Mapping[int, str]) -> None:
+        for visit, payoff in payoffs.record(db, visits, standings, has_topic=self._settings.has_topic):
+            if self._patterns and self._patterns.learn(
+                visit.candidate.host, [(visit.candidate.lead, payoff)]
+            ):
+                self._demoted.add(visit.candidate.host)
 
     def _is_final(self, sighting: Sighting) -> bool:
         """Whether no later link can change what becomes of this URL."""
@@ -174,6 +209,9 @@ class Ledger:
         run = briefing.run
         briefing.lessons = self._lessons
         briefing.owned, briefing.surplus = leases.lease(db, worker, self._region, self._settings.regions)
+        for owned in briefing.owned:
+            if self._patterns and owned.requests and owned.name not in self._patterns:
+                self._patterns.learn(owned.name, payoffs.recall(db, owned.name))
         found = frontier.heads(db, self._head_sizes(batch, briefing), run.lane, self._order)
         ids = [lead.id for head in found.values() for lead, _ in head]
         copies = history.held(db, ids) if run.lane is not Lane.CRAWL else {}
@@ -198,11 +236,15 @@ class Ledger:
         visited = {lease.host for lease, _ in batch.visits}
         sizes = {}
         for host in briefing.owned:
-            in_head, out = batch.stock.get(host.name, (0, 0))
+            in_head, out, best_score = batch.stock.get(host.name, Stock())
+            is_outdated = host.name in self._demoted or (host.priority or 0) > best_score + 1
             has_news = host.is_stirred or host.name in visited
-            is_due = (has_news and (self._is_narrow or in_head < size / 2)) or not (in_head or out)
+            is_due = (has_news and (self._is_narrow or is_outdated or in_head < size / 2)) or not (
+                in_head or out
+            )
             if is_due and host.name not in briefing.surplus:
                 sizes[host.name] = size + out
+        self._demoted.clear()
         return sizes
 
 

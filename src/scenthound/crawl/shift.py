@@ -27,6 +27,7 @@ from scenthound.focus.learned import Learned
 from scenthound.focus.order import Order
 from scenthound.focus.strategies import order_for
 from scenthound.focus.trained import Trained
+from scenthound.schedule.junk_last import JunkLast
 from scenthound.schedule.workbench import Workbench
 from scenthound.store import classifiers, identity, leases, runs
 from scenthound.store.database import Database
@@ -74,12 +75,14 @@ class Shift:
         # An order that was chosen for its own sake is followed closely all the same.
         order_matters = run.budget is not None or not isinstance(order, Learned)
         is_narrow = order.reads_links and order_matters and run.lane is not Lane.REFRESH
+        if order is not self.order and settings.strategy == Settings().strategy:
+            order = JunkLast(order)
         name = f"{socket.gethostname()}-{os.getpid()}"
         collection = self.database.persist(identity.read, writes=False)
         writer = self.archive.writer(f"{collection.id}-run{run.id}")
         ledger = Ledger(self.database, writer, settings, order, region=self.region, is_narrow=is_narrow)
         async with AsyncExitStack() as stack:
-            gate, worker = await self._assemble(stack, settings, order, classifier, is_narrow=is_narrow)
+            gate, worker = await self._assemble(stack, settings, order, classifier, run, is_narrow=is_narrow)
             asked_at = time.monotonic()
             me = self.database.persist(lambda db: leases.join(db, name, self.region, settings.lease))
             async with asyncio.TaskGroup() as tasks:
@@ -96,6 +99,7 @@ class Shift:
         settings: Settings,
         order: Order,
         classifier: Classifier | None,
+        run: Run,
         *,
         is_narrow: bool,
     ) -> tuple[Gate, Worker]:
@@ -111,7 +115,11 @@ class Shift:
         visitor = Visitor(settings, gate, pool, self.archive, credentials, browser, budget.take)
         explore = settings.explore if is_narrow and order.explores else None
         workbench = Workbench(
-            gate.pace, explore=explore, delay_s=settings.delay, max_per_host=settings.max_pages_per_host
+            gate.pace,
+            explore=explore,
+            delay_s=settings.delay,
+            max_per_host=settings.max_pages_per_host,
+            starts_slowly=run.budget is not None and run.lane is Lane.CRAWL and not is_narrow,
         )
         linger_s = (
             _REMOTE_LINGER_S if "://" in (settings.archive or "").removeprefix("file://") else _LINGER_S

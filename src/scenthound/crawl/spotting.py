@@ -33,6 +33,12 @@ class Spotter:
             role, hops = Role.LISTING if link.is_listing else Role.PAGE, self._scope.hops_to(url, parent)
             hazard = self._scope.hazard_of(link)
             lead = Lead(id_of(url), url, depth, parent.id, anchor, plain, source, role, hops, hazard=hazard)
+            if link.nofollow and host_of(url) == host_of(parent.url):  # of another site it says nothing
+                lead = lead._replace(is_nofollow=True)
+            if url == document.canonical:  # the same page, under the address that it should be exported by
+                lead = lead._replace(depth=parent.depth)
+            if role is Role.LISTING is parent.role and host_of(url) == host_of(parent.url):
+                lead = lead._replace(extra_hops=min(hops, parent.extra_hops))  # robots.txt named its index
             refusal = self._scope.refusal(lead) or model.refusal(link, document.language, parent)
             sightings.append(Sighting(lead, refusal))
         followed = [at for at, sighting in enumerate(sightings) if not sighting.refusal]
@@ -57,14 +63,14 @@ class Spotter:
             nowhere = Ending(State.FAILED, "bad redirect", "it leads to no http(s) address")
             return replace(visit, ending=nowhere)
         visit = replace(visit, ending=Ending(State.REDIRECTED, "", target))
-        if lead.role is Role.MISSING:
-            return visit
         hops = self._scope.hops_to(target, lead, is_redirect=True)
         if lead.is_own_page or host_of(target) == host_of(lead.url):
             hops = min(hops, lead.extra_hops)
         onward = lead._replace(
             id=id_of(target), url=target, redirects=lead.redirects + 1, extra_hops=hops, hazard=""
         )
+        if lead.role is Role.MISSING:  # where it ends is read as a probe, even if it is a stored page
+            onward = onward._replace(id=id_of(target, b"probe"))
         if lead.role is Role.QUERY:
             onward = redirected(lead, onward, visit.status)
         return replace(visit, redirect=Sighting(onward, self._scope.refusal(onward)))

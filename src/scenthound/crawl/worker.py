@@ -7,6 +7,7 @@ other falls behind. A laptop runs one worker, and a cluster more of the same.
 
 import asyncio
 import contextlib
+import math
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -15,7 +16,7 @@ from dataclasses import replace
 
 from scenthound.config import Settings
 from scenthound.crawl.gate import Gate
-from scenthound.crawl.ledger import Batch, Briefing
+from scenthound.crawl.ledger import Batch, Briefing, Stock
 from scenthound.crawl.pool import Pool
 from scenthound.crawl.visitor import RETRY, Visitor
 from scenthound.records import Response
@@ -23,7 +24,7 @@ from scenthound.schedule.workbench import MAX_OUT, Workbench
 from scenthound.store.leases import Handback, Pause
 from scenthound.store.runs import Run
 from scenthound.urls import host_of
-from scenthound.visits import Candidate, Lease, State, Visit
+from scenthound.visits import HOST_LIMIT, Candidate, Lease, State, Visit
 
 MAX_BATCH = 400
 MAX_BATCH_BYTES = 32 << 20
@@ -142,9 +143,8 @@ class Worker:
     def _awaits_commit(self, host: str) -> bool:
         """Whether a host stands idle until its new links are in the frontier, or soon will be full."""
         bench = self._workbench.benches.get(host)
-        is_idle = (
-            bench and not (bench.head or bench.visiting) and self._gate.pace.ready_at(host) <= time.time()
-        )
+        is_stuck = bench and (bench.is_full or not (bench.head or bench.visiting))
+        is_idle = is_stuck and self._gate.pace.ready_at(host) <= time.time()
         return bool(is_idle) or self._finished.by_host[host] >= MAX_OUT / 2
 
     def _on_done(self, task: asyncio.Task[None]) -> None:
@@ -212,16 +212,19 @@ class Worker:
                 host: Pause(pace[host].next_at, pace.pause_s(host), pace[host].throttle_s) for host in asked
             },
             handbacks=handbacks,
-            stock={host: (len(bench.head), len(bench.out)) for host, bench in benches.items()},
+            stock={
+                host: Stock(
+                    len(bench.head), len(bench.out), bench.head[-1].score if bench.head else -math.inf
+                )
+                for host, bench in benches.items()
+            },
             requests_wanted=wanted,
         )
 
     def _handback(self, host: str) -> Handback:
         pace = self._gate.pace[host]
         is_spent = self._workbench.is_spent(self._workbench.benches[host])
-        return Handback(
-            host, pace.next_at, pace.trouble or ("it reached --max-pages-per-host" if is_spent else "")
-        )
+        return Handback(host, pace.next_at, pace.trouble or (HOST_LIMIT if is_spent else ""))
 
     def _take_up(self, briefing: Briefing) -> None:
         workbench = self._workbench

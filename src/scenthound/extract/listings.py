@@ -27,6 +27,8 @@ _BARE_AMPERSAND = re.compile(
 _DECLARATION = re.compile(r"\A<\?xml\s[^>]*>")
 # A declaration that can be read as ASCII is wrong if it says UTF-16.
 _DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*?encoding=["'](?!(?i:utf-16))([\w.-]+)""")
+_ENTRY_START = re.compile(rb"<(?:\w+:)?(?:url|sitemap|item|entry)[\s>]")
+_LINE_START = re.compile(rb"^\s*http", re.MULTILINE)
 _URL_LINE = re.compile(r"(?<![^\r\n])[ \t]*+(https?://[^\r\n]+)", re.IGNORECASE)
 
 
@@ -41,6 +43,15 @@ def entries_of(body: bytes, url: str) -> dict[str, Link]:
     for link in islice(found, MAX_ENTRIES):
         entries.setdefault(link.url, link)
     return entries
+
+
+def is_cut(body: bytes, entries: int) -> bool:
+    """Whether a limit kept `entries_of` from reading all of a sitemap that gave so many entries."""
+    whole = unpacked(body, MAX_BYTES + 1)
+    if len(whole) > MAX_BYTES:
+        return True
+    marks = _ENTRY_START if b"<" in whole[:100] else _LINE_START
+    return entries > MAX_ENTRIES / 2 and sum(1 for _ in marks.finditer(whole)) > MAX_ENTRIES
 
 
 def _text_entries(text: str) -> Iterator[Link]:

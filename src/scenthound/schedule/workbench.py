@@ -20,6 +20,7 @@ from scenthound.visits import Candidate, Lease
 MAX_OUT = 128  # for each host, and so the most requests that a kill can make it answer twice
 BAR = 0.7  # of the best waiting score
 _WORD = re.compile(r"[a-zA-Z]+")
+_FIRST_OUT, _REQUESTS_PER_OUT = 4, 32
 _MOST_PROMISE = 0.9  # so that exploration never quite ends
 _SOON_S = 3.0  # a host that rests longer than this, beyond the usual delay, does not set the bar
 
@@ -37,6 +38,7 @@ class Bench:
     chosen_at: float = 0.0
     is_resting: bool = False
     is_surplus: bool = False
+    starts_slowly: bool = False
 
     @property
     def has_work(self) -> bool:
@@ -44,14 +46,28 @@ class Bench:
 
     @property
     def is_full(self) -> bool:
-        return len(self.out) - self.awaiting_retry >= MAX_OUT
+        most = (
+            min(_FIRST_OUT + self.requests // _REQUESTS_PER_OUT, MAX_OUT) if self.starts_slowly else MAX_OUT
+        )
+        return len(self.out) - self.awaiting_retry >= most
 
 
 class Workbench:
     def __init__(
-        self, pace: Pace, *, explore: float | None, delay_s: float, max_per_host: int | None
+        self,
+        pace: Pace,
+        *,
+        explore: float | None,
+        delay_s: float,
+        max_per_host: int | None,
+        starts_slowly: bool = False,
     ) -> None:
-        """`explore` is the most that little-tried hosts get of the requests. None fills every slot."""
+        """`explore` is the most that little-tried hosts get of the requests. None fills every slot.
+
+        With `starts_slowly`, a young host has few candidates out, so that its next ones are chosen with
+        what those have taught.
+        """
+        self._starts_slowly = starts_slowly
         self.benches: dict[str, Bench] = {}
         self.best_elsewhere = -math.inf  # the best score that other workers have waiting
         self._pace, self._explore, self._soon_s = pace, explore, delay_s + _SOON_S
@@ -63,7 +79,7 @@ class Workbench:
         self._exploration_owed = 0.0
 
     def add(self, lease: Lease, *, requests: int, pages: int) -> None:
-        self.benches[lease.host] = Bench(lease, requests, pages)
+        self.benches[lease.host] = Bench(lease, requests, pages, starts_slowly=self._starts_slowly)
 
     def drop(self, host: str) -> None:
         self.benches.pop(host, None)

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from msgspec import msgpack
 from sqlalchemy import Connection, select
 
-from scenthound.records import Place, Verdict
+from scenthound.records import Place
 from scenthound.store import duplicates, missing, standing
 from scenthound.store.duplicates import Print
 from scenthound.store.rows import insert, put
@@ -22,11 +23,18 @@ def record(
         if lead.role is Role.MISSING and content.likeness:
             duplicates.reconsider(db, missing.learn(db, content.likeness))
     found = [(visit, lead, content) for visit, lead, content in read if lead.role is not Role.MISSING]
+    probes = missing.probes_for_redirects(visits)
     if not found:
-        return {}, []
+        return {}, probes
     insert(db, versions, [version_row(visit, 1, places[lead.id]) for visit, lead, _ in found])
 
-    apologies = missing.known(db, (content.likeness for *_, content in found))
+    alike: dict[int, list[str]] = {}
+    for _, lead, content in found:
+        if (likeness := missing.likeness_for(lead, content.likeness)) and not content.verdict:
+            alike.setdefault(likeness, []).append(lead.url)
+    verdicts, more_probes = missing.judge(db, alike)
+    for likeness, verdict in verdicts.items():
+        duplicates.reconsider(db, missing.mark(db, likeness, verdict))
     rows: dict[int, dict[str, Any]] = {}
     for visit, lead, content in found:
         likeness = missing.likeness_for(lead, content.likeness)
@@ -36,8 +44,9 @@ def record(
             "version": 1,
             "relevance": content.relevance,
             "is_classified": content.is_classified,
-            "verdict": Verdict.SOFT_404 if likeness in apologies else content.verdict,
+            "verdict": content.verdict or verdicts.get(likeness or 0),
             "duplicate_of": None,
+            "is_index": False,
             "is_removed": False,
             "touched_at": now,
             "likeness": likeness,
@@ -46,8 +55,7 @@ def record(
     for page, original in duplicates.sort_out(db, prints).items():
         rows[page]["duplicate_of"] = original
     standing.admit(db, list(rows.values()))
-    likenesses = {row["likeness"] for row in rows.values() if row["likeness"] and not row["verdict"]}
-    return {page: standing.standing_of(row) for page, row in rows.items()}, missing.probes(db, likenesses)
+    return {page: standing.standing_of(row) for page, row in rows.items()}, probes + more_probes
 
 
 def checked_row(visit: Visit) -> dict[str, object]:
@@ -81,6 +89,7 @@ def version_row(visit: Visit, number: int, place: Place) -> dict[str, object]:
         "sketch": content.sketch,
         "terms": content.terms,
         "targets": content.targets,
+        "entries": msgpack.encode(content.entries) if content.entries else None,
         "packed_text": content.packed_text,
     }
 

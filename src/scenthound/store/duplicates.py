@@ -13,12 +13,15 @@ from sqlalchemy import Connection, bindparam, select
 
 from scenthound.extract.fingerprint import NEAR_DUPLICATE, similarity
 from scenthound.store import standing
+from scenthound.store.pages import text_of
 from scenthound.store.rows import put, rows_in
-from scenthound.store.schema import CURRENT, marks, pages, versions
+from scenthound.store.schema import CURRENT, marks, pages, urls, versions
+from scenthound.urls import page_number_in
 from scenthound.visits import Content
 
-# Some sites name their home page as the canonical address of every page, so the claim needs support.
-_ALIKE_IF_CANONICAL = 0.3
+# Sites name their home page, or a thread's first page, as canonical for other pages. So a page is a copy
+# by its canonical link only if it adds no more than this to the text, such as "Redirected from ...".
+_MAX_ADDED_WORDS, _MAX_ADDED_SHARE = 12, 0.1
 
 
 class Print(NamedTuple):
@@ -37,11 +40,32 @@ class Print(NamedTuple):
     def keys(self) -> Sequence[int]:
         return array("q", self.marks)
 
-    def is_copy_of(self, other: "Print") -> bool:
-        if self.content_hash == other.content_hash:
-            return True
-        enough = _ALIKE_IF_CANONICAL if self.canonical == other.canonical else NEAR_DUPLICATE
-        return similarity(self.sketch, other.sketch) >= enough
+
+def _are_copies(db: Connection, page: Print, other: Print) -> bool:
+    if page.content_hash == other.content_hash:
+        return True
+    is_near = similarity(page.sketch, other.sketch) >= NEAR_DUPLICATE
+    if page.canonical != other.canonical:
+        return is_near
+    copy, original = (other, page) if page.id == page.canonical else (page, other)
+    (url, text), (original_url, original_text) = _text(db, copy), _text(db, original)
+    added = _shingles(text) - _shingles(original_text)
+    if page_number_in(url) != page_number_in(original_url):
+        return not added
+    return is_near or len(added) <= max(_MAX_ADDED_WORDS, _MAX_ADDED_SHARE * len(text.split()))
+
+
+def _text(db: Connection, page: Print) -> tuple[str, str]:
+    """A page's address and text."""
+    query = select(urls.c.url, versions.c.packed_text).join(versions, versions.c.page == urls.c.id)
+    query = query.where(urls.c.id == page.id, versions.c.content_hash == page.content_hash).limit(1)
+    url, packed = db.execute(query).first() or ("", b"")
+    return url, text_of(packed) if packed else ""
+
+
+def _shingles(text: str) -> set[tuple[str, ...]]:
+    words = text.split()
+    return {tuple(words[at : at + 3]) for at in range(max(len(words) - 2, 1))}
 
 
 _PRINTS = select(pages.c.id, *(versions.c[name] for name in Print._fields[1:])).join(versions, CURRENT)
@@ -57,8 +81,12 @@ def sort_out(db: Connection, prints: Sequence[Print]) -> dict[int, int | None]:
     originals: dict[int, int | None] = {}
     deposed: dict[int, int] = {}
     for page in prints:
-        rivals = (marked[key] for key in page.keys if key in marked and marked[key].id not in deposed)
-        rival = next((rival for rival in rivals if rival.id != page.id and page.is_copy_of(rival)), None)
+        rivals = dict.fromkeys(
+            marked[key] for key in page.keys if key in marked and marked[key].id not in deposed
+        )
+        rival = next(
+            (rival for rival in rivals if rival.id != page.id and _are_copies(db, page, rival)), None
+        )
         if rival and rival.canonical == page.id == page.canonical:
             deposed[rival.id], rival = page.id, None
         originals[page.id] = rival and rival.id

@@ -19,12 +19,26 @@ from scenthound.store.counters import Tally
 from scenthound.store.rows import change, put, rows_in, upsert
 from scenthound.store.schema import hosts, urls
 from scenthound.urls import host_of
-from scenthound.visits import Ending, Evidence, Lane, Lead, Role, Rule, Sighting, Source, State, Visit
+from scenthound.visits import (
+    CUT_BY_LIMIT,
+    Ending,
+    Evidence,
+    Lane,
+    Lead,
+    Role,
+    Rule,
+    Sighting,
+    Source,
+    State,
+    Visit,
+)
 
 ROBOTS_TTL_S = 86_400  # RFC 9309, 2.4
+CUT = ("links", "cut")  # the counter of the pages and sitemaps whose links a limit cut short
 _CHUNK = 5000
+_MAX_HEAD_READS = 20
 _EVIDENCE = struct.Struct(f"<{len(Evidence._fields)}f")
-_SCOPE_RULES = (Rule.SCOPE, Rule.PATTERN, Rule.DEPTH, Rule.BLOCKED, Rule.ORDER, Rule.UNSAFE)
+BY_SETTINGS = (Rule.SCOPE, Rule.PATTERN, Rule.DEPTH, Rule.BLOCKED, Rule.UNSAFE, Rule.FILE_TYPE)
 _WAITING = Ending(State.WAITING)
 _PASSED_OVER = Ending(State.SKIPPED, Rule.ORDER, "the crawl order does not follow its links")
 
@@ -65,7 +79,8 @@ def _add(db: Connection, seen: dict[int, Sighting], lane: Lane, order: Order) ->
     for row in rows_in(db, query, urls.c.id, seen):
         lead, refusal = seen.pop(row.id)
         is_reprieved = row.state == State.SKIPPED and not refusal and _may_reprieve(row.reason, lead)
-        gains = order.reads_links or lead.depth < row.depth or row.is_suspect > lead.is_suspect
+        is_cleared = row.is_suspect > lead.is_suspect or row.is_nofollow > lead.is_nofollow
+        gains = order.reads_links or lead.depth < row.depth or is_cleared
         if row.state in (State.WAITING, State.SKIPPED) and lead.hazard and not row.hazard and refusal:
             marked.append({"key": row.id, "hazard": lead.hazard})  # the check before its request refuses it
         elif is_reprieved or (row.state == State.WAITING and gains and not refusal):
@@ -139,31 +154,39 @@ def heads(
     db: Connection, sizes: Mapping[str, int], lane: Lane, order: Order
 ) -> dict[str, list[tuple[Lead, float]]]:
     """The best waiting URLs of each host, best first, scored by what the order knows now."""
-    found, moved, priorities = {}, [], []
-    for host, size in sizes.items():
+    found = {host: _head(db, host, size, lane, order) for host, size in sizes.items()}
+    priorities = {host: head[0][1] if head else None for host, head in found.items()}
+    change(
+        db, hosts, [{"key": host, "priority": best, "is_stirred": False} for host, best in priorities.items()]
+    )
+    return found
+
+
+def _head(db: Connection, host: str, size: int, lane: Lane, order: Order) -> list[tuple[Lead, float]]:
+    """A marked fall in score is written back, which lets the URLs behind come into the head."""
+    for _ in range(_MAX_HEAD_READS):
         rows = db.execute(_HEAD, {"lane": lane, "host": host, "size": size}).all()
         leads = [lead_of(row) for row in rows]
         scores = scores_of(leads, order)
-        found[host] = sorted(zip(leads, scores, strict=True), key=lambda pair: -pair[1])
-        # Only a marked fall is written back: it lets the URLs behind come into the head.
-        fallen = [
-            (row, new) for row, new in zip(rows, scores, strict=True) if new < row.score - abs(row.score) / 10
-        ]
-        moved += [{"key": row.id, "score": score} for row, score in fallen]
-        priorities.append({"key": host, "priority": max(scores, default=None), "is_stirred": False})
-    change(db, urls, moved)
-    change(db, hosts, priorities)
-    return found
+        pairs = zip(rows, scores, strict=True)
+        fallen = [(row, new) for row, new in pairs if new < row.score - abs(row.score) / 10]
+        change(db, urls, [{"key": row.id, "score": score} for row, score in fallen])
+        if len(rows) < size or sum(score < row.score - 1 for row, score in fallen) <= size / 2:
+            break  # or else most were demoted as junk, and better URLs may wait behind them
+    return sorted(zip(leads, scores, strict=True), key=lambda pair: -pair[1])
 
 
 def settle(db: Connection, visits: Sequence[Visit], now: float) -> None:
     """Take visited URLs out of the queue, as they were when chosen."""
     ended = {visit.candidate.lead.id: visit for visit in visits if visit.ending.state is not State.WAITING}
-    before = rows_in(db, select(urls.c.state, urls.c.reason), urls.c.id, ended)
+    before = rows_in(db, select(*urls.c["id", "state", "reason", "detail", "tries"]), urls.c.id, ended)
     tally = Tally((visit.ending.state, visit.ending.reason) for visit in ended.values())
-    tally.subtract(Counter((state, reason) for state, reason in before))
+    tally.subtract(Counter((row.state, row.reason) for row in before))
+    tally[CUT] = sum(visit.ending.detail == CUT_BY_LIMIT for visit in ended.values())
+    tally[CUT] -= sum(row.detail == CUT_BY_LIMIT for row in before)
     counters.add(db, tally)
-    change(db, urls, [_ended(visit, now) for visit in ended.values()])
+    tries = {row.id: row.tries for row in before}
+    change(db, urls, [_ended(visit, now) | {"tries": tries.get(url, 0) + 1} for url, visit in ended.items()])
 
 
 def _ended(visit: Visit, now: float) -> dict[str, object]:
@@ -206,15 +229,37 @@ def requeue(db: Connection, which: ColumnElement[bool], lane: Lane) -> int:
     return db.execute(urls.update().where(which).values(waiting)).rowcount
 
 
+def requeue_ids(db: Connection, ids: Sequence[int], which: ColumnElement[bool]) -> None:
+    """Queue for the crawl those of any number of URLs that meet a condition."""
+    for start in range(0, len(ids), _CHUNK):
+        requeue(db, urls.c.id.in_(ids[start : start + _CHUNK]) & which, Lane.CRAWL)
+
+
 def retry(db: Connection, now: float, lane: Lane) -> None:
     """Queue the failures that may have passed, and what an outdated robots.txt kept out."""
     requeue(db, urls.c.retry_at <= now, lane)
 
 
 def reconsider(db: Connection, refusal: Callable[[Lead], Ending | None]) -> None:
-    """Queue the URLs that earlier settings kept out, and the present ones allow."""
-    for rows in _chunks(db, urls.c.reason.in_(_SCOPE_RULES)):
-        requeue(db, urls.c.id.in_([row.id for row in rows if not refusal(lead_of(row))]), Lane.CRAWL)
+    """Apply new settings to the URLs that wait, and to those that earlier settings kept out."""
+    is_link = (urls.c.state == State.WAITING) & urls.c.ask.is_(None)  # a form's plan must hear of its own
+    is_open = urls.c.reason.in_((*BY_SETTINGS, Rule.ORDER)) | is_link
+    for rows in _chunks(db, is_open):
+        judged = [(row, refusal(lead_of(row))) for row in rows]
+        allowed = [row.id for row, ending in judged if not ending and row.state != State.WAITING]
+        requeue(db, urls.c.id.in_(allowed), Lane.CRAWL)
+        refused = [
+            (row, ending) for row, ending in judged if ending and ending[1:3] != (row.reason, row.detail)
+        ]
+        tally = Tally((ending.state, ending.reason) for _, ending in refused)
+        tally.subtract(Counter((row.state, row.reason) for row, _ in refused))
+        counters.add(db, tally)
+        skipping = {"state": State.SKIPPED, "lane": None}
+        change(
+            db,
+            urls,
+            [{"key": row.id, "reason": e.reason, "detail": e.detail} | skipping for row, e in refused],
+        )
 
 
 def rescore(db: Connection, lane: Lane, order: Order, *, most: int, after: int | None) -> int | None:
@@ -230,7 +275,12 @@ def rescore(db: Connection, lane: Lane, order: Order, *, most: int, after: int |
 def _chunks(
     db: Connection, which: ColumnElement[bool], after: int | None = None, size: int = _CHUNK
 ) -> Iterator[Sequence[Row[*tuple[Any, ...]]]]:
-    query = select(*LEAD_COLUMNS).where(which).order_by(urls.c.id).limit(size)
+    query = (
+        select(*LEAD_COLUMNS, *urls.c["state", "reason", "detail"])
+        .where(which)
+        .order_by(urls.c.id)
+        .limit(size)
+    )
     while rows := db.execute(query if after is None else query.where(urls.c.id > after)).all():
         yield rows
         after = rows[-1].id

@@ -21,7 +21,8 @@ from scenthound.store.schema import CURRENT, labels, listings, pages, sites, url
 from scenthound.store.suspects import MOVED_FOR_GOOD, NOT_FOUND
 from scenthound.visits import Content, Held, Lane, Role, Stamp, State, Visit
 
-_NO_PAGES = (Verdict.SOFT_404, Verdict.RESULT_LIST, Verdict.NOINDEX)  # whose coming and going is no news
+# Pages whose coming and going is no news.
+_NO_PAGES = (Verdict.SOFT_404, Verdict.PLACEHOLDER, Verdict.RESULT_LIST, Verdict.NOINDEX)
 _LEAST_SHIFT = 0.1  # of relevance; any shift replaces all of a page's chunks in a user's store
 
 _STORED = select(pages, labels.c.is_wanted.label("label")).outerjoin(labels, labels.c.id == pages.c.id)
@@ -125,7 +126,10 @@ def _update(
         elif visit.stamp and visit.ending.state is State.FETCHED and visit.dates is None:
             amendments[page.id], version = {"is_removed": False}, page.version
             verdict = page.verdict
-            if content and (visit.layers or content.verdict != verdict):
+            # Of the verdicts, only the site's own can change while the page stays the same.
+            if content and (
+                visit.layers or (content.verdict is Verdict.NOINDEX) != (verdict == Verdict.NOINDEX)
+            ):
                 version, verdict = _next_number(db, page.id), content.verdict
                 db.execute(versions.insert(), captures.version_row(visit, version, places[page.id]))
                 relevance = _relevance(page, content)

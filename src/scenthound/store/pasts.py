@@ -17,7 +17,7 @@ from scenthound.store import pages, schema
 from scenthound.store.database import Database, clock
 from scenthound.store.rows import rows_in
 from scenthound.store.schema import pasts, versions
-from scenthound.store.standing import DUPLICATE, OFF, ON, standing_of
+from scenthound.store.standing import DUPLICATE, INDEX, OFF, ON, standing_of
 
 _CHUNK = 200
 
@@ -53,7 +53,7 @@ class Story:
 
 
 def since(database: Database, moment: float, *, all: bool) -> Iterator[Story]:
-    shown, stored = (ON, OFF, DUPLICATE) if all else (ON,), schema.pages
+    shown, stored = (ON, OFF, DUPLICATE, INDEX) if all else (ON,), schema.pages
     touched = database.scan(select(stored).where(stored.c.touched_at >= moment), stored.c.id, _CHUNK)
     while part := {row.id: row for row in islice(touched, _CHUNK)}:
         with database.read() as db:

@@ -69,11 +69,14 @@ urls = Table(
     _always("extra_hops", Integer),
     _always("redirects", Integer),
     _always("is_suspect", Boolean),
+    _always("is_nofollow", Boolean, "false"),
     Column("pinned_score", Double),
     Column("ask", LargeBinary),
     _always("hazard", Text, "''"),
     Column("status", Integer),
     Column("tried_at", Double),
+    _always("tries", Integer, "0"),  # how often it has left the queue
+    Column("payoff", Integer),  # of its first request
     Column("retry_at", Double),  # when a run that starts should queue it again
     _partial_index("queue", "lane", "lane", "host", "score", "seq"),
     _partial_index("retries", "retry_at", "retry_at"),
@@ -114,6 +117,8 @@ pages = Table(
     _always("is_classified", Boolean, "false"),  # the built-in model leaves its relevance alone
     Column("verdict", Text),
     Column("duplicate_of", BigInteger),
+    _always("is_index", Boolean, "false"),  # it only repeats the pages that it links to
+    Column("index_basis", BigInteger),  # a hash of the versions that this was judged by
     _always("is_removed", Boolean, "false"),
     _always("touched_at", Double),  # when anything that an export shows of it last changed
     _always("checked_at", Double),
@@ -152,6 +157,7 @@ versions = Table(
     _always("terms", LargeBinary),
     _always("targets", LargeBinary),  # the link graph: the ids that it links to
     _always("packed_text", LargeBinary),
+    Column("entries", LargeBinary),  # if it may be an index page
 )
 
 CURRENT = (versions.c.page == pages.c.id) & (versions.c.number == pages.c.version)
@@ -189,6 +195,7 @@ pasts = Table(
     _always("relevance", Double),
     Column("verdict", Text),
     Column("duplicate_of", BigInteger),
+    _always("is_index", Boolean, "false"),
     _always("is_removed", Boolean),
     Index("pasts_by_page", "id", "until"),
 )

@@ -11,19 +11,21 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from scenthound.focus.relevance import ON_TOPIC
+from scenthound.records import Verdict
 from scenthound.store import counters, leases
 from scenthound.store.counters import Tally
 from scenthound.store.database import clock
 from scenthound.store.rows import change, insert, rows_in
 from scenthound.store.schema import outbox, pages, pasts
 
-ON, OFF, DUPLICATE, REMOVED = "on topic", "off topic", "duplicate", "removed"
+ON, OFF, DUPLICATE, INDEX, REMOVED = "on topic", "off topic", "duplicate", "index page", "removed"
 
 IS_SOUND = ~pages.c.is_removed & pages.c.verdict.is_(None)
 IS_ORIGINAL = IS_SOUND & pages.c.duplicate_of.is_(None)
-IS_WANTED = IS_ORIGINAL & (pages.c.relevance >= ON_TOPIC)
+IS_CONTENT = IS_ORIGINAL & ~pages.c.is_index
+IS_WANTED = IS_CONTENT & (pages.c.relevance >= ON_TOPIC)
 
-_FIELDS = ("version", "relevance", "verdict", "duplicate_of", "is_removed")
+_FIELDS = ("version", "relevance", "verdict", "duplicate_of", "is_index", "is_removed")
 
 
 def standing_of(page: Mapping[Any, Any]) -> str:
@@ -33,6 +35,8 @@ def standing_of(page: Mapping[Any, Any]) -> str:
         return str(page["verdict"])
     if page["duplicate_of"] is not None:
         return DUPLICATE
+    if page["is_index"]:
+        return INDEX
     return ON if page["relevance"] >= ON_TOPIC else OFF
 
 
@@ -60,6 +64,12 @@ def amend(db: Connection, amendments: Mapping[int, Mapping[str, Any]]) -> list[i
         )
         _account(db, gone, come)
     return [new["id"] for _, new in pairs]
+
+
+def overrule_guesses(db: Connection, page: int) -> None:
+    """Take a page for content, whatever a heuristic made of it. The site's own `noindex` stays."""
+    verdict = db.scalar(select(pages.c.verdict).where(pages.c.id == page))
+    amend(db, {page: {"is_index": False, "verdict": verdict if verdict == Verdict.NOINDEX else None}})
 
 
 def _account(db: Connection, gone: Iterable[Mapping[str, Any]], come: Iterable[Mapping[str, Any]]) -> None:

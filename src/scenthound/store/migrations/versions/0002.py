@@ -10,8 +10,18 @@ down_revision = "0001"
 def upgrade() -> None:
     _keep_unchecked_pages()
     _keep_link_hazards()
+    _keep_what_requests_brought()
     _keep_throttles()
     _drop_overlong_hosts()
+
+
+def _keep_what_requests_brought() -> None:
+    for table, name in (("urls", "is_nofollow"), ("pages", "is_index"), ("pasts", "is_index")):
+        op.add_column(table, sa.Column(name, sa.Boolean, nullable=False, server_default=sa.text("false")))
+    op.add_column("urls", sa.Column("tries", sa.Integer, nullable=False, server_default=sa.text("0")))
+    op.add_column("urls", sa.Column("payoff", sa.Integer))
+    op.add_column("pages", sa.Column("index_basis", sa.BigInteger))
+    op.add_column("versions", sa.Column("entries", sa.LargeBinary))
 
 
 def _keep_link_hazards() -> None:
