@@ -224,6 +224,35 @@ def test_a_form_that_asks_for_a_file_cannot_be_allowed(serve, collect):
         collection.forms.allow(form.key)
 
 
+def test_the_pages_behind_a_menu_are_kept(serve, collect):
+    options = "".join(f"<option value={number}>Volume {number}" for number in range(4))
+    menu = f"<form action=/show><label>Volume <select name=v>{options}</select></label><button>Go</button>"
+    site = serve({"/": menu, "/show": lambda visit: html("Volume", text_of(asked_in(visit)["v"], "birds"))})
+    collection = collect(site, forms=True)
+
+    collection.crawl()
+
+    assert {page.url for page in records_of(collection)} == {site.url(f"/show?v={n}") for n in range(4)}
+
+
+def test_rows_are_not_kept_from_a_search_whose_records_have_pages(serve, collect):
+    catalogue = Catalogue(serve, 90)
+    search, answers = catalogue.search, []
+
+    def loses_its_links(visit):
+        catalogue.has_pages = "".join(answers).count("/record?") < 50
+        answers.append(search(visit))
+        return answers[-1]
+
+    catalogue.site.routes["/search"] = loses_its_links
+    collection = collect(catalogue.site, forms=True)
+
+    collection.crawl()
+
+    assert not catalogue.has_pages
+    assert {path_of(page.url) for page in records_of(collection)} == {"/record"}
+
+
 def test_an_unsure_post_waits_for_the_user_and_takes_their_values(serve, collect):
     catalogue = Catalogue(serve)
     catalogue.form = lambda: (

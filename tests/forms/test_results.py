@@ -50,6 +50,28 @@ def test_records_may_share_the_searchs_script():
     assert len(read(listing("<p><a href='/s?id={n}&q=mill'>Mill {n}</a> {about}</p>")).links) == 3
 
 
+@pytest.mark.parametrize("address", ["/s?aid={n}", "/s?q=mill&bug={n}"])
+def test_a_row_that_links_to_its_page_is_no_record_itself(address):
+    rows = listing(f"<tr><td><a href='{address}'>{{n}}</a><td>Mill {{n}}<td>{{about}}", 4)
+    pager = "<ul>" + listing("<li><a href='/s?q=mill&p={n}'>{n}</a>", 6) + "</ul>"
+    results = read(f"<table><tr><th>ID<th>Name<th>About{rows}</table>{pager}")
+    assert [link.url for link in results.links] == [SITE + address.format(n=n) for n in range(4)]
+    assert not results.rows
+
+
+def test_a_link_whose_markup_acts_is_no_record():
+    results = read(
+        listing("<p><a href=/r/{n}>{n}</a><p><a data-method=post href=/x/{n}>{about} {n}</a> {about}")
+    )
+    assert not any("/x/" in link.url for link in results.links)
+
+
+def test_a_choice_of_columns_is_left_as_the_page_has_it():
+    boxes = "".join(f"<input type=checkbox name=@columns value={name} checked>" for name in ("id", "title"))
+    [form] = find_forms(dom.parse(f"<form><input name=q>{boxes}</form>"), SITE + "/")
+    assert [field.role for field in form.fields] == ["keywords", "presentation"]
+
+
 def test_rows_without_pages_are_records():
     rows = listing("<tr><td>{n}<td>Mill {n}<td>Kent", 2)
     results = read(f"<p>2 records</p><table><tr><th>#<th>Name<th>County{rows}</table>")

@@ -78,6 +78,8 @@ class FormReader:
         if lead.redirects and forms.is_record(results, lead.url, form, document.text):
             # It is queued like a listed record, and so is read with all that an ordinary page is.
             results = Results(links=(Link(lead.url, document.title),))
+        elif forms.is_jump_target(results, form, document.text):
+            results = Results(links=(Link(lead.url, document.title),), total=1)
         if results is None:
             return replace(visit, ending=Ending(State.FAILED, "not a page", "the answer is not HTML"))
         leads = [

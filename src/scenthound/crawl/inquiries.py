@@ -90,7 +90,8 @@ class Inquiries:
             plan.answered(errand.ask, visit.status or 0, None)
         else:
             listed = [each for each in visit.sightings if each.lead.source is Source.FORM]
-            queued, kept = self._queue(db, run, listed, worth), self._keep(db, run, visit, places)
+            queued = self._queue(db, run, listed, worth)
+            kept = [] if plan.has_record_pages else self._keep(db, run, visit, places)
             plan.answered(errand.ask, visit.status or 0, unpacked(visit.results, Results), queued + len(kept))
             for record, standing in kept:
                 _learn(plan, record, standing)
@@ -195,7 +196,10 @@ def resume(db: Connection, settings: Settings) -> None:
     for key in forms.planned(db) if settings.forms else ():
         entry = forms.get(db, key)
         assert entry and entry.plan
-        if entry.plan.stopped is PlanState.OFF_TOPIC and not entry.plan.is_about(_topic_of(settings)):
+        is_outdated = entry.plan.stopped is PlanState.OFF_TOPIC and not entry.plan.is_about(
+            _topic_of(settings)
+        )
+        if is_outdated and entry.may_be_sent:
             entry.plan = new_plan(entry, settings, clock(db))
         elif entry.plan.stopped in (PlanState.DISALLOWED, PlanState.REFUSED):
             entry.plan.resume()

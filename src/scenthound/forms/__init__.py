@@ -1,6 +1,6 @@
 """Reach the records behind search forms, and send no other form."""
 
-from scenthound.forms.answers import is_record, is_result_list
+from scenthound.forms.answers import is_jump_target, is_record, is_result_list
 from scenthound.forms.errands import Errand, Note, packed, unpacked
 from scenthound.forms.find import find_forms
 from scenthound.forms.given import check_values, offered_value
@@ -32,6 +32,7 @@ __all__ = [
     "check_values",
     "find_forms",
     "frame_of",
+    "is_jump_target",
     "is_record",
     "is_result_list",
     "judge",

@@ -6,12 +6,13 @@ from urllib.parse import parse_qsl
 
 from scenthound import urls
 from scenthound.dom import Tree
-from scenthound.forms.model import Form, Role
+from scenthound.forms.model import BOX_TYPES, Form, Role
 from scenthound.forms.paging import names_record
 from scenthound.forms.results import Results, read_results
 from scenthound.safety.wording import SEARCH, plain
 
 _FRAME_CHARS = 200  # of headings and counts around a list
+_JUMP_TEXT_TO_LIST = 4  # a page may hold a list, if it has this many times as much text
 _BOX_NAME = re.compile(r"q|s|kw|query|keys|keywords?|terms?|search\w*")
 _RESULTS = re.compile(r"result|treffer|ergebnis|risultat|wynik")
 
@@ -48,6 +49,18 @@ def is_record(results: Results | None, url: str, form: Form, text: str) -> bool:
     if urls.path_of(url) == urls.path_of(form.action) or _RESULTS.search(plain(urls.path_of(url))):
         return not results.count and results.total is None and bool(text)
     return not (results.count and _says_search(url)) and (len(results.links) < 3 or 2 * listed < len(text))
+
+
+def is_jump_target(results: Results | None, form: Form, text: str) -> bool:
+    """Whether a form is one menu of pages, and its answer is the chosen page rather than a list."""
+    if form.method != "GET" or len(form.having(Role.FILTER, Role.YEAR)) != 1 or not text:
+        return False
+    if any(field.type in BOX_TYPES for field in form.fields):
+        return False
+    if results is None:
+        return True
+    listed = sum(len(link.context) for link in results.links) + sum(len(row.text) for row in results.rows)
+    return not results.speaks_of_results and _JUMP_TEXT_TO_LIST * listed < len(text)
 
 
 def _says_search(url: str) -> bool:

@@ -18,7 +18,9 @@ _TOKEN_VALUE = re.compile(r"(?=\D*\d)[\w+/=:.-]{16,}")
 _PRESENTATION = any_of(
     r"sort order arrange \bdir(?:ection)?\b layout \bview\b \btri(?:er)?\b orden ordina reihenfolge сортир",
     r"排序 並び 정렬 operator \bmatch boolean",
+    r"\bgroup~by\b",
 )
+_COLUMNS = any_of(r"\bcol(?:umn)?s?\b spalten colonnes columnas \b(?:show|display)\sfields")
 _PRESENTED = any_of(
     r"relevan ascending descending \b(?:asc|desc|and|or)$ newest oldest \ba\W+(?:to\W+)?z\b",
     r"(?:all|any)\s(?:of\sthe\s|these\s)?words exact contains (?:begins|starts)\swith",
@@ -156,6 +158,8 @@ def _role_of_choice(field: Field, said: str) -> Role:
     if _PAGE_SIZE.search(said) and all(option.value.isdecimal() for option in field.options):
         return Role.PAGE_SIZE
     if 2 * sum(bool(_PRESENTED.search(label)) for label in labels) >= len(labels):
+        return Role.PRESENTATION
+    if field.type == "checkbox" and _COLUMNS.search(said):
         return Role.PRESENTATION
     # To a biologist "Order" is a filter, and then it offers "Any".
     offers_any = len(named) < len(labels) and "sort" not in said

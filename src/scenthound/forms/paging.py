@@ -1,6 +1,7 @@
 """Find the way to the next page of results: a link, a button, or an ASP.NET postback."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import parse_qsl
@@ -58,6 +59,25 @@ def is_view(link: str, url: str, form: Form) -> bool:
         return False
     typed = {field.name for field in form.fields if field.role not in (Role.FIXED, Role.BUTTON)}
     return not linked or bool(typed & linked.keys()) or all(map(str.isdecimal, linked.values()))
+
+
+def numbered_records(views: dict[Element, str], url: str, form: Form) -> set[Element]:
+    """Among links that look like views of the search, find those that open a record, such as `?aid=138`.
+
+    Such a link stands in a row with other text, and differs from the search only by a number of its own.
+    """
+    asked = set(parse_qsl(url.partition("?")[2]))
+    fields = {field.name for field in form.fields}
+    by_name: defaultdict[str, dict[Element, tuple[Element, str]]] = defaultdict(dict)
+    for element, link in views.items():
+        added = [pair for pair in parse_qsl(link.partition("?")[2]) if pair not in asked]
+        if len(added) != 1 or added[0][0] in fields or not added[0][1].isdecimal():
+            continue
+        row = element.closest("tr, li, article")
+        if row and spoken(row) != spoken(element):
+            by_name[added[0][0]].setdefault(row, (element, added[0][1]))
+    lists = (rows.values() for rows in by_name.values())
+    return {link for rows in lists if len({number for _, number in rows}) >= 3 for link, _ in rows}
 
 
 def next_page(

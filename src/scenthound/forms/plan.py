@@ -33,6 +33,7 @@ MAX_FAILURES = 6  # in a row
 MAX_FIRST_WORDS = 20
 ASKED_AGAIN = 20  # queries, at a refresh
 MENU_ANSWERS = 3  # in a row with one list, which is then no answer
+LINKS_TO_DROP_ROWS = 30
 KNOWN_TRIAL = 5  # queries, after which a form that lists only known pages is left
 
 _STALE_STATUSES = frozenset({400, 401, 403, 409, 410, 412, 419, 422, 440, 500})
@@ -81,6 +82,7 @@ class Plan:
     found: int = 0
     last_list: list[int] = field(default_factory=list)  # checksums of the links on the latest first page
     same_lists: int = 0  # first pages in a row that had those
+    link_surplus: int = 0  # the records listed as links, less those listed as rows
 
     @classmethod
     def start(
@@ -164,6 +166,11 @@ class Plan:
         """What a request should bring: a query and the records that it lists share their worth."""
         rate = max((vein.rate(5) for vein in self.queries.veins[1:] if not vein.is_spent), default=1)
         return self.harvest.worth * min(0.95, 1 - 1 / (1 + max(rate, 1)))
+
+    @property
+    def has_record_pages(self) -> bool:
+        """Whether its records have pages, so that a row without a link is only another view of one."""
+        return self.link_surplus >= LINKS_TO_DROP_ROWS
 
     def awaits(self, ask_id: int) -> bool:
         return not self.stopped and ask_id in self.outstanding
@@ -337,6 +344,8 @@ class Plan:
         self.listed += results.count
         if not search.pages:
             self._notice_menu(results, new)
+        if not self.has_record_pages and self.same_lists <= 1:
+            self.link_surplus += len(results.links) - len(results.rows)
         search.read(results, new, self.tokens)
         self.cap = results.cap or search.cap_shown or self.cap
         if not search.is_worth_turning(self.cap):

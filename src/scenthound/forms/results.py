@@ -9,10 +9,11 @@ from scenthound.dom import Element, Node, Text, Tree
 from scenthound.forms.find import every_form
 from scenthound.forms.listing import Clues, anchors_of, records_in
 from scenthound.forms.model import Form, Role
-from scenthound.forms.paging import Turn, is_view, next_page
+from scenthound.forms.paging import Turn, is_view, next_page, numbered_records
 from scenthound.forms.rows import Row
 from scenthound.forms.words import words_of
 from scenthound.records import Link, Request
+from scenthound.safety import marked_links
 from scenthound.safety.wording import any_of, plain
 
 MAX_NOTICE_CHARS = 160  # a count or a notice is a short line
@@ -89,8 +90,11 @@ class Results:
 
 def read_results(tree: Tree, url: str, form: Form, page: int = 1, typed: str = "") -> Results:
     """Read page number `page` of the answer to the words `typed`, or the form's own page for its tokens."""
-    forms, anchors = every_form(tree, url), list(anchors_of(tree, url))
-    leaving = [(element, link) for element, link in anchors if link and not is_view(link, url, form)]
+    forms, acting = every_form(tree, url), marked_links(tree)
+    anchors = [(element, link) for element, link in anchors_of(tree, url) if element not in acting]
+    views = {element: link for element, link in anchors if link and is_view(link, url, form)}
+    numbered = numbered_records(views, url, form)
+    leaving = [(each, link) for each, link in anchors if link and (each not in views or each in numbered)]
     lines = _short_lines(tree)
     counts = ((node, total) for line, node in lines.items() if (total := _total(plain(line))) is not None)
     headings = ((node, None) for line, node in lines.items() if _ANNOUNCES.search(plain(line)))
