@@ -1,6 +1,5 @@
 import random
 from datetime import date, timedelta
-from types import SimpleNamespace
 
 import pytest
 
@@ -52,11 +51,6 @@ def catalogue(number, chance):
     )
 
 
-def content(title, text):
-    fields = {"title": title, "content_hash": text, "is_list": False, "verdict": None}
-    return SimpleNamespace(wording=fingerprint(text).wording, **fields)
-
-
 def pages_until_refused(site, *, others_between=0, is_named=False):
     traps, chance, elsewhere = Traps(60), random.Random(0), Lead(0, "https://other.org/")
     for number in range(300):
@@ -70,9 +64,9 @@ def pages_until_refused(site, *, others_between=0, is_named=False):
         )
         if traps.refusal(lead):
             return number
-        traps.is_barren(lead, host_of(url), content(title, text))
+        traps.is_barren(lead, host_of(url), fingerprint(text).wording, title, text)
         for other in range(others_between):
-            traps.is_barren(elsewhere, f"{other}.org", content("", prose(f"{number} {other}")))
+            traps.is_barren(elsewhere, f"{other}.org", fingerprint(prose(f"{number} {other}")).wording)
     return None
 
 

@@ -12,7 +12,19 @@ from scenthound.schedule.robots import Robots
 from scenthound.schedule.scope import Scope
 from scenthound.schedule.traps import Traps
 from scenthound.urls import host_of, id_of, normalize, origin_of, path_of
-from scenthound.visits import SIGN_IN_LOST, Ending, Lead, Role, Rule, Sighting, Source, State, Visit, skipped
+from scenthound.visits import (
+    SIGN_IN_LOST,
+    Content,
+    Ending,
+    Lead,
+    Role,
+    Rule,
+    Sighting,
+    Source,
+    State,
+    Visit,
+    skipped,
+)
 
 ANSWERS_TO_GUESS_SITEMAP = 25
 MAX_ORIGINS = 100_000
@@ -48,7 +60,7 @@ class Screen:
         lead, content = visit.candidate.lead, visit.content
         if lead.source is Source.PROBE and visit.ending.state is State.FAILED:
             return replace(visit, ending=Ending(State.FETCHED, "probe"))  # our guess is not the site's fault
-        is_barren = content is not None and self._traps.is_barren(lead, visit.candidate.host, content)
+        is_barren = content is not None and self._is_barren(visit, content)
         is_list = content is not None and content.verdict is Verdict.RESULT_LIST
         sightings = []
         if len(self._hazards) > _MAX_HAZARDS:
@@ -66,6 +78,10 @@ class Screen:
         return replace(
             visit, sightings=tuple(sightings), is_barren=is_barren, is_signed_in=self._is_signed_in(lead)
         )
+
+    def _is_barren(self, visit: Visit, content: Content) -> bool:
+        lead, title = visit.candidate.lead, "" if content.is_list or content.verdict else content.title
+        return self._traps.is_barren(lead, visit.candidate.host, content.wording, title, content.content_hash)
 
     def _by_robots(self, url: str) -> Ending | None:
         robots = self._robots_of(origin := origin_of(url))

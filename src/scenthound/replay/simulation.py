@@ -23,7 +23,7 @@ from scenthound.schedule.pace import Pace
 from scenthound.schedule.scope import Scope
 from scenthound.schedule.traps import Traps
 from scenthound.schedule.workbench import Workbench
-from scenthound.store.duplicates import Print
+from scenthound.store.duplicates import Print, are_copies
 from scenthound.terms import Vectors
 from scenthound.urls import id_of
 from scenthound.visits import FIRST, Candidate, Evidence, Lead, Lease, Lesson, Role, Source, State
@@ -75,7 +75,12 @@ class _Simulation:
         self, recording: Recording, settings: Settings, order: Order, labels: Mapping[bytes, bool]
     ) -> None:
         self._recording, self._settings, self._order = recording, settings, order
-        self._scope, self._traps, self._frontier = Scope(settings), Traps(), Frontier(order)
+        self._scope, self._traps, self._frontier = (
+            Scope(settings),
+            Traps(settings.trap_pages),
+            Frontier(order),
+        )
+        self._texts: dict[int, tuple[str, str]] = {}  # the recording holds them anyway
         self._workbench = Workbench(
             Pace(0, settings.per_host),
             explore=settings.explore if order.explores else None,
@@ -163,13 +168,17 @@ class _Simulation:
         if document.media in (Media.SITEMAP, Media.FEED):
             return self._leads(lead, document, 0, is_suspect=False)
         terms, reward, _ = self._model.judge(lead.url, document)
-        step.is_live = not document.verdict and answer.print is not None and self._is_original(answer.print)
+        step.is_live = (
+            not document.verdict
+            and answer.print is not None
+            and self._is_original(answer.print, lead.url, document.text)
+        )
         if step.is_live:
             self._pages.append((step, terms))
         linked = document.targets if self._order.reads_graph else ()
         targets = array("q", (id_of(self._scope.preferred(url, lead.url)) for url in linked)).tobytes()
         self._learn(Lesson(lead, step.is_live, reward * step.is_live, targets))
-        is_barren = self._traps.is_barren(lead, candidate.host, answer.wording)
+        is_barren = self._traps.is_barren(lead, candidate.host, answer.wording, document.title, document.text)
         return self._leads(lead, document, reward, is_suspect=is_barren)
 
     def _leads(self, parent: Lead, document: Document, reward: float, *, is_suspect: bool) -> list[Lead]:
@@ -208,8 +217,10 @@ class _Simulation:
             )
         return leads
 
-    def _is_original(self, page: Print) -> bool:
-        if any(key in self._marks and page.is_copy_of(self._marks[key]) for key in page.keys):
+    def _is_original(self, page: Print, url: str, text: str) -> bool:
+        self._texts[page.id] = url, text
+        rivals = (self._marks[key] for key in page.keys if key in self._marks)
+        if any(are_copies(page, rival, lambda each: self._texts[each.id]) for rival in rivals):
             return False
         for key in page.keys:
             self._marks.setdefault(key, page)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from scenthound.records import Wording
 from scenthound.urls import host_of
-from scenthound.visits import Content, Ending, Lead, Rule, skipped
+from scenthound.visits import Ending, Lead, Rule, skipped
 
 MAX_PARTS = 100_000
 MAX_MEMORY_BYTES = 24 << 20  # past it, the hosts that were visited longest ago are forgotten
@@ -56,10 +56,12 @@ class Traps:
         self._barren_runs: dict[str, int] = {}  # by part, and by host
         self._part_of_barren: dict[int, str] = {}
 
-    def is_barren(self, lead: Lead, host: str, content: Content) -> bool:
-        """Take note of a page, and say whether it is barren."""
+    def is_barren(
+        self, lead: Lead, host: str, wording: Wording, title: str = "", text_hash: str = ""
+    ) -> bool:
+        """Take note of a page, and say whether it is barren. An item of a catalogue needs a title."""
         part = _part_of(lead.url)
-        if self._is_new(host, content.wording) or self._is_new_item(lead, content):
+        if self._is_new(host, wording) or self._is_new_item(lead.anchor, title, text_hash):
             # A bare list is worth its requests for as long as it leads to new pages.
             for place in (host, part, self._part_of_barren.get(lead.parent or 0, "")):
                 self._barren_runs.pop(place, None)
@@ -80,18 +82,17 @@ class Traps:
                     return skipped(Rule.TRAP, f"{pages} pages in a row at {place} brought nothing new")
         return None
 
-    def _is_new_item(self, lead: Lead, content: Content) -> bool:
+    def _is_new_item(self, name: str, title: str, text_hash: str) -> bool:
         """Whether a page is a thing that its link names, such as a product, however few its new words.
 
         The links of a calendar or a facet name no thing: they say "next", a date, or one word.
         """
-        name = lead.anchor
-        is_named = _NAME.search(name) and name.lower() in content.title.lower() and not _DATED.search(name)
-        if not is_named or content.is_list or content.verdict or content.content_hash in self._items:
+        is_named = _NAME.search(name) and name.lower() in title.lower() and not _DATED.search(name)
+        if not is_named or text_hash in self._items:
             return False
         if len(self._items) > MAX_PARTS:
             self._items.clear()
-        self._items.add(content.content_hash)
+        self._items.add(text_hash)
         return True
 
     def _is_new(self, host: str, wording: Wording) -> bool:

@@ -6,7 +6,8 @@ A duplicate always points at an original, never at another duplicate.
 """
 
 from array import array
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
@@ -41,14 +42,15 @@ class Print(NamedTuple):
         return array("q", self.marks)
 
 
-def _are_copies(db: Connection, page: Print, other: Print) -> bool:
+def are_copies(page: Print, other: Print, read: Callable[[Print], tuple[str, str]]) -> bool:
+    """`read` gives a page's URL and text, which are needed only to test a canonical link."""
     if page.content_hash == other.content_hash:
         return True
     is_near = similarity(page.sketch, other.sketch) >= NEAR_DUPLICATE
     if page.canonical != other.canonical:
         return is_near
     copy, original = (other, page) if page.id == page.canonical else (page, other)
-    (url, text), (original_url, original_text) = _text(db, copy), _text(db, original)
+    (url, text), (original_url, original_text) = read(copy), read(original)
     added = _shingles(text) - _shingles(original_text)
     if page_number_in(url) != page_number_in(original_url):
         return not added
@@ -78,6 +80,7 @@ def sort_out(db: Connection, prints: Sequence[Print]) -> dict[int, int | None]:
     )
     found = rows_in(db, query, marks.c.key, {key for each in prints for key in each.keys})
     marked = {row.key: Print._make(row[:-1]) for row in found}
+    read = partial(_text, db)
     originals: dict[int, int | None] = {}
     deposed: dict[int, int] = {}
     for page in prints:
@@ -85,7 +88,7 @@ def sort_out(db: Connection, prints: Sequence[Print]) -> dict[int, int | None]:
             marked[key] for key in page.keys if key in marked and marked[key].id not in deposed
         )
         rival = next(
-            (rival for rival in rivals if rival.id != page.id and _are_copies(db, page, rival)), None
+            (rival for rival in rivals if rival.id != page.id and are_copies(page, rival, read)), None
         )
         if rival and rival.canonical == page.id == page.canonical:
             deposed[rival.id], rival = page.id, None
