@@ -23,6 +23,7 @@ from scenthound.records import Page
 if TYPE_CHECKING:
     from scenthound.api.alerts import Alerts
     from scenthound.api.browsing import Browsing
+    from scenthound.api.checking import Checked, OnStep
     from scenthound.api.explain import Explanation
     from scenthound.api.forms import Forms
     from scenthound.api.history import History
@@ -258,6 +259,18 @@ class Collection:
         from scenthound.api.records import Records
 
         return Records(self._folder)
+
+    def check(self, *, repair: bool = False, on_progress: "OnStep | None" = None) -> "Checked":
+        """Verify the archive, the database and the index against each other. Nothing is requested.
+
+        `repair` takes up captures that the database lacks, queues pages whose record is damaged, and makes
+        a lost or corrupt database again. `on_progress` is given a stage's name, its progress and its total.
+        """
+        from scenthound.api import checking, repairing
+
+        return (repairing.repair if repair else checking.check)(
+            self._folder, on_progress or (lambda *_: None)
+        )
 
     def move(
         self, *, database: str | None = None, archive: StrPath | None = None, home: bool = False

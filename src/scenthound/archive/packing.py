@@ -15,6 +15,7 @@ from scenthound import urls
 from scenthound.records import AGENT_TOKEN, Headers, Packed, Request, Response
 from scenthound.redaction import redacted_value
 
+FORMAT_FIELD = "scenthound-format"  # in `warcinfo`, since format 0002
 RENDERED_TYPE = "text/html; charset=utf-8"
 
 _GZIP_LEVEL = 1
@@ -56,6 +57,7 @@ def revisit(
 def warcinfo(file: str, now: float) -> bytes:
     fields = {"WARC-Date": _date(now), "WARC-Filename": file, "Content-Type": "application/warc-fields"}
     about = f"software: {AGENT_TOKEN}\r\nformat: WARC File Format 1.1\r\nrobots: obey\r\n"
+    about += f"{FORMAT_FIELD}: 0002\r\n"
     return _record("warcinfo", _new_id(), fields, about.encode())
 
 

@@ -12,6 +12,7 @@ import sys
 from scenthound import process
 from scenthound.cli import (  # noqa: F401  each registers its commands
     alerts,
+    check,
     cluster,
     crawl,
     demo,

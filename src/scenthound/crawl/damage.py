@@ -18,7 +18,7 @@ from scenthound.store import captures, damage, identity, runs
 
 MAX_NAMED = 20  # pages, by one command other than `check`
 
-_named: WeakKeyDictionary[Folder, set[str]] = WeakKeyDictionary()
+_named: WeakKeyDictionary[Archive, set[str]] = WeakKeyDictionary()
 _log = logging.getLogger(__name__)
 
 
@@ -29,7 +29,7 @@ def response_at(folder: Folder, place: Place, url: str) -> Response | None:
     try:
         return folder.archive.read(place)
     except Damaged:
-        _warn(folder, url)
+        warn(folder.archive, url)
     # The next run finds the records of a short or lost file by itself, unless the file is back by then.
     if folder.archive.has(place.file, place.offset + place.length):
         with suppress(ScenthoundError), folder.database.write() as db:  # a reader may not be able to write
@@ -44,7 +44,7 @@ def inspect_archive(db: Connection, folder: Folder) -> None:
     short = {file: sizes.get(file, 0) for file, length in committed.items() if sizes.get(file, 0) < length}
     lost = damage.beyond(db, short)
     for copy in lost:
-        _warn(folder, copy.url)
+        warn(archive, copy.url)
     damage.mark(db, lost)
     if last:
         _inspect_uncommitted(archive, committed, sizes, ours, last.id)
@@ -66,8 +66,9 @@ def _inspect_uncommitted(
         )
 
 
-def _warn(folder: Folder, url: str) -> None:
-    named = _named.setdefault(folder, set())
+def warn(archive: Archive, url: str) -> None:
+    """Name a page with a damaged record, once."""
+    named = _named.setdefault(archive, set())
     if url in named or len(named) > MAX_NAMED:
         return
     named.add(url)

@@ -89,10 +89,7 @@ def update_records(folder: Folder, settings: Settings) -> None:
 
 def open_crawl(folder: Folder, settings: Settings, order: Order) -> None:
     def queue(db: Connection) -> int | None:
-        seeds = [
-            Sighting(Lead(id_of(url), url, source=Source.SEED, pinned_score=FIRST)) for url in settings.seeds
-        ]
-        frontier.add(db, seeds, Lane.CRAWL, order)
+        queue_seeds(db, settings, order)
         frontier.requeue(db, urls.c.lane == Lane.FOUND, Lane.CRAWL)  # such as pages with a damaged copy
         frontier.retry(db, clock(db), Lane.CRAWL)
         if settings.may_sign_in:
@@ -101,6 +98,13 @@ def open_crawl(folder: Folder, settings: Settings, order: Order) -> None:
         return None if settings.max_pages is None else max(settings.max_pages - runs.spent(db, Lane.CRAWL), 0)
 
     open_run(folder, settings, Lane.CRAWL, queue)
+
+
+def queue_seeds(db: Connection, settings: Settings, order: Order) -> None:
+    seeds = [
+        Sighting(Lead(id_of(url), url, source=Source.SEED, pinned_score=FIRST)) for url in settings.seeds
+    ]
+    frontier.add(db, seeds, Lane.CRAWL, order)
 
 
 def open_run(

@@ -11,6 +11,7 @@ import time
 from sqlalchemy import Connection, select
 
 from scenthound import codings
+from scenthound.archive import Damaged
 from scenthound.changes import picture_hash
 from scenthound.clock import steady_time
 from scenthound.config import Settings
@@ -89,7 +90,10 @@ class _Viewer:
 
     async def _check(self, showing: Showing) -> None:
         folder, found = self._folder, {}
-        _, look = view(folder.archive.read(showing.place), self._settings.max_bytes)
+        try:
+            _, look = view(folder.archive.read(showing.place), self._settings.max_bytes)
+        except Damaged:
+            return  # its images are checked once the page has been fetched again
         with folder.database.read() as db:
             known = pictures.of_page(db, showing.page)
         for url in look.images:

@@ -5,11 +5,11 @@ import logging
 from collections.abc import Callable
 from dataclasses import replace
 
-from scenthound.archive import Archive, capture, payload_digest
+from scenthound.archive import Archive, capture
 from scenthound.clock import steady_time
 from scenthound.config import Settings
-from scenthound.crawl.analysis import Job
 from scenthound.crawl.gate import Gate, NoRobots
+from scenthound.crawl.held_copies import analysed
 from scenthound.crawl.pool import Pool
 from scenthound.crawl.screening import Screen, disallowed
 from scenthound.fetch import Credentials
@@ -92,13 +92,7 @@ class Visitor:
 
     async def _analysed(self, candidate: Candidate, response: Response) -> Visit:
         response = await self._without_secrets(response)
-        held, previous = candidate.held, None
-        if held and 200 <= response.status < 300:
-            # The same bytes need no comparing, unless scripts may make something else of them.
-            is_same = response.status == 200 and payload_digest(response.body) == held.payload_digest
-            if self._browser or not is_same:
-                previous = await asyncio.to_thread(self._archive.read, held.place)
-        return await self._pool.analyse(Job(candidate, response, previous))
+        return await analysed(self._pool, self._archive, candidate, response, may_render=bool(self._browser))
 
     async def _rendered(self, candidate: Candidate, response: Response, browser: Browser) -> Visit:
         """Analyse a page after its scripts have run. Their requests are gated, counted and archived."""
