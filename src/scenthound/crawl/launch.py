@@ -20,7 +20,7 @@ from scenthound.records import Cause, Verdict
 from scenthound.schedule.aims import check_aims
 from scenthound.schedule.pace import MAX_WAIT_S
 from scenthound.schedule.scope import Scope
-from scenthound.store import frontier, identity, learning, leases, retries, runs
+from scenthound.store import clocks, frontier, identity, learning, leases, retries, runs
 from scenthound.store.database import clock
 from scenthound.store.schema import urls, workers
 from scenthound.urls import id_of
@@ -56,9 +56,10 @@ def prepare(folder: Folder, settings: Settings) -> None:
     """Recover from the last run, and bring what is stored in line with the settings."""
     database = folder.database
     with database.write() as db:
-        leases.reap(db, settings.delay, everyone=not database.is_shared)
         last = runs.latest(db)
         before = runs.settings_of(db, last) if last else settings
+        clocks.correct(db, before.lease)
+        leases.reap(db, settings.delay, everyone=not database.is_shared)
         if not db.scalar(select(workers.c.id).limit(1)):
             damage.inspect_archive(db, folder)
         if _differ(before, settings, _TOPIC):

@@ -44,7 +44,7 @@ def check_pictures(folder: Folder, since: float) -> None:
             with folder.database.read() as db:
                 resting = select(*schema.hosts.c["name", "next_fetch_at"])
                 for host, until in db.execute(resting.where(schema.hosts.c.next_fetch_at > time.time())):
-                    gate.pace.rest(host, until)
+                    gate.pace.rest(host, steady_time() + until - time.time())
             await client.sign_in(gate.fetch)
             await _Viewer(folder, settings, run, gate).work(since)
 

@@ -8,12 +8,12 @@ other falls behind. A laptop runs one worker, and a cluster more of the same.
 import asyncio
 import contextlib
 import math
-import time
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+from scenthound.clock import steady_time
 from scenthound.config import Settings
 from scenthound.crawl.gate import Gate
 from scenthound.crawl.ledger import Batch, Briefing, Stock
@@ -115,7 +115,7 @@ class Worker:
 
     async def _dispatch(self, tasks: asyncio.TaskGroup) -> None:
         while True:
-            now = time.time()
+            now = steady_time()
             for lease, candidate in self._workbench.choose(now, self._room(now)):
                 self._budget.take()
                 self._fetching += 1
@@ -135,7 +135,7 @@ class Worker:
         if visit.ending.state is State.WAITING:
             has_failed = visit.ending == RETRY
             again = replace(candidate, failures=candidate.failures + has_failed)
-            self._workbench.retry(lease, again, time.time() + (2**candidate.failures if has_failed else 0))
+            self._workbench.retry(lease, again, steady_time() + (2**candidate.failures if has_failed else 0))
         self._finished.add(lease, visit)
         if self._awaits_commit(lease.host):
             self._may_commit.set()
@@ -144,7 +144,7 @@ class Worker:
         """Whether a host stands idle until its new links are in the frontier, or soon will be full."""
         bench = self._workbench.benches.get(host)
         is_stuck = bench and (bench.is_full or not (bench.head or bench.visiting))
-        is_idle = is_stuck and self._gate.pace.ready_at(host) <= time.time()
+        is_idle = is_stuck and self._gate.pace.ready_at(host) <= steady_time()
         return bool(is_idle) or self._finished.by_host[host] >= MAX_OUT / 2
 
     def _on_done(self, task: asyncio.Task[None]) -> None:
@@ -188,7 +188,7 @@ class Worker:
         visits, self._finished = self._finished.visits, _Finished()
         robots, self._gate.unsaved = self._gate.unsaved, {}
         pace, benches = self._gate.pace, self._workbench.benches
-        pace.forget_idle(time.time())
+        pace.forget_idle(steady_time())
         done_with = [host for host, bench in benches.items() if self._workbench.is_done_with(bench)]
         handbacks = [self._handback(host) for host in done_with]
         for host in done_with:
