@@ -1,53 +1,21 @@
 """Tag, archive and index pages, whose text is the titles and excerpts of the pages that they link to.
 
-`entries_in` finds a page's entries from its own text and links. Whether the page says anything of its
-own can be told only once the linked pages are stored, by `only_repeats`.
+Whether such a page says anything of its own can be told only once the linked pages are stored.
 """
 
 import re
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import pairwise
 
 from scenthound.records import IndexEntry
 
 MAX_OWN_WORDS = 40  # a heading, a count and a line of introduction
 MAX_OWN_SHARE = 0.1  # of the words, besides those
-_MAX_WORDS_BEFORE = 80  # the first entry
-_MAX_LINE_CHARS = 300
 _MAX_EXCERPT_CHARS = 700
 _SENTENCE_WORDS = 12  # a shorter line is a label, a byline or a date
 _PROBE_WORDS = 5
 _WORD = re.compile(r"[^\W\d_]+")
-
-
-def may_have_entries(text: str, headlines: Iterable[str]) -> bool:
-    """A quick test, which most pages fail: the lines are short, or a linked heading comes early."""
-    start = text[: 8 * _MAX_WORDS_BEFORE + _MAX_LINE_CHARS]
-    return len(text) < 100 * (text.count("\n") + 1) or any(each and each in start for each in headlines)
-
-
-def entries_in(text: str, anchors: Iterable[tuple[str, int]]) -> list[IndexEntry]:
-    """The entries of a page, given the text and the target of its links, or none if it is no index page."""
-    by_edge: dict[str, list[tuple[str, int]]] = {}  # under their first and their last word
-    for anchor, target in anchors:
-        for word in {anchor.partition(" ")[0], anchor.rpartition(" ")[2]} if anchor else ():
-            by_edge.setdefault(word, []).append((anchor, target))
-    entries, words_before = list[IndexEntry](), 0
-    for number, line in enumerate(text.split("\n")):
-        if named := len(line) <= _MAX_LINE_CHARS and _named_by(line, by_edge):
-            entries.append(IndexEntry(number, named[1], named[0]))
-        elif not entries and (words_before := words_before + line.count(" ") + 1) > _MAX_WORDS_BEFORE:
-            break
-    return entries
-
-
-def _named_by(line: str, by_edge: dict[str, list[tuple[str, int]]]) -> tuple[str, int] | None:
-    """The longest link that opens or closes a line, unless it is a small part of it."""
-    near = [*by_edge.get(line.partition(" ")[0], ())[:200], *by_edge.get(line.rpartition(" ")[2], ())[:200]]
-    fitting = (link for link in near if line.startswith(link[0]) or line.endswith(link[0]))
-    best = max(fitting, key=lambda link: len(link[0]), default=None)
-    return best if best and 3 * len(best[0]) >= len(line) else None
 
 
 def is_list(text: str, entries: Sequence[IndexEntry]) -> bool:
@@ -97,7 +65,7 @@ def _parts(
 
 
 def _anchor_words(entry: IndexEntry) -> int:
-    return entry.anchor.count(" ") + 1
+    return len(entry.anchor.split())
 
 
 def _is_short(words: list[str]) -> bool:

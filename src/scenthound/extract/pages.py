@@ -1,22 +1,18 @@
 """Reading an HTML page. The tree is parsed once and used up: each step may cut from it."""
 
-from collections.abc import Iterator
-from itertools import islice
-
-from scenthound import dom, urls
+from scenthound import dom
 from scenthound.dom import Element, Tree
-from scenthound.extract import articles, index_pages, links, metadata, scripts
+from scenthound.extract import articles, links, metadata, scripts
 from scenthound.extract.content import HEADINGS, content_of
 from scenthound.extract.directives import directives_of
+from scenthound.extract.index_entries import EntryFinder
 from scenthound.extract.language import language_of
 from scenthound.extract.links import Wanted
 from scenthound.extract.media import charset_of
 from scenthound.extract.text import MAX_TITLE_CHARS, one_line, tidy
 from scenthound.extract.verdicts import verdict_on
-from scenthound.records import Document, IndexEntry, Link, Media, Response, Verdict
+from scenthound.records import Document, Link, Media, Response, Verdict
 from scenthound.safety import marked_links
-
-_HEADLINES = ":is(h1, h2, h3, h4) a[href], a[href]:has(h2, h3, h4)"
 
 
 def tree_of(response: Response, body: bytes) -> Tree:
@@ -36,7 +32,8 @@ def read_page(response: Response, tree: Tree, *, wanted: Wanted, describe: bool)
     directives = directives_of(response, head.robots, head.meta)
     refresh, is_prompt = metadata.refresh_of(head, response)
     references = {} if directives.nofollow else links.references_in(tree)
-    marked = marked_links(tree)
+    addresses = links.resolve_all(references.values(), head.base)
+    marked, finder = marked_links(tree), EntryFinder(tree, url, references, addresses)
     scripting = list(tree.iter_elements(("script", "noscript")))
 
     content = content_of(tree)
@@ -44,7 +41,6 @@ def read_page(response: Response, tree: Tree, *, wanted: Wanted, describe: bool)
     published = metadata.published_on(head, content)
     article = articles.article_text(content) if articles.is_article(head) else None
 
-    addresses = links.resolve_all(references.values(), head.base)
     canonical = head.canonical or metadata.canonical_in_header(response)
     announced = {} if directives.nofollow else _announced(head, None if is_prompt else refresh, canonical)
     linked = [*addresses.values(), *links.files_in_viewers(addresses.values()), *announced]
@@ -72,22 +68,9 @@ def read_page(response: Response, tree: Tree, *, wanted: Wanted, describe: bool)
         verdict=verdict or (Verdict.NOINDEX if directives.noindex else None),
         targets=tuple(targets),
         links=tuple(link._replace(is_listing=True) if announced.get(link.url) else link for link in chosen),
-        entries=_index_entries(url, text, content, references, addresses),
+        entries=finder.entries(text),
         is_cut=len(references) == links.MAX_LINKS,
     )
-
-
-def _index_entries(
-    url: str, text: str, content: Element, references: dict[Element, str], addresses: dict[str, str]
-) -> tuple[IndexEntry, ...]:
-    def anchors(selector: str) -> Iterator[tuple[str, int]]:
-        for link in content.select(selector):
-            if (target := addresses.get(references.get(link, ""), url)) != url:
-                yield " ".join(link.text.split()), urls.id_of(target)
-
-    if not index_pages.may_have_entries(text, (anchor for anchor, _ in islice(anchors(_HEADLINES), 3))):
-        return ()
-    return tuple(index_pages.entries_in(text, anchors("a[href]")))
 
 
 def _first_heading(content: Element) -> str:
