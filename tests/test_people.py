@@ -11,6 +11,7 @@ from scenthound import Collection, ScenthoundError
 from tests.crawling import json_lines, run
 from tests.extract.answers import pdf
 from tests.loopback import Reply, html, redirect
+from tests.traces import files_with
 
 FOOTER = "<footer>© University of Leeds, Leeds LS2 9JT, United Kingdom</footer>"
 NOTICE = " ".join(f"Rule {n} of the school's code covers room {7 * n} and its keys." for n in range(60))
@@ -218,6 +219,28 @@ def test_a_removed_person_who_turns_up_at_a_new_address_is_removed_again(staff, 
     staff.crawl(seeds=[campus.url("/staff/moss")])
     assert staff.search("zeolites").total == 0
     assert names(staff) == ["Bo Lind", "Cy Rao"]
+    assert files_with(staff.path, "zeolites") == []
+
+
+def test_a_removed_person_leaves_no_trace_even_at_an_address_that_they_moved_from(staff, campus):
+    campus.routes["/staff/moss"] = campus.routes["/people/ada"]
+    campus.routes["/people/ada"] = redirect("/staff/moss", 301)
+    staff.refresh(all=True)
+    (ada,) = staff.people.search(name="Moss")
+    staff.people.correct(ada.id, email="zeolite@example.org")
+    assert staff.people.mentions(ada.id) == [campus.url("/people/")]
+    staff.people.remove(ada.id, with_mentions=True)
+    assert [files_with(staff.path, trace) for trace in ("zeolite", "Ada Moss", "/people/ada")] == [[], [], []]
+    assert names(staff) == ["Bo Lind", "Cy Rao"]
+
+
+def test_a_removed_person_s_namesake_stays(staff, campus):
+    staff.people.remove(staff.people.search(name="Moss").people[0].id)
+    campus.routes["/law/moss"] = profile("Ada Moss", "I got my PhD at Yale University.").replace(
+        "Physics", "Law"
+    )
+    staff.crawl(seeds=[campus.url("/law/moss")])
+    assert "Ada Moss" in names(staff)
 
 
 def test_a_list_of_names_changes_the_order_and_no_verdict(crawled, campus, tmp_path):

@@ -6,13 +6,16 @@ Methods import what they need when they run: `status` must not wait for the HTTP
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import fields
 from datetime import datetime
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from scenthound.api import forgetting
 from scenthound.api.configuring import configured, create
+from scenthound.api.forgetting import Forgotten
 from scenthound.api.moving import Moved, move
 from scenthound.api.status import Status, status_of
 from scenthound.config import Settings
@@ -52,6 +55,8 @@ class Collection:
     def __init__(self, path: StrPath) -> None:
         self._folder = Folder(path)
         self._folder.settings()
+        with closing(self._folder):
+            forgetting.resume(self._folder)
 
     @classmethod
     def create(cls, path: StrPath, seeds: Iterable[str] = (), **settings: Any) -> Self:
@@ -271,6 +276,13 @@ class Collection:
         return (repairing.repair if repair else checking.check)(
             self._folder, on_progress or (lambda *_: None)
         )
+
+    def forget(self, targets: Iterable[str], *, dry_run: bool = False) -> Forgotten:
+        """Erase pages or hosts for good, from the archive too, and never request them again.
+
+        A target without a slash is a host. `dry_run` only says what would be erased.
+        """
+        return forgetting.forget(self._folder, targets, dry_run=dry_run)
 
     def move(
         self, *, database: str | None = None, archive: StrPath | None = None, home: bool = False

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
-from scenthound.api import interrupts
+from scenthound.api import forgetting, interrupts
 from scenthound.api.alerts import Alerts
 from scenthound.api.configuring import configured
 from scenthound.api.crews import mustered
@@ -33,6 +33,7 @@ def crawl(
     cluster: str | None = None,
     workers: int | None = None,
 ) -> None:
+    forgetting.resume(folder)
     with folder.crawling(), interrupts.stopping(partial(stop, folder)), ExitStack() as stack:
         before, settings = folder.settings(), configured(folder, given)
         folder.save(settings)
@@ -58,6 +59,7 @@ def crawl(
         if settings.has_topic:
             keeper.judge_again(folder.database, settings)
         launch.update_records(folder, settings)
+        forgetting.after_run(folder)
         catch_up(folder)
         Alerts(folder).send()
     if is_interrupted:

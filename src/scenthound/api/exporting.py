@@ -13,16 +13,16 @@ from sqlalchemy import ColumnElement, select
 from xxhash import xxh3_128_hexdigest
 
 from scenthound import codings, extract
+from scenthound.api import forgetting
 from scenthound.api.history import timestamp_of
 from scenthound.archive import write_wacz, write_warc
-from scenthound.archive.withholding import without
 from scenthound.crawl import damage
 from scenthound.errors import ScenthoundError
 from scenthound.export import Format, atomic, write_markdown_folder, write_rows
 from scenthound.export.markdown import LISTING
 from scenthound.folder import Folder
 from scenthound.records import Media, Page, Place
-from scenthound.store import captures, pages, pasts, people, schema
+from scenthound.store import captures, pages, pasts, schema
 from scenthound.store.standing import IS_SOUND, IS_WANTED, ON, standing_of
 from scenthound.visits import CUT_BY_LIMIT, Rule, State
 
@@ -189,19 +189,24 @@ def _skipped_rows(folder: Folder) -> Iterator[Row]:
 
 
 def _archive(folder: Folder, path: Path | str, format: Format, which: ColumnElement[bool]) -> int:
-    """The archive is exported whole, but for removed people: `which` only chooses what a WACZ lists."""
+    """The archive is exported whole: `which` only chooses what a WACZ lists."""
+    if forgetting.is_pending(folder):
+        raise ScenthoundError(
+            "The archive still holds pages that were forgotten. Stop any running crawl, and export again."
+        )
     with folder.database.read() as db:
         lengths, count = captures.archive_lengths(db), pages.count(db)
-        withheld = people.withheld_urls(db)
-    with without(folder.archive, lengths, withheld) as (archive, kept), atomic(path) as out:
+    with atomic(path) as out:
         if format is Format.WACZ:
             listed = (page for page, _ in pages.stream(folder.database, which))
-            write_wacz(archive, kept, listed, out, folder.settings().topic or folder.path.resolve().name)
+            write_wacz(
+                folder.archive, lengths, listed, out, folder.settings().topic or folder.path.resolve().name
+            )
         elif str(path).lower().endswith(".warc"):
             with tempfile.TemporaryFile() as packed:
-                write_warc(archive, kept, packed)
+                write_warc(folder.archive, lengths, packed)
                 packed.seek(0)
                 shutil.copyfileobj(gzip.GzipFile(fileobj=packed), out)
         else:
-            write_warc(archive, kept, out)
+            write_warc(folder.archive, lengths, out)
     return count

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from scenthound.api import forgetting
 from scenthound.config import Settings
 from scenthound.errors import ScenthoundError
 from scenthound.folder import Folder
@@ -82,12 +83,13 @@ def move(
             folder.save(after)
         folder.close()
         new = (folder.database.name, folder.archive_location)
+    forgetting.resume(folder)
     return Moved(*new, left_behind=tuple(place for place in old if place not in new))
 
 
 def _copy(folder: Folder, before: Settings, after: Settings) -> None:
     from scenthound.archive import Archive
-    from scenthound.store import captures, identity, leases
+    from scenthound.store import captures, erasing, identity, leases
 
     source, location = folder.database, after.archive or str(folder.path.absolute() / "archive")
     with source.write() as db:
@@ -109,6 +111,8 @@ def _copy(folder: Folder, before: Settings, after: Settings) -> None:
             _copy_tables(folder, source, target)
         with target.write() as db:
             identity.announce(db, location, probe=None)
+            # The new place may have files from an earlier move, with records that were forgotten since.
+            erasing.mark(db, erasing.listed(db), is_erased=False)
 
 
 def _check_target(source: Database, target: Database) -> None:

@@ -7,14 +7,31 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from typing import Any
 
+from sqlalchemy import exists
+
+from scenthound.api import forgetting
 from scenthound.api.records import check_window, table_format
 from scenthound.crawl import rereading
 from scenthound.crawl.presets import RESEARCHERS, lexicon_of, recipe_of
 from scenthound.errors import NotFound, ScenthoundError
 from scenthound.export import Format, write_rows
 from scenthound.folder import Folder
-from scenthound.people import Filters, Lexicon, Person, check_correctable, correct, count_by, select
-from scenthound.store import people, records
+from scenthound.people import (
+    Filters,
+    Lexicon,
+    Person,
+    Reading,
+    check_correctable,
+    correct,
+    count_by,
+    merge,
+    recognition,
+    select,
+)
+from scenthound.store import erasing, people, records
+from scenthound.store.erasing import Erasure, delete_where
+from scenthound.store.schema import corrections, identities
+from scenthound.suppression import Suppressions, url_key
 
 COLUMNS = tuple(field.name for field in fields(Person))
 _MERGING_SHARE = 0.1  # of the time, while a crawl changes the readings faster than they can be merged
@@ -83,17 +100,27 @@ class People:
             people.correct(db, person.id, values)
         return self.get(id)
 
-    def remove(self, id: str) -> Person:
-        """Take a person out for good. Their pages leave search and exports, and are not fetched again."""
-        from scenthound.crawl.indexer import catch_up
+    def mentions(self, id: str) -> list[str]:
+        """The addresses of other pages that name a person, in any stored version."""
+        return self._mentions(self.get(id))
 
+    def remove(self, id: str, *, with_mentions: bool = False) -> Person:
+        """Erase a person and their pages for good. `with_mentions` erases the pages that name them too."""
         person = self.get(id)
-        with self._folder.database.write() as db:
-            people.withhold(db, person.urls)
+        others = self._mentions(person) if with_mentions else []
+        keys = _keys_of(self._folder, set(person.urls), rereading.readings_of(self._folder))
+        forgetting.carry_out(self._folder, forgetting.plan(self._folder, [*keys, *map(url_key, others)]))
         self._read, self._rest_until = None, 0.0
-        self._everyone()  # which also withholds the CVs and sites that those pages link to
-        catch_up(self._folder)
         return person
+
+    def _mentions(self, person: Person) -> list[str]:
+        folder = self._folder
+        as_read = [each.name for each in self._merged if each.id == person.id]  # before any correction
+        patterns = [recognition.mention_of(name) for name in {person.name, *as_read} if name.strip()]
+        own = forgetting.plan(folder, _keys_of(folder, set(person.urls), rereading.readings_of(folder))).ids
+        with folder.database.read() as db:
+            found = erasing.urls_with(db, lambda text: any(each.search(text) for each in patterns), but=own)
+        return sorted(found)
 
     @property
     def _lexicon(self) -> Lexicon:
@@ -133,11 +160,40 @@ class People:
 
     def _edit(self, merged: list[Person]) -> dict[str, Person]:
         with self._folder.database.read() as db:
-            corrections, withheld = people.all_corrections(db), people.withheld_urls(db)
-        lexicon = self._lexicon
-        rows = (correct(person, corrections.get(person.id, {}), lexicon) for person in merged)
-        kept = (person for person in rows if withheld.isdisjoint(person.urls))
+            edits = people.all_corrections(db)
+        lexicon, covers = self._lexicon, Suppressions(self._folder.settings().forgotten).covers
+        rows = (correct(person, edits.get(person.id, {}), lexicon) for person in merged)
+        kept = (person for person in rows if not all(map(covers, person.urls)))
         return {person.id: person for person in sorted(kept, key=lambda person: person.name.casefold())}
+
+
+def forget(folder: Folder, erasure: Erasure) -> None:
+    """Erase the pages' ids, and the corrections of anybody who has no page left."""
+    with folder.database.write() as db:
+        delete_where(db, identities.c.id, erasure.ids)
+        db.execute(corrections.delete().where(~exists().where(identities.c.person == corrections.c.person)))
+
+
+def suppress_returned(folder: Folder) -> None:
+    """After a run, put on the suppression list the pages at which a removed person has turned up again."""
+    settings = folder.settings()
+    if settings.preset != RESEARCHERS or not settings.forgotten:
+        return
+    readings = rereading.readings_of(folder)
+    if returned := recognition.recognised(readings, Suppressions(settings.forgotten)):
+        everyone = merge(readings, lexicon_of(settings))
+        returned |= {
+            url for person in everyone if not returned.isdisjoint(person.urls) for url in person.urls
+        }
+        forgetting.commit_to(folder, forgetting.plan(folder, _keys_of(folder, returned, readings)))
+
+
+def _keys_of(folder: Folder, pages: set[str], readings: list[Reading]) -> list[str]:
+    """What the suppression list is to hold of the person whose pages these are."""
+    with folder.database.read() as db:
+        addresses = erasing.destinations(db, recognition.addresses_of(pages, readings))
+    keys = [key for each in readings if each.url in pages for key in recognition.keys_for(each)]
+    return [*keys, *map(url_key, addresses)]
 
 
 def _row_of(person: Person) -> dict[str, object]:

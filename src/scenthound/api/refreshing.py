@@ -11,7 +11,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from scenthound.api import interrupts
+from scenthound.api import forgetting, interrupts
 from scenthound.api.alerts import Alerts
 from scenthound.api.configuring import configured
 from scenthound.api.crews import mustered
@@ -47,6 +47,7 @@ def refresher_for(
     """Save the settings that were given, and keep the collection and a crew until the block ends."""
     if max_pages is not None and not (isinstance(max_pages, int) and 0 <= max_pages <= MAX_SETTING):
         raise ScenthoundError(f"--max-pages cannot be {max_pages!r}. Give a whole number of requests.")
+    forgetting.resume(folder)
     with folder.crawling(), interrupts.stopping(partial(stop, folder)):
         folder.stop_file.unlink(missing_ok=True)
         settings = configured(folder, given)
@@ -77,6 +78,7 @@ class Refresher:
         while self._goes_on:
             rest_s = _OUTAGE_REST_S
             with suppress(Unreachable):
+                forgetting.complete(spender.folder)
                 spender.take_stock(is_all=is_all)
                 if spender.may_spend and (is_all or self._has_work()):
                     outcome, is_all = self.round(is_all), False

@@ -18,7 +18,7 @@ from functools import partial
 
 from sqlalchemy import Connection
 
-from scenthound.api import interrupts
+from scenthound.api import forgetting, interrupts
 from scenthound.api.alerts import Alerts
 from scenthound.api.running import in_thread, result_of
 from scenthound.api.spending import CLOSED, Spender
@@ -101,6 +101,7 @@ def make_round(spender: Spender, *, is_all: bool) -> Refresh:
 
     index_pages.update(database)
     launch.update_records(folder, spender.settings)
+    forgetting.after_run(folder)
     catch_up(folder)
     if not spender.must_stop:
         Alerts(folder).send()

@@ -13,6 +13,7 @@ from scenthound.focus.judge import most_instructive
 from scenthound.focus.relevance import ON_TOPIC, PageModel
 from scenthound.folder import Folder
 from scenthound.store import judgements, learning, standing
+from scenthound.store.erasing import Erasure, delete_where
 from scenthound.store.learning import Label
 from scenthound.store.pages import by_id, text_of
 from scenthound.store.schema import CURRENT, labels, lessons, pages, readings, urls, versions
@@ -196,3 +197,23 @@ def _stored(db: Connection, typed: str) -> tuple[int, str]:
     raise ScenthoundError(
         f"{typed} is not a stored page. `scenthound explain` tells why, and --example takes any page."
     )
+
+
+def forget(folder: Folder, erasure: Erasure) -> None:
+    """Erase the pages' labels, and the examples that are or lead to them."""
+    from scenthound.crawl.sampling import unpacked
+
+    def is_erased(label: Label) -> bool:
+        addresses = filter(is_url, [label.name, unpacked(label.sample).url if label.sample else ""])
+        return label.id in erasure.ids or any(map(erasure.suppressions.covers, addresses))
+
+    with folder.database.read() as db:
+        erased = {label.id: label.name for label in learning.all_labels(db) if is_erased(label)}
+    settings, names = folder.settings(), set(erased.values())
+    kept = {
+        key: [each for each in getattr(settings, key) if each not in names]
+        for key in ("examples", "counterexamples")
+    }
+    folder.save(settings.changed(kept))
+    with folder.database.write() as db:
+        delete_where(db, labels.c.id, erased)

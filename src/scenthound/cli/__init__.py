@@ -17,6 +17,7 @@ from scenthound.cli import (  # noqa: F401  each registers its commands
     crawl,
     demo,
     export,
+    forget,
     forms,
     history,
     people,

@@ -13,7 +13,7 @@ COMMANDS = {
     "Collect": ("demo", "crawl", "seeds"),
     "Use": ("search", "export", "serve", "people", "records"),
     "Watch and steer": ("status", "explain", "harvest", "review", "label", "forms"),
-    "Keep up to date": ("refresh", "changes", "versions", "diff", "alerts", "check"),
+    "Keep up to date": ("refresh", "changes", "versions", "diff", "alerts", "check", "forget"),
     "Study": ("compare", "train", "report"),
     "Several machines": ("worker", "move"),
 }

@@ -1,10 +1,12 @@
 """`scenthound people` and `scenthound records`."""
 
+import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from scenthound.cli.app import Dir, Json, app, counted, opened, say, show, show_json, show_table
+from scenthound.cli.app import Dir, Json, app, command, counted, opened, say, show, show_json, show_table
 from scenthound.cli.export import say_written
 from scenthound.errors import ScenthoundError
 
@@ -63,6 +65,14 @@ def people(
         list[str] | None, _edit("Correct a field of --person. FIELD alone undoes it.", "FIELD=VALUE", "--set")
     ] = None,
     remove: Annotated[Text, _edit("Remove this person and their pages for good.", "ID")] = None,
+    with_mentions: Annotated[
+        bool,
+        typer.Option(
+            "--with-mentions",
+            help="With --remove, forget the pages that name them too.",
+            rich_help_panel="One person",
+        ),
+    ] = False,
     output: Output = None,
     limit: Limit = None,
     offset: Offset = 0,
@@ -75,12 +85,12 @@ def people(
         raise ScenthoundError("--remove, --person, --count-by and -o each do one thing. Give one at a time.")
     if corrections and not person:
         raise ScenthoundError("--set needs somebody to correct. Add --person ID.")
+    if with_mentions and not remove:
+        raise ScenthoundError("--with-mentions needs somebody to remove. Add --remove ID.")
     directory = opened(folder).people
     limit = SHOWN if limit is None and not json else limit
     if remove:
-        gone = directory.remove(remove)
-        say(f"Removed {gone.name}. These pages have left search and exports, and will not be fetched again:")
-        say("\n".join(f"  {url}" for url in gone.urls))
+        _remove(directory, folder, remove, with_mentions=with_mentions)
     elif person:
         one = directory.correct(person, **_parsed(corrections or []))
         show_json([one]) if json else _show_person(one)
@@ -90,6 +100,19 @@ def people(
         say_written(counted(directory.export(output, text, **filters), "researcher"), output)
     else:
         _show_people(directory, text, filters | {"limit": limit, "offset": offset}, json=json)
+
+
+def _remove(directory: "People", folder: Path, id: str, *, with_mentions: bool) -> None:
+    mentions = directory.mentions(id)
+    if mentions:
+        say(f"{directory.get(id).name} is also named on {counted(len(mentions), 'other page')}:")
+        say("\n".join(f"  {url}" for url in mentions))
+        with_mentions = with_mentions or (sys.stdin.isatty() and typer.confirm("Forget those too?", err=True))
+    gone = directory.remove(id, with_mentions=with_mentions)
+    say(f"Removed {gone.name}. These pages are forgotten, and will not be fetched again:")
+    say("\n".join(f"  {url}" for url in (*gone.urls, *(mentions if with_mentions else ()))))
+    if mentions and not with_mentions:
+        say(f"The pages that name them are kept. To erase one, run: {command('forget', folder, mentions[0])}")
 
 
 def _parsed(corrections: list[str]) -> dict[str, str | None]:

@@ -81,11 +81,11 @@ def prepare(folder: Folder, settings: Settings) -> None:
 
 
 def update_records(folder: Folder, settings: Settings) -> None:
-    """Before a run and after it: read what the preset has not read, and enforce removals."""
+    """Before a run and after it: read what the preset has not read."""
     if settings.has_preset:
-        from scenthound.crawl.rereading import catch_up
+        from scenthound.crawl.rereading import reread
 
-        catch_up(folder, settings)
+        reread(folder, settings)
 
 
 def open_crawl(folder: Folder, settings: Settings, order: Order) -> None:

@@ -1,7 +1,7 @@
-"""Keeps a preset's records in step with the stored pages and with the people who were removed.
+"""Keeps a preset's records in step with the stored pages.
 
 The crawl reads each page as it arrives. What is left for here: pages stored before the preset was set or
-its files changed, pages that moved, and new pages of a removed person. It may be killed anywhere.
+its files changed, and pages that moved. It may be killed anywhere.
 """
 
 from collections.abc import Sequence
@@ -14,25 +14,19 @@ import msgspec
 from scenthound.config import Settings
 from scenthound.crawl.analysis import Analyst, Job
 from scenthound.crawl.damage import response_at
-from scenthound.crawl.presets import RESEARCHERS, lexicon_of, recipe_of
+from scenthound.crawl.presets import lexicon_of, recipe_of
 from scenthound.focus.strategies import order_for
 from scenthound.folder import Folder
 from scenthound.people import Person, Reading, merge
+from scenthound.people.recognition import recognised
 from scenthound.records import Place
 from scenthound.store import frontier, learning, people, records, standing
+from scenthound.suppression import Suppressions
 from scenthound.urls import host_of
 from scenthound.visits import Candidate, Evidence, Lane, Records, Sighting, Visit
 
 _CHUNK = 200
 _READING = msgspec.json.Decoder(Reading)
-
-
-def catch_up(folder: Folder, settings: Settings) -> None:
-    reread(folder, settings)
-    with folder.database.read() as db:
-        has_removals = bool(people.withheld_urls(db))
-    if has_removals and settings.preset == RESEARCHERS:
-        merged(folder, settings)
 
 
 def reread(folder: Folder, settings: Settings) -> None:
@@ -77,36 +71,36 @@ def _save(folder: Folder, settings: Settings, recipe: str, visits: Sequence[Visi
         frontier.add(db, sightings, Lane.CRAWL, order_for(settings))
 
 
-def merged(folder: Folder, settings: Settings) -> list[Person]:
-    """The people, uncorrected. Their ids are saved, and any new page of a removed person is withheld."""
+def readings_of(folder: Folder) -> list[Reading]:
+    """What was read on each page, with its links to the person's other pages followed through redirects."""
     readings = list(map(_READING.decode, records.all_readings(folder.database)))
     with folder.database.read() as db:
-        ids, corrections, withheld = people.ids(db), people.all_corrections(db), people.withheld_urls(db)
-        moves = people.destinations(db, {*ids, *(link for each in readings for link in each.own_links)})
-    readings = [
+        moves = people.destinations(db, {link for each in readings for link in each.own_links})
+    return [
         replace(each, own_links=tuple(moves.get(link, link) for link in each.own_links))
         if each.own_links
         else each
         for each in readings
     ]
-    earlier = {moves[url]: person for url, person in ids.items() if url in moves} | ids
-    found = merge(readings, lexicon_of(settings), earlier)
 
-    removed = {person.id: person for person in found if not withheld.isdisjoint(person.urls)}
+
+def merged(folder: Folder, settings: Settings) -> list[Person]:
+    """The people, uncorrected, with their ids saved. A removed person who has turned up again is left out."""
+    readings, suppressions = readings_of(folder), Suppressions(settings.forgotten)
+    with folder.database.read() as db:
+        ids, corrections = people.ids(db), people.all_corrections(db)
+        moves = people.destinations(db, ids)
+    earlier = {moves[url]: person for url, person in ids.items() if url in moves} | ids
+    returned = recognised(readings, suppressions)
+    found = [
+        each for each in merge(readings, lexicon_of(settings), earlier) if returned.isdisjoint(each.urls)
+    ]
+
     owners = {url: person.id for person in found for url in person.urls if ids.get(url) != person.id}
-    if owners or removed:
+    if owners:
         with folder.database.write() as db:
             people.save_ids(db, owners)
             for url, owner in owners.items():  # when two rows become one, it has the corrections of both
                 if inherited := corrections.get(earlier.get(url, "")):
                     people.correct(db, owner, inherited | corrections.get(owner, {}))
-            people.withhold(db, people.still_open(db, _addresses(list(removed.values()), readings)))
-    return [person for person in found if person.id not in removed]
-
-
-def _addresses(removed: Sequence[Person], readings: Sequence[Reading]) -> set[str]:
-    """These people's pages, and what those link to as their own unless it is also another's."""
-    theirs = {url for person in removed for url in person.urls}
-    linked = {link for each in readings if each.url in theirs for link in each.own_links}
-    others = [each for each in readings if each.profile and each.url not in theirs]
-    return theirs | linked - {url for each in others for url in (each.url, *each.own_links)}
+    return found

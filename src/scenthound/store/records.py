@@ -14,7 +14,7 @@ from scenthound.store import counters
 from scenthound.store.database import Database, clock
 from scenthound.store.frontier import LEAD_COLUMNS
 from scenthound.store.rows import put
-from scenthound.store.schema import CURRENT, changes, entries, pages, readings, urls, versions, withheld
+from scenthound.store.schema import CURRENT, changes, entries, pages, readings, urls, versions
 from scenthound.store.standing import IS_SOUND
 from scenthound.visits import Records, Visit
 
@@ -76,12 +76,8 @@ def unread(database: Database, recipe: str, size: int) -> Iterator[Row[*tuple[An
 
 
 def all_readings(database: Database) -> Iterator[bytes]:
-    """Those of withheld pages are among them: they are how a removed person is known at a new address."""
     is_shown = exists().where(pages.c.id == readings.c.page, IS_SOUND)
-    is_withheld = exists().where(withheld.c.id == readings.c.page)
-    query = select(*readings.c["page", "reading"]).where(
-        readings.c.reading.is_not(None), is_shown | is_withheld
-    )
+    query = select(*readings.c["page", "reading"]).where(readings.c.reading.is_not(None), is_shown)
     return (row.reading for row in database.scan(query, readings.c.page, _CHUNK))
 
 

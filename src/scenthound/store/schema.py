@@ -340,8 +340,8 @@ corrections = Table(
     _always("at", Double),
 )
 
-# The addresses of people who were removed.
-withheld = Table("withheld", metadata, _key("id"), _always("url", Text))
+# A copy of the suppression list in the settings, with whether what each entry covers has been erased.
+forgotten = Table("forgotten", metadata, _key("entry", Text), _always("is_erased", Boolean))
 
 # What was learned
 

@@ -23,7 +23,7 @@ _NOTICES = {
     "kept": "The search is kept. New and changed pages that match it will be listed here.",
     "dropped": "The standing query is deleted.",
     "corrected": "The correction is saved, and will outlast later crawls.",
-    "removed": "The person is removed, and their pages will not be fetched again.",
+    "removed": "The person is removed. Their pages are forgotten, and will not be fetched again.",
     "labelled": "The label is saved, and the model has learned from it.",
     "unlabelled": "The label is taken back.",
     "decided": "Your choice is saved.",

@@ -93,10 +93,16 @@ def correct(collection: Opened, id: str, given: Correction) -> Person:
     return collection.people.correct(id, **given.model_dump(exclude_unset=True))
 
 
+@owner_api.get("/by-id/{id}/mentions")
+def mentions(collection: Opened, id: str) -> list[str]:
+    """The addresses of other pages that name a person."""
+    return collection.people.mentions(id)
+
+
 @owner_api.delete("/by-id/{id}", status_code=204)
-def remove(collection: Opened, id: str) -> None:
-    """Take a person out for good. Their pages leave search and exports."""
-    collection.people.remove(id)
+def remove(collection: Opened, id: str, with_mentions: bool = False) -> None:
+    """Take a person out for good, and erase their pages. `with_mentions` erases those that name them too."""
+    collection.people.remove(id, with_mentions=with_mentions)
 
 
 @pages.get("")
@@ -129,9 +135,14 @@ def correct_form(
     return go_to(f"/people/{id}", done="corrected")
 
 
+@owner_pages.get("/{id}/remove")
+def remove_page(request: Request, collection: Opened, id: str) -> Response:
+    return render(request, "remove.html", person=person(collection, id), mentions=mentions(collection, id))
+
+
 @owner_pages.post("/{id}/remove")
-def remove_form(collection: Opened, id: str) -> Response:
-    remove(collection, id)
+def remove_form(collection: Opened, id: str, with_mentions: Annotated[bool, Form()] = False) -> Response:
+    remove(collection, id, with_mentions)
     return go_to("/people", done="removed")
 
 

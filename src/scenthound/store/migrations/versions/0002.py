@@ -1,7 +1,12 @@
 """Format 0002."""
 
+import msgspec
 import sqlalchemy as sa
 from alembic import op
+
+from scenthound.people.facts import Reading
+from scenthound.people.recognition import keys_for
+from scenthound.suppression import Suppressions, url_key
 
 revision = "0002"
 down_revision = "0001"
@@ -13,6 +18,7 @@ def upgrade() -> None:
     _keep_what_requests_brought()
     _keep_throttles()
     _drop_overlong_hosts()
+    _hash_removals()
 
 
 def _keep_what_requests_brought() -> None:
@@ -63,3 +69,25 @@ def _drop_overlong_hosts() -> None:
     )
     op.execute("DELETE FROM urls WHERE length(host) > 260")
     op.execute("DELETE FROM hosts WHERE length(name) > 260")
+
+
+def _hash_removals() -> None:
+    """Hash the addresses and readings of removed people. Opening the collection then erases them."""
+    db = op.get_bind()
+    addresses = db.scalars(sa.text("SELECT url FROM withheld")).all()
+    # Format 0001 deleted the log of their moves, so an earlier address is known by its redirect.
+    earlier = db.scalars(
+        sa.text("SELECT url FROM urls WHERE state = 'redirected' AND detail IN (SELECT url FROM withheld)")
+    ).all()
+    readings = db.scalars(
+        sa.text("SELECT reading FROM readings JOIN withheld ON id = page WHERE reading IS NOT NULL")
+    ).all()
+    keys = [key for each in readings for key in keys_for(msgspec.json.decode(each, type=Reading))]
+    entries = Suppressions().plus([*keys, *map(url_key, [*addresses, *earlier])]).entries
+    forgotten = op.create_table(
+        "forgotten",
+        sa.Column("entry", sa.Text, primary_key=True, autoincrement=False),
+        sa.Column("is_erased", sa.Boolean, nullable=False),
+    )
+    op.bulk_insert(forgotten, [{"entry": entry, "is_erased": False} for entry in entries])
+    op.drop_table("withheld")
