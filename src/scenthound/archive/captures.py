@@ -9,9 +9,11 @@ from itertools import chain, groupby
 
 from scenthound.archive.files import Archive, FileName
 from scenthound.archive.members import Gap, Member
+from scenthound.archive.packing import FORMAT_FIELD
 from scenthound.archive.reading import responses_in
 from scenthound.records import Place, Response
 
+_OPENING_BYTES = 4096
 _FIELD = re.compile(rb"^(WARC-Type|WARC-Payload-Digest): (\S+)", re.MULTILINE)
 
 
@@ -58,6 +60,12 @@ def scan(archive: Archive, file: str, start: int, end: int) -> Iterator[Capture 
             request = [each]
         elif each and (kind in ("response", "revisit") or (main and kind == "conversion")):
             main.append(each)
+
+
+def is_format_0001(archive: Archive, file: str) -> bool:
+    """Return whether a file's opening record lacks the field that later formats write."""
+    first = next(archive.members(file, 0, _OPENING_BYTES))
+    return isinstance(first, Member) and FORMAT_FIELD.encode() not in first.record
 
 
 def _capture_of(file: str, request: list[Member], main: list[Member]) -> Iterable[Capture]:

@@ -9,6 +9,8 @@ import asyncio
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
@@ -23,6 +25,7 @@ from scenthound.crawl.ledger import Ledger
 from scenthound.crawl.pool import Pool
 from scenthound.crawl.recovered_queries import Queries
 from scenthound.crawl.screening import Screen
+from scenthound.crawl.unconfirmed import Unconfirmed
 from scenthound.focus.strategies import order_for
 from scenthound.focus.trained import Trained
 from scenthound.folder import Folder
@@ -110,6 +113,7 @@ class Recovery:
         self._ledger = Ledger(self._database, writer, settings, order, region=None, is_narrow=False)
         self._inquiries = Inquiries(settings, order)
         self._queries = Queries(self._inquiries)
+        self._unconfirmed = Unconfirmed(self._archive, self._ledger)
         self._pool = Pool(settings, reads_links=order.reads_links, classifier=classifier)
         self._screen = Screen(Scope(settings), credentials_of(settings), lambda _: None)
         self._batch = _Batch()
@@ -122,11 +126,8 @@ class Recovery:
             pool = tasks.create_task(self._pool.run())
             with self._database.read() as db:
                 self._prepare(db, [])
-                for run, capture in found:
-                    if not self._add(db, run, capture):
-                        await self._commit()
-                        self._add(db, run, capture)
-            await self._commit()
+                for run, of_run in groupby(found, itemgetter(0)):
+                    await self._replay_run(db, run, map(itemgetter(1), of_run))
             pool.cancel()
         with self._database.write() as db:
             # A refresh follows new links without a limit only after a crawl that ran dry.
@@ -134,12 +135,22 @@ class Recovery:
                 is_ours = schema.runs.c.stop == Stop.REPAIRED.name
                 db.execute(schema.runs.update().where(is_ours).values(stop=Stop.DRY.name))
 
+    async def _replay_run(self, db: Connection, run: int, found: Iterable[Capture]) -> None:
+        for capture in found:
+            if not self._add(db, run, capture):
+                await self._commit()
+                self._add(db, run, capture)
+        await self._commit()
+        if self._unconfirmed:
+            with self._database.write() as writing:
+                self._unconfirmed.confirm(writing, self._last_at)
+
     def _add(self, db: Connection, run: int, capture: Capture) -> bool:
         """Add a capture to the batch, or return False if the batch must be committed first."""
         batch, response = self._batch, capture.response
         url, is_full = response.request.url, len(batch.items) >= _BATCH_CAPTURES or batch.size >= _BATCH_BYTES
         is_visit = not (_is_subresource(capture) or self._suppressions.covers(url))
-        if is_visit and batch.items and (is_full or run != batch.run or url in batch.urls):
+        if is_visit and batch.items and (is_full or url in batch.urls):
             return False
         if is_visit and not self._add_visit(db, run, capture):
             return False
@@ -211,6 +222,7 @@ class Recovery:
             leases.count(db, "requests", Counter(visit.candidate.host for visit in visits))
         places = {candidate.lead.id: capture.place for candidate, capture in batch.items}
         settled = self._ledger.record(db, run, visits, places, now)
+        self._unconfirmed.note(db, run, visits, places)
         self._inquiries.take_up(db, run)
         if self._settings.has_topic and learning.lesson_count(db) > 2 * learning.edition(db).lessons:
             judging.train(db, judging.published(db).topic)

@@ -66,7 +66,7 @@ def miscounts(db: Connection) -> dict[tuple[str, str], int]:
     """Return what must be added to each running total of URLs and pages to make it true."""
     by_state = select(urls.c.state, urls.c.reason, func.count()).group_by(urls.c.state, urls.c.reason)
     tally = Tally({(state, reason): count for state, reason, count in db.execute(by_state)})
-    standings = select(*pages.c["is_removed", "verdict", "duplicate_of", "relevance"])
+    standings = select(pages)
     tally.update(
         ("pages", standing_of(row._mapping))
         for row in db.execute(standings.execution_options(yield_per=_ROWS))
