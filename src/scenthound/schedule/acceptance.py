@@ -70,7 +70,7 @@ class Comparison:
     keeps_heading: bool = True
     keeps_template: bool = True  # it has the site's menus or names the page, as a firewall's page does not
     asks_to_sign_in: bool = False
-    was_stand_in: bool = False  # the copy is itself an error page, or one text at several addresses
+    was_stand_in: bool = False  # the copy is itself one text at several addresses
 
 
 @dataclass(frozen=True, slots=True)

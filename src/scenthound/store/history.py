@@ -12,8 +12,9 @@ from sqlalchemy import Connection, func, select
 
 from scenthound.focus.relevance import ON_TOPIC
 from scenthound.records import Place, Verdict
+from scenthound.schedule.acceptance import OUTAGE_S
 from scenthound.schedule.revisit import PageHistory, SiteHistory, observe
-from scenthound.store import captures, changelog, damage, duplicates, frontier, moves, standing
+from scenthound.store import captures, changelog, damage, duplicates, frontier, moves, standing, unchecked
 from scenthound.store.changelog import Entry, Kind
 from scenthound.store.rows import change, put, rows_in, upsert
 from scenthound.store.runs import Run
@@ -79,7 +80,7 @@ def record(
         if visit.dates is not None:
             _note_listing(db, visit, run.lane)
         elif visit.status in NOT_FOUND and visit.candidate.lead.role is Role.LISTING:
-            db.execute(listings.delete().where(listings.c.id == visit.candidate.lead.id))
+            _note_missing_listing(db, visit)
     if not (revisits := {visit.candidate.lead.id: visit for visit in visits if visit.candidate.held}):
         return []
     _update(db, revisits, places, run, now)
@@ -100,7 +101,19 @@ def follow(db: Connection, moved: Sequence[int], lane: Lane) -> None:
         frontier.requeue(db, urls.c.id.in_(moved), lane)
 
 
+def _note_missing_listing(db: Connection, visit: Visit) -> None:
+    """A sitemap or a feed is given up only once it has been missing for longer than an outage."""
+    listing, is_listed = visit.candidate.lead.id, listings.c.id == visit.candidate.lead.id
+    if not visit.stamp or db.scalar(select(listings.c.id).where(is_listed)) is None:
+        return
+    since = unchecked.not_found_since(db, listing, visit.candidate.host, visit.stamp.at)
+    if visit.stamp.at - since >= OUTAGE_S:
+        db.execute(listings.delete().where(is_listed))
+        unchecked.clear(db, [listing])
+
+
 def _note_listing(db: Connection, visit: Visit, lane: Lane) -> None:
+    unchecked.clear(db, [visit.candidate.lead.id])
     db.execute(upsert(db, listings).values(id=visit.candidate.lead.id).on_conflict_do_nothing())
     if lane is Lane.CRAWL or not visit.dates or not visit.stamp:
         return

@@ -26,7 +26,9 @@ from scenthound.visits import Content, Ending, State, Visit
 
 NOT_FOUND = (404, 410)
 MOVED_FOR_GOOD = (301, 308)
+MAX_SUSPECTS = 1000  # of one host; with more, only time confirms them
 _MIN_NAME_CHARS = 4
+_ERROR_PAGES = (Verdict.SOFT_404, Verdict.PLACEHOLDER)  # copies with no text worth keeping
 
 _twins = pages.alias("twins")
 _COPIES = select(*pages.c["id", "is_removed", "verdict", "is_signed_in"])
@@ -61,13 +63,17 @@ class Evidence:
     """What one host's open suspects and good revisits say about each suspect."""
 
     def __init__(self, db: Connection, host: str, also_good: Iterable[tuple[int, float]] = ()) -> None:
-        rows = unchecked.suspects().where(schema.unchecked.c.host == host).subquery()
+        rows = unchecked.suspects().where(schema.unchecked.c.host == host).limit(MAX_SUSPECTS + 1).subquery()
         keys = rows.c.symptom, rows.c.signature
         groups = db.execute(select(*keys, func.count(), func.min(rows.c.since)).group_by(*keys)).all()
         self._signatures = {(symptom, signature): count for symptom, signature, count, _ in groups}
         self._symptoms = Counter[str]()
         for (symptom, _), count in self._signatures.items():
             self._symptoms[symptom] += count
+        self._good_at: list[float] = []
+        if self._symptoms.total() > MAX_SUSPECTS:
+            self._symptoms = Counter(dict.fromkeys(Symptom, MAX_SUSPECTS))
+            return
         most = acceptance.WITNESSES_FOR_MANY * self._symptoms.total()
         since = min((group[3] for group in groups), default=0.0)
         good = unchecked.good_revisits(db, host, since=since, most=most) | dict(also_good)
@@ -173,7 +179,9 @@ def _emptied(visit: Visit, ending: Ending) -> Visit:
 
 def _cases(db: Connection, visits: dict[int, Visit]) -> list[_Case]:
     edited = (page for page, visit in visits.items() if visit.content and "text" in visit.layers)
-    texts = {row.id: row for row in rows_in(db, _TEXTS, pages.c.id, edited)}
+    texts = {
+        row.id: row for row in rows_in(db, _TEXTS, pages.c.id, edited) if row.verdict not in _ERROR_PAGES
+    }
     soft_404s = missing.known(db, (visit.content.likeness for visit in visits.values() if visit.content))
     targets = (visit.redirect.lead.id for visit in visits.values() if visit.redirect)
     taken = {row.id for row in rows_in(db, _COPIES.where(~pages.c.is_removed), pages.c.id, targets)}
@@ -225,5 +233,5 @@ def _compared(old: Any, new: Content, url: str) -> Comparison:
         keeps_heading=headings[0] == headings[1],
         keeps_template=keeps_links or names_page,
         asks_to_sign_in=names_sign_in(new.title, headings[1]) and not names_sign_in(old.title, headings[0]),
-        was_stand_in=bool(old.verdict or old.duplicate_of is not None or old.has_duplicates),
+        was_stand_in=old.duplicate_of is not None or bool(old.has_duplicates),
     )

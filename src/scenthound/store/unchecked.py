@@ -1,6 +1,7 @@
 """Stored pages whose latest revisit settled nothing, because it failed or its response is a suspect.
 
-A page has a row here from such a revisit until one is accepted or confirms its removal.
+A page has a row here from such a revisit until one is accepted or confirms its removal. A sitemap or
+a feed has one while it is not found.
 """
 
 from collections import Counter
@@ -43,6 +44,13 @@ def note_failures(db: Connection, reasons: Mapping[tuple[int, str], str], now: f
         {"page": page, "host": host, "reason": reason, "at": now} for (page, host), reason in reasons.items()
     ]
     put(db, unchecked, rows)
+
+
+def not_found_since(db: Connection, listing: int, host: str, at: float) -> float:
+    """Record that a sitemap or a feed was not found, and return when it first was not."""
+    since = db.scalar(select(unchecked.c.since).where(unchecked.c.page == listing)) or at
+    put(db, unchecked, [{"page": listing, "host": host, "reason": Symptom.GONE, "at": at, "since": since}])
+    return since
 
 
 def note_parked(db: Connection, now: float) -> None:
