@@ -144,6 +144,7 @@ class Document:
     description: str = ""  # from meta tags, which deserve less trust than the text
     language: str = ""  # ISO 639-1 where there is such a code; "und" when nothing tells
     published: date | None = None
+    authors: tuple[str, ...] = ()
     canonical: str | None = None
     moved_to: str | None = None  # the target of a prompt meta refresh
     verdict: Verdict | None = None

@@ -40,7 +40,7 @@ def test_when_in_doubt_text_is_kept(markup):
 
 def test_each_block_and_table_row_is_one_line():
     markup = "<center>A</center>b\n c&nbsp; d\xad<table><tr><td>e<td>f<tr><td><p>g<p>h</table><ol><li>i</ol>"
-    assert document(markup).text == "A\nb c d\ne f\ng\nh\ni"
+    assert document(markup).text == "A\nb c d\ne f\ng h\ni"
 
 
 def test_an_article_loses_its_comments_but_a_listing_called_one_loses_nothing():

@@ -25,5 +25,5 @@ def view(response: Response, max_bytes: int) -> tuple[Document, Look]:
     document = extract.read(response, body, wanted=lambda _: False)
     if document.media is not Media.HTML:
         return document, Look()
-    content = extract.content_of(tree_of(response, body))  # which prunes its tree
+    content = extract.content_of(tree_of(response, body)).root  # which prunes its tree
     return document, look(tree_of(response, body), content, response.request.url)

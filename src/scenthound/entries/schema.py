@@ -5,6 +5,7 @@ from typing import Any
 
 from scenthound.dom import Element, Tree
 from scenthound.entries.values import MAX_TEXT_CHARS, Fields, date_in, number, text_of
+from scenthound.extract.linked_data import json_ld
 
 Item = dict[str, Any]
 
@@ -41,7 +42,7 @@ def posts(tree: Tree) -> Iterator[Fields]:
 
 def _items(tree: Tree) -> Iterator[tuple[Item, Item | None]]:
     """Every item in the page's order, with the item that holds it."""
-    roots = [*tree.json_ld(), *_microdata(tree)]
+    roots = [*json_ld(tree), *_microdata(tree)]
     stack: list[tuple[object, Item | None]] = [(roots, None)]
     while stack:
         value, parent = stack.pop()

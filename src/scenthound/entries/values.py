@@ -1,9 +1,9 @@
 """Text, dates and ratings as pages write them."""
 
 import re
-from datetime import date
 
 from scenthound.dom import Element, Node, Text
+from scenthound.extract import dates
 
 Fields = dict[str, str | float | None]
 
@@ -14,19 +14,6 @@ _UNSEEN = frozenset(["script", "style", "button", "template", "svg", "select"])
 _BLOCKS = frozenset(
     ["p", "div", "br", "li", "tr", "blockquote", "pre", "dd", "dt", "h1", "h2", "h3", "h4", "h5"]
 )
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
-_YEAR = r"(?P<year>\d{4}|'\d\d)(?!\d)"
-_DATES = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        r"(?<!\d)(?P<year>\d{4})[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)(?!\d)",
-        rf"\b{_MONTH} {_DAY},? {_YEAR}",
-        rf"\b{_DAY}[ -](?:of )?{_MONTH},?[ -]{_YEAR}",
-        r"\b(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{4})\b",
-    )
-]
 _VAGUE_DATE = re.compile(
     r"\b\d\d?[-/]\d\d?[-/]\d{2,4}\b|\b(?:\d+|an?) \w+ ago\b|\b(?:yesterday|today)\b", re.I
 )
@@ -60,15 +47,8 @@ def text_of(element: Element) -> str:
 def date_in(text: str) -> str | None:
     """The first date, in ISO form. "3/4/2021" and "2 days ago" stay as written: we would be guessing."""
     text = " ".join(text[:300].split())
-    for match in filter(None, (pattern.search(text) for pattern in _DATES)):
-        month = match["month"].lower()
-        year = int(match["year"].replace("'", "20"))
-        try:
-            return date(
-                year, int(month) if month.isdigit() else _MONTHS.index(month) + 1, int(match["day"])
-            ).isoformat()
-        except ValueError:
-            continue
+    if day := dates.date_in(text):
+        return day.isoformat()
     vague = _VAGUE_DATE.search(text)
     return vague[0] if vague else None
 

@@ -1,34 +1,55 @@
-"""The main content of a page: what is left when the site's furniture is taken away.
+"""The part of a page that may be content: what is left when plain boilerplate is removed by rule.
 
-When in doubt, text stays. A name such as "sidebar" or "menu" removes an element only if it is
-mostly links, and nothing that holds most of the page's text is removed, whatever it is called.
+The block classifier judges the rest, so in doubt, text stays.
+A name such as "sidebar" or "menu" removes an element only if it is mostly links, and
+nothing that holds most of the page's text is removed, whatever it is called.
 """
 
 import re
+from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import accumulate
 
 from scenthound.dom import Element, Tree
+from scenthound.extract import rewriting
 
 MENU_LINK_SHARE = 0.5
 LABEL_CHARS = 200  # hidden text up to this length is a label or a message; more is a folded section
+MAX_REPLY_FORM_CHARS = 1500  # a form with more text is a questionnaire, or wraps the whole page
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 
+@dataclass(frozen=True, slots=True)
+class Selectors:
+    """The user's CSS selectors for where the main text is, and is not."""
+
+    keep: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    root: Element
+    is_selected: bool = False  # by the user, so that all of it is main text
+
+
+NO_SELECTORS = Selectors()
+
+
 class _Suspect(Enum):
-    FURNITURE = auto()
-    MENU = auto()  # furniture if it is mostly links
-    HIDDEN = auto()  # furniture if it is mostly links, or short
+    BOILERPLATE = auto()
+    MENU = auto()  # boilerplate if it is mostly links
+    CONSENT = auto()  # boilerplate if it speaks of cookies and has a button
+    HIDDEN = auto()  # boilerplate if it is mostly links, or short
 
 
-_NEVER_TEXT = ("script", "style", "template", "svg", "select", "datalist", "textarea", "iframe", "noframes")
-_CONTROLS = ("button", "noscript", "video", "audio", "canvas", "noembed")
+_CONTROLS = ("button", "noscript", "video", "audio", "canvas", "noembed", "textarea")
 _BOXES = ("div", "section", "ul", "ol", "table", "form", "nav", "aside", "header", "footer", "dialog")
-_TAGS = {"nav": _Suspect.FURNITURE, "dialog": _Suspect.FURNITURE, "aside": _Suspect.MENU}
+_TAGS = {"nav": _Suspect.BOILERPLATE, "dialog": _Suspect.BOILERPLATE, "aside": _Suspect.MENU}
 _ROLES = {"navigation", "banner", "contentinfo", "search", "menu", "menubar", "dialog", "alertdialog"}
-_FURNITURE_NAME = re.compile(
+_BOILERPLATE_NAME = re.compile(
     r"\b(?:(?:site|page|global|main|nav) ?footer|nav ?header|breadcrumbs?"
     r"|skip (?:links?|to)|advert(?:isement)?s?"
     r"|(?:cookies?|consent|gdpr) ?(?:banner|bar|notice|consent|popup|modal|dialog|message|law)"
@@ -38,19 +59,50 @@ _MENU_NAME = re.compile(
     r"nav(?:bar|igation|links?)?\b|menu(?:bar)?s?\b|sidebar|footer|header\b|crumb"
     r"|\b(?:masthead|related|share|sharing|social|pagination|pager|toolbar|banner|lang(?:uage)?s)\b"
 )
+_CONSENT_NAME = re.compile(r"cookie|consent|gdpr|\bcmp|\bcc (?:window|banner)")
+_CONSENT_BUTTON = 'button, input, [role=button], a[href="#"], a[href^="javascript:"], a[onclick]'
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 _PERMALINK_SIGNS = {"¶", "#", "§", "🔗"}
 
 
-def content_of(tree: Tree) -> Element:
-    """Return the element that holds the main content. Its furniture is cut out of `tree`."""
+def content_of(tree: Tree, selectors: Selectors = NO_SELECTORS) -> Content:
+    """Find the element that holds the content, and cut the boilerplate out of it. This changes `tree`."""
     body = tree.find("body") or tree.root or Element("body")
-    for element in list(body.iter_elements(_NEVER_TEXT)):
-        element.extract()
-    content = _landmark(body) or body
-    _drop_controls(content)
-    _drop_furniture(content)
-    return content
+    kept = body.select(", ".join(selectors.keep)) if selectors.keep else []
+    for element in body.select(", ".join(selectors.drop)) if selectors.drop else ():
+        if element.tag in _BOXES:
+            _remove(element)
+        else:
+            element.extract()
+    if kept:
+        body = _gathered(kept, body)
+    rewriting.remove_non_text(body)
+    root = body if kept else _landmark(body) or body
+    rewriting.rewrite_inline(root)
+    panels = rewriting.unfold(root)
+    suspects = [] if kept else _suspects(root, panels)
+    _drop_controls(root)
+    _drop_boilerplate(root, suspects)
+    return Content(root, is_selected=bool(kept))
+
+
+def _gathered(kept: list[Element], body: Element) -> Element:
+    """Move the outermost of the `kept` elements that are still in `body` into a new element."""
+    chosen = set(kept)
+    outermost = [each for each in kept if body in each.ancestors and chosen.isdisjoint(each.ancestors)]
+    root = Element("div")
+    body.append(root)
+    for element in outermost:
+        root.append(holder := Element("div"))
+        holder.append(element)
+    return root
+
+
+def _remove(box: Element) -> None:
+    """Leave an empty box behind, so that the words before and after it do not join."""
+    box.clear()
+    box.attrs.clear()
+    box.tag = "div"
 
 
 def _landmark(body: Element) -> Element | None:
@@ -64,6 +116,11 @@ def _landmark(body: Element) -> Element | None:
 
 def _drop_controls(content: Element) -> None:
     for control in reversed(list(content.iter_elements(_CONTROLS))):
+        if control.tag == "textarea":
+            form = control.closest("form")
+            if form and _size(form) < min(MAX_REPLY_FORM_CHARS, _size(content) / 2):
+                _remove(form.closest("#respond, .comment-respond") or form)
+            continue
         parent = control.parent
         is_heading = isinstance(parent, Element) and parent.tag in HEADINGS  # as in an accordion
         is_fallback = control.tag == "noscript" and _size(control) > LABEL_CHARS
@@ -71,13 +128,29 @@ def _drop_controls(content: Element) -> None:
             control.tag = "span"
         else:
             control.extract()
-    for link in content.select('a[href^="#"]'):
-        if link.text.strip() in _PERMALINK_SIGNS:
+    for link in content.select('a[href^="#"], span[class*=editsection]'):
+        if link.tag == "span" or link.text.strip() in _PERMALINK_SIGNS:
             link.extract()
 
 
-def _drop_furniture(content: Element) -> None:
-    suspects = [(box, suspect) for box in content.iter_elements(_BOXES) if (suspect := _suspect(box))]
+def _suspects(content: Element, panels: set[Element]) -> list[tuple[Element, _Suspect]]:
+    suspects = []
+    for box in content.iter_elements(_BOXES):
+        if (suspect := _suspect(box)) is None:
+            continue
+        if suspect is _Suspect.CONSENT:
+            if (
+                box.select_one(_CONSENT_BUTTON)
+                and "cookie" in box.text.lower()
+                and not box.find(["pre", "h1"])
+            ):
+                suspects.append((box, _Suspect.BOILERPLATE))
+        elif suspect is not _Suspect.HIDDEN or box not in panels:
+            suspects.append((box, suspect))
+    return suspects
+
+
+def _drop_boilerplate(content: Element, suspects: list[tuple[Element, _Suspect]]) -> None:
     if not suspects:
         return
     page_size = _size(content)
@@ -90,18 +163,18 @@ def _drop_furniture(content: Element) -> None:
         size = _size(box)
         if size > page_size / 2 and not _is_bulky_menu(box, suspect, size, page_size):
             spared.update(box.ancestors)
-        elif _is_furniture(box, suspect, size):
-            box.extract()
+        elif _is_boilerplate(box, suspect, size):
+            _remove(box)
 
 
 def _is_bulky_menu(box: Element, suspect: _Suspect, size: int, page_size: int) -> bool:
     """Whether a box that outweighs the rest of the page is, for all that, the menu of a short page."""
-    has_rest = page_size - size > (0 if suspect is _Suspect.FURNITURE else LABEL_CHARS / 2)
+    has_rest = page_size - size > (0 if suspect is _Suspect.BOILERPLATE else LABEL_CHARS / 2)
     return has_rest and _link_size(box) > MENU_LINK_SHARE * size and box.find("h1") is None
 
 
-def _is_furniture(box: Element, suspect: _Suspect, size: int) -> bool:
-    if suspect is _Suspect.FURNITURE or (suspect is _Suspect.HIDDEN and size <= LABEL_CHARS):
+def _is_boilerplate(box: Element, suspect: _Suspect, size: int) -> bool:
+    if suspect is _Suspect.BOILERPLATE or (suspect is _Suspect.HIDDEN and size <= LABEL_CHARS):
         return True
     return _link_size(box) > MENU_LINK_SHARE * size and box.find("h1") is None
 
@@ -110,9 +183,9 @@ def _suspect(box: Element) -> _Suspect | None:
     tag = box.tag
     if tag in ("header", "footer"):
         is_of_site = box.closest("article, section, main, blockquote, figure") is None
-        return _Suspect.FURNITURE if is_of_site and box.find("h1") is None else _Suspect.MENU
+        return _Suspect.BOILERPLATE if is_of_site and box.find("h1") is None else _Suspect.MENU
     if box.attr("role") in _ROLES:
-        return _Suspect.MENU if box.find("h1") else _Suspect.FURNITURE
+        return _Suspect.MENU if box.find("h1") else _Suspect.BOILERPLATE
     if suspect := _TAGS.get(tag):
         return suspect
     classes = box.attr("class") or ""
@@ -130,8 +203,10 @@ def _suspect(box: Element) -> _Suspect | None:
 @lru_cache(maxsize=20_000)
 def _suspect_name(names: str) -> _Suspect | None:
     words = _WORD_BREAK.sub(" ", names).lower()
-    if _FURNITURE_NAME.search(words):
-        return _Suspect.FURNITURE
+    if _BOILERPLATE_NAME.search(words):
+        return _Suspect.BOILERPLATE
+    if _CONSENT_NAME.search(words):
+        return _Suspect.CONSENT
     return _Suspect.MENU if _MENU_NAME.search(words) else None
 
 

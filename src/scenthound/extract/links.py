@@ -9,8 +9,9 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from urllib.parse import unquote
 
-from scenthound import dom, urls
-from scenthound.dom import Element, Text, Tree
+from scenthound import urls
+from scenthound.dom import Element, Tree
+from scenthound.extract.blocks import Block
 from scenthound.extract.text import one_line
 from scenthound.records import Link
 from scenthound.safety import overrides_method
@@ -30,8 +31,7 @@ _URL_PADDING = "".join(map(chr, range(0x21)))
 _WRITTEN_URL = re.compile(r"""https?://[^\s<>"`\x00-\x1f，。、；（）「」]+""", re.IGNORECASE)
 _NOFOLLOW = frozenset({"nofollow", "ugc", "sponsored"})
 _VIEWED = re.compile(r"view(?:er)?[^/?]*\?(?:[^&]*&)*?(?:file|url|src)=([^&]+\.pdf)(?:&|$)")
-_MARK = "\ufdd0"  # a noncharacter: Unicode keeps it for a program's own use
-_MARKED = re.compile(f"{_MARK}([0-9]{{1,6}}){_MARK}")
+_SOUGHT_CHARS = 5000  # how far past one link the words of the next are sought
 
 
 def references_in(tree: Tree) -> dict[Element, str]:
@@ -100,37 +100,39 @@ def _anchor_of(element: Element) -> str:
     return one_line(next(filter(None, labels), ""), MAX_ANCHOR_CHARS)
 
 
-def describe(
-    content: Element, elements: dict[str, Element], inside: set[Element], *, with_context: bool
-) -> tuple[str, dict[str, Link]]:
-    """The text of `content`, and the link that each element makes. Those `inside` it get a context."""
-    anchors = {url: _anchor_of(element) for url, element in elements.items()}
-    if not with_context:
-        bare = {url: Link(url, anchors[url], "", element in inside) for url, element in elements.items()}
-        return dom.to_text(content), bare
-    placed = [url for url, element in elements.items() if element in inside]
-    text, places = _text_and_places(content, [elements[url] for url in placed])
-    links = {url: Link(url, anchors[url], "", False) for url in elements if elements[url] not in inside}
-    for index, url in enumerate(placed):
-        anchor, start = anchors[url], places.get(index, 0)
-        is_shown = anchor[:1] in text[start : start + 4]  # a picture's label is not in the text
-        links[url] = Link(url, anchor, _context_at(text, start, start + len(anchor) if is_shown else start))
-    return text, links
+def describe(elements: dict[str, Element], inside: list[Element], blocks: list[Block]) -> dict[str, Link]:
+    """The link that each element makes. One that is `inside` the content gets its context from `blocks`."""
+    text = "\n".join([block.text for block in blocks])
+    places = _places(set(elements.values()), inside, blocks) if blocks else dict.fromkeys(inside, 0)
+    links = {}
+    for url, element in elements.items():
+        anchor = _anchor_of(element)
+        if (start := places.get(element)) is None:
+            links[url] = Link(url, anchor, "", False)
+        else:
+            is_shown = anchor[:1] == text[start : start + 1]  # a picture's label is not in the text
+            links[url] = Link(url, anchor, _context_at(text, start, start + len(anchor) * is_shown))
+    return links
 
 
-def _text_and_places(content: Element, elements: list[Element]) -> tuple[str, dict[int, int]]:
-    """Render `content`, and tell for the index of each of `elements` where in the text it starts.
-
-    A numbered mark goes in front of each, so one rendering serves the page and all its links.
-    """
-    for index, element in enumerate(elements):
-        element.insert_before(Text(f"{_MARK}{index}{_MARK}"))
-    parts = _MARKED.split(dom.to_text(content))
-    places, offset = {}, 0
-    for before, number in zip(parts[::2], parts[1::2], strict=False):
-        offset += len(before)
-        places[int(number)] = offset
-    return "".join(parts[::2]), places
+def _places(wanted: set[Element], inside: list[Element], blocks: list[Block]) -> dict[Element, int]:
+    """Where each link starts in the joined text of `blocks`. One in no block stands where the next does."""
+    places: dict[Element, int] = {}
+    offset = 0
+    for block in blocks:
+        if wanted.isdisjoint(block.links):
+            places.update(dict.fromkeys(block.links, offset))
+        else:
+            cursor = 0
+            for link in block.links:
+                words = link.text.strip().partition("\n")[0]
+                found = block.text.find(words, cursor, cursor + _SOUGHT_CHARS)
+                places.setdefault(link, offset + max(found, cursor))
+                cursor = cursor if found < 0 else found + len(words)
+        offset += len(block.text) + 1
+    for link in reversed(inside):
+        offset = places.setdefault(link, offset)
+    return places
 
 
 def _context_at(text: str, start: int, end: int) -> str:

@@ -2,27 +2,19 @@
 
 import re
 from dataclasses import dataclass, field
-from datetime import date
 
 from scenthound import urls
 from scenthound.dom import Element, Tree
-from scenthound.extract.dates import date_in
+from scenthound.extract import linked_data
 from scenthound.extract.text import MAX_TITLE_CHARS, one_line
 from scenthound.records import AGENT_TOKEN, Response
 
 MAX_DESCRIPTION_CHARS = 1000
 PROMPT_REFRESH_S = 10  # a page that stays longer than this is meant to be read
 
-_DATE_NAMES = (
-    *("article:published_time", "datepublished", "citation_publication_date", "citation_date"),
-    *("dcterms.issued", "dc.date.issued", "dcterms.created", "dcterms.date", "dc.date"),
-    *("pubdate", "publishdate", "publish_date", "publish-date", "date"),
-)
 _FEED_TYPES = {"application/rss+xml", "application/atom+xml", "application/rdf+xml"}
 _REFRESH = re.compile(r"\s*+(\d{1,9}+)[\d.]*+[\s;,]++(?:url\s*+=\s*+)?(.+)", re.IGNORECASE | re.DOTALL)
 _CANONICAL_HEADER = re.compile(r"""<([^<>]*)>\s*;\s*rel\s*=\s*["']?canonical""", re.IGNORECASE)
-# JSON-LD is so often malformed that a pattern finds more in it than a parser does.
-_LINKED_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]{1,100})"')
 
 
 @dataclass(slots=True)
@@ -37,7 +29,12 @@ class Head:
     listings: list[str] = field(default_factory=list)  # references to feeds and sitemaps
     sequels: list[str] = field(default_factory=list)  # references to the next and previous page
     translations: list[str] = field(default_factory=list)
-    linked_data: str = ""
+    tags: list[tuple[str, str]] = field(default_factory=list)  # every name and value
+    linked_data: list[object] = field(default_factory=list)
+
+    @property
+    def summary(self) -> str:
+        return f"{self.title} {self.description}"
 
     @property
     def description(self) -> str:
@@ -50,7 +47,6 @@ def head_of(tree: Tree, url: str) -> Head:
     bases = (element.attr("href") for element in elements if element.tag == "base")
     base = next((reference for reference in bases if reference is not None), None)
     head = Head(base=(base and urls.normalize(base, url)) or url)
-    linked_data = []
     for element in elements:
         match element.tag:
             case "meta":
@@ -60,8 +56,7 @@ def head_of(tree: Tree, url: str) -> Head:
             case "title" if not head.title and element.closest("svg") is None:
                 head.title = one_line(element.text, MAX_TITLE_CHARS)
             case "script" if element.attr("type") == "application/ld+json":
-                linked_data.append(element.text)
-    head.linked_data = "\n".join(linked_data)
+                head.linked_data.append(linked_data.parse(element.text))
     head.title = head.title or one_line(head.meta.get("og:title", ""), MAX_TITLE_CHARS)
     return head
 
@@ -73,6 +68,7 @@ def _note_meta(head: Head, meta: Element) -> None:
         head.robots.append(value)
     elif name != "refresh" or meta.closest("noscript") is None:  # that one leads to "turn scripts on"
         head.meta.setdefault(name, value)
+        head.tags.append((name, value))
 
 
 def _note_link(head: Head, link: Element) -> None:
@@ -103,18 +99,3 @@ def refresh_of(head: Head, response: Response) -> tuple[str | None, bool]:
     if not match or url in (None, response.request.url):
         return None, False
     return url, int(match[1]) <= PROMPT_REFRESH_S
-
-
-def published_on(head: Head, content: Element) -> date | None:
-    for name in _DATE_NAMES:
-        if name in head.meta and (day := date_in(head.meta[name])):
-            return day
-    if (match := _LINKED_DATE.search(head.linked_data)) and (day := date_in(match[1])):
-        return day
-    stamps = content.select("time, [itemprop=datePublished]")
-    marked = [stamp for stamp in stamps if stamp.matches("[itemprop=datePublished], [pubdate], .published")]
-    # Many unmarked times date the items of a list, not the page.
-    for stamp in marked[:1] or (stamps if len(stamps) <= 2 else []):
-        if day := date_in(stamp.attr("datetime") or stamp.attr("content") or stamp.text):
-            return day
-    return None

@@ -2,14 +2,15 @@
 
 from scenthound import dom
 from scenthound.dom import Element, Tree
-from scenthound.extract import articles, links, metadata, scripts
-from scenthound.extract.content import HEADINGS, content_of
+from scenthound.extract import links, metadata, publication, scripts
+from scenthound.extract.content import HEADINGS, NO_SELECTORS, Selectors
 from scenthound.extract.directives import directives_of
 from scenthound.extract.index_entries import EntryFinder
 from scenthound.extract.language import language_of
 from scenthound.extract.links import Wanted
+from scenthound.extract.maintext import MainText, main_text
 from scenthound.extract.media import charset_of
-from scenthound.extract.text import MAX_TITLE_CHARS, one_line, tidy
+from scenthound.extract.text import MAX_TITLE_CHARS, one_line
 from scenthound.extract.verdicts import verdict_on
 from scenthound.records import Document, Link, Media, Response, Verdict
 from scenthound.safety import marked_links
@@ -26,7 +27,9 @@ def tree_of(response: Response, body: bytes) -> Tree:
     return tree
 
 
-def read_page(response: Response, tree: Tree, *, wanted: Wanted, describe: bool) -> Document:
+def read_page(
+    response: Response, tree: Tree, *, wanted: Wanted, describe: bool, selectors: Selectors = NO_SELECTORS
+) -> Document:
     url = response.request.url
     head = metadata.head_of(tree, url)
     directives = directives_of(response, head.robots, head.meta)
@@ -36,10 +39,11 @@ def read_page(response: Response, tree: Tree, *, wanted: Wanted, describe: bool)
     marked, finder = marked_links(tree), EntryFinder(tree, url, references, addresses)
     scripting = list(tree.iter_elements(("script", "noscript")))
 
-    content = content_of(tree)
+    main = main_text(tree, head.summary, selectors)
+    content, text = main.root, main.text
     heading = _first_heading(content)
-    published = metadata.published_on(head, content)
-    article = articles.article_text(content) if articles.is_article(head) else None
+    language = language_of(text, _declared_language(tree, head, response))
+    published, authors = publication.publication_of(url, head, main, language)
 
     canonical = head.canonical or metadata.canonical_in_header(response)
     announced = {} if directives.nofollow else _announced(head, None if is_prompt else refresh, canonical)
@@ -47,10 +51,9 @@ def read_page(response: Response, tree: Tree, *, wanted: Wanted, describe: bool)
     targets = [target for target in dict.fromkeys(linked) if target != url]
     marks = links.marks_by_address(marked, references, addresses)
     new = [target for target in targets if target in marks or wanted(target)]  # a mark is always news
-    whole, chosen = _text_and_links(content, references, addresses, new, describe)
+    chosen = _links(main, references, addresses, new, describe)
     if marks:
         chosen = [link._replace(mark=marks[link.url]) if link.url in marks else link for link in chosen]
-    text = article or tidy(whole)
 
     verdict = verdict_on(head.title, heading, text, content)
     may_be_shell = not (verdict or is_prompt) and response.rendered is None
@@ -61,8 +64,9 @@ def read_page(response: Response, tree: Tree, *, wanted: Wanted, describe: bool)
         title=head.title or heading,
         text=text,
         description=head.description,
-        language=language_of(text, _declared_language(tree, head, response)),
+        language=language,
         published=published,
+        authors=authors,
         canonical=canonical,
         moved_to=refresh if is_prompt else None,
         verdict=verdict or (Verdict.NOINDEX if directives.noindex else None),
@@ -87,21 +91,21 @@ def _announced(head: metadata.Head, refresh: str | None, canonical: str | None) 
     return dict.fromkeys(pages.values(), False) | dict.fromkeys(listings.values(), True)
 
 
-def _text_and_links(
-    content: Element,
+def _links(
+    main: MainText,
     references: dict[Element, str],
     addresses: dict[str, str],
     chosen: list[str],
     describe: bool,
-) -> tuple[str, list[Link]]:
+) -> list[Link]:
     if not chosen:
-        return dom.to_text(content), []
-    inside = set(content.iter_elements(("a", "area")))
-    elements, followed = _best_elements(set(chosen), references, addresses, inside)
-    text, described = links.describe(content, elements, inside, with_context=describe)
+        return []
+    inside = list(main.root.iter_elements(("a", "area")))
+    elements, followed = _best_elements(set(chosen), references, addresses, set(inside))
+    described = links.describe(elements, inside, main.outline.blocks if describe else [])
     for url in described.keys() - followed:
         described[url] = described[url]._replace(nofollow=True)
-    return text, [described.get(url) or Link(url, in_content=False) for url in chosen]
+    return [described.get(url) or Link(url, in_content=False) for url in chosen]
 
 
 def _best_elements(

@@ -6,6 +6,7 @@ from dataclasses import replace
 from scenthound import dom
 from scenthound.dom import Tree
 from scenthound.extract import challenges
+from scenthound.extract.content import NO_SELECTORS, Selectors
 from scenthound.extract.directives import directives_of
 from scenthound.extract.language import language_of
 from scenthound.extract.links import Wanted, resolve_all, written_links
@@ -25,6 +26,7 @@ def read(
     describe: bool = True,
     is_listing: bool = False,
     inspect: Callable[[Tree], None] | None = None,
+    selectors: Selectors = NO_SELECTORS,
 ) -> Document:
     """Read an answer whose `body` has lost its content coding.
 
@@ -38,7 +40,9 @@ def read(
         if inspect:
             inspect(tree)
         vendor = challenges.vendor_in_markup(tree)
-        return challenges.marked(read_page(response, tree, wanted=wanted, describe=describe), vendor)
+        return challenges.marked(
+            read_page(response, tree, wanted=wanted, describe=describe, selectors=selectors), vendor
+        )
 
     document, links = _read_file(
         response, body, Media.SITEMAP if is_listing and media is Media.TEXT else media

@@ -10,7 +10,7 @@ from tantivy import Query, Searcher
 
 from scenthound.search.schema import SCHEMA, stored_at
 from scenthound.search.syntax import usual_edits
-from scenthound.search.words import is_within, shared_start, terms_of
+from scenthound.search.words import article_forms, is_within, shared_start, terms_of
 
 _MAX_FORMS = 8
 _MIN_STEM_CHARS = 3
@@ -41,7 +41,10 @@ class Lexicon:
         return list(dict.fromkeys(term for terms in found for term, _ in terms))
 
     def numbers(self, term: str) -> list[str]:
-        """A term, then its regular singular or plural where a page has that."""
+        """A term, then its regular singular or plural, or its Arabic forms with and without "the".
+
+        Only forms that a page has are given.
+        """
         forms = []
         if len(term) >= _MIN_STEM_CHARS and term.isalpha():
             forms = [term + "s", term + "es", term.removesuffix("s"), term.removesuffix("es")]
@@ -49,7 +52,7 @@ class Lexicon:
         # English's stemmer tells "boxes" and "box" from "news" and "new".
         stem = Stemmer.Stemmer("en", 0).stemWord
         kin = (form for form in forms if stem(form) == stem(term) and self.frequency(form))
-        return list(dict.fromkeys([term, *kin]))
+        return list(dict.fromkeys([term, *kin, *filter(self.frequency, article_forms(term))]))
 
     def forms(self, term: str) -> list[str]:
         """A term, then the commonest terms that share its stem in one of the collection's languages."""

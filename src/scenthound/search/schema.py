@@ -11,7 +11,7 @@ from scenthound import urls
 from scenthound.records import Media, Page
 from scenthound.search.words import MAX_TERM_BYTES, fold
 
-FORMAT = "1"  # raise it with any change here or to `fold`, and old indexes are rebuilt
+FORMAT = "2"  # raise it with any change here or to `fold`, and old indexes are rebuilt
 MAX_TEXT_CHARS = 5_000_000
 FACETS = ("site", "language", "year", "media")
 

@@ -18,11 +18,22 @@ _UNSPACED = re.compile(
     "[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u31ff\u3400-\u9fff"
     "\uac00-\ud7af\uf900-\ufaff\uff66-\uff9d\U00020000-\U000323af]"
 )
-# Accents, the vowel points of Hebrew and Arabic, and invisible marks. Other marks spell the word.
+# Accents, the vowel points of Hebrew and Arabic, the Indic nukta, and invisible marks. Other marks
+# spell the word.
 _IGNORED = re.compile(
-    "[\xad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u065f\u0670\u200c\u200d\u2060\ufe00-\ufe0f]"
+    "[\xad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u065f\u0670"
+    "\u093c\u09bc\u0a3c\u0abc\u0b3c\u0cbc\u200c\u200d\u2060\ufe00-\ufe0f]"
 )
 _STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"})
+# Letters that keyboards and spellings exchange, as in Lucene's Arabic, Persian and Hindi normalisers:
+# keheh, the yehs, the hehs and teh marbuta, alef wasla, and the chandrabindu. Unicode has no such folding.
+_VARIANTS = str.maketrans(
+    "\u06a9\u06cc\u0649\u06d2\u0629\u06c1\u06be\u06d5\u06c3\u0671\u0901",
+    "\u0643\u064a\u064a\u064a\u0647\u0647\u0647\u0647\u0647\u0627\u0902",
+)
+_ARTICLES = ("ال", "وال", "بال", "كال", "فال", "لل")  # Arabic "the", alone and after a particle
+# An exponent or a note's mark is a term of its own, but the ² of m² and km² is not.
+_RAISED = re.compile(r"(?<![⁰¹²³⁴-⁹])(?<!\b[a-z])(?<!\b[a-z]{2})(?=[⁰¹²³⁴-⁹])|(?<=\d)(?=[ⁿ₀-₉])")
 _ASCII = bytes(
     byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "+#" else ord(" ") for byte in range(256)
 ).lower()
@@ -51,7 +62,7 @@ class _Table(dict[int, str]):
 def _shape_of(character: str) -> str:
     """`w` for part of a word, `u` for a term by itself, a sign for itself, a space for the rest."""
     if unicodedata.category(character)[0] in "LNM" or _IGNORED.match(character):
-        return "u" if _UNSPACED.match(character) else "w"
+        return "u" if _UNSPACED.match(character) and not character.isdecimal() else "w"
     return character if character in "+#" else " "
 
 
@@ -59,9 +70,11 @@ def _fold_character(character: str) -> str:
     match _shape_of(character):
         case "w" if character in "йЙ":  # a letter of its own, which Russian endings depend on
             return "й"
+        case "w" if character.isdecimal():
+            return str(unicodedata.decimal(character))
         case "w":
             bare = _IGNORED.sub("", unicodedata.normalize("NFD", character.casefold()))
-            return unicodedata.normalize("NFC", bare).translate(_STROKED)
+            return unicodedata.normalize("NFC", bare).translate(_STROKED).translate(_VARIANTS)
         case "u":
             return f" {character} "
     return " "
@@ -72,8 +85,13 @@ _FOLDED = _Table(_fold_character)
 
 
 def _fold_run(run: re.Match[str]) -> str:
-    # NFKC would spell the trademark sign in letters and join them to the name before it.
-    return unicodedata.normalize("NFKC", run[0].replace("™", " ")).translate(_FOLDED)
+    text = run[0]
+    if not unicodedata.is_normalized("NFKC", text):
+        # NFKC would make 231 of 2³¹, and join the letters of the trademark sign to the name before it.
+        before = run.string[max(run.start() - 3, 0) : run.start()].lower()
+        text = _RAISED.sub(" ", before + text)[len(before) :].replace("™", " ")
+        text = unicodedata.normalize("NFKC", text)
+    return text.translate(_FOLDED)
 
 
 def _fold_signs(signs: re.Match[str]) -> str:
@@ -102,6 +120,14 @@ def words_of(text: str) -> Iterator[Word]:
         word = text[start:end]
         for term in [word.lower()] if word.isascii() and word.isalnum() else terms_of(word):
             yield Word(term, start, end)
+
+
+def article_forms(term: str) -> list[str]:
+    """An Arabic term without the definite article, and with it. Other terms have no such forms."""
+    if not "\u0621" <= term[0] <= "\u064a":
+        return []
+    bare = next((term[len(each) :] for each in _ARTICLES if term[:-2].startswith(each)), term)
+    return [bare, *(article + bare for article in _ARTICLES)] if len(bare) > 1 else []
 
 
 def is_unspaced(term: str) -> bool:
