@@ -45,11 +45,10 @@ def parse(markup: bytes | str, charset: str | None = None) -> Tree:
 
 def decode(data: bytes, charset: str | None = None) -> str:
     """Decode plain text as a browser does: by its byte order mark, its label, or a guess."""
-    found = detect(data)
-    if charset and not found.bom:
+    if charset and not detect(data[:3]).bom:  # a guess from the whole would cost ten times the decoding
         with suppress(LookupError, ValueError):
             return data.decode(f"whatwg-{charset}")
-    return data.decode(found.codec or "utf-8").removeprefix("\ufeff")
+    return data.decode(detect(data).codec or "utf-8").removeprefix("\ufeff")
 
 
 def to_text(element: Element) -> str:
