@@ -1,6 +1,6 @@
 """What has changed, the versions of a page, and refreshing."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Form, Query, Request, Response
 
@@ -79,7 +79,7 @@ def changes_page(
     topic: Topic = "",
     offset: Offset = 0,
 ) -> Response:
-    state = {"now": collection.steering.activity(), "checks": collection.history.checks()}
+    state: dict[str, Any] = {"now": collection.steering.activity(), "checks": collection.history.checks()}
     try:
         found = changes(collection, since, layer, all, url, topic, _ROWS, offset)
     except ScenthoundError as error:
