@@ -179,6 +179,23 @@ def test_a_rebuild_loses_only_the_damaged_page(site, collect):
     assert (site.requested, paths(collection, all=True)) == (["/1"], before)
 
 
+def test_what_was_forgotten_stays_forgotten(site, collect):
+    collection = collect(site.url())
+    collection.crawl()
+    lose_database(collection, leaving=(collection.path / "state.db").read_bytes()[:20_000])
+    collection.check(repair=True)
+    collection.forget([site.url("/1")])
+    assert not list(collection.path.glob("*corrupt*")) and collection.check().is_sound
+    before = paths(collection, all=True)
+    lose_database(collection)
+    site.log.clear()
+
+    collection.check(repair=True)
+    collection.crawl()
+
+    assert paths(collection, all=True) == before and "/1" not in {*before, *site.requested}
+
+
 def test_wrong_totals_and_a_damaged_index_are_put_right(site, collect):
     collection = collect(site.url())
     before = collection.crawl().pages
@@ -247,4 +264,5 @@ def test_a_collection_of_each_format_checks_clean_and_can_be_rebuilt(sample, tmp
 
         columns = ("id", "title", "fetched_at", "depth", "source", "found_on", "form", "query")
         assert rows_of(lost, tmp_path, *columns) == rows_of(kept, tmp_path, *columns)
-        assert changes_of(lost) == changes_of(kept)
+        then, now = ([(c.url, c.change) for c in each.history.stream(all=True)] for each in (kept, lost))
+        assert sorted(now) == sorted(then) != []

@@ -81,6 +81,8 @@ def plan(folder: Folder, keys: Iterable[str] = ()) -> Erasure:
 def carry_out(folder: Folder, erasure: Erasure) -> bool:
     """Erase now and return True, or leave the erasure to the crawl that is running."""
     commit_to(folder, erasure)
+    for corrupt in folder.path.glob("state.db.corrupt-*"):  # a repair kept it, and it cannot be edited
+        corrupt.unlink()
     return _try_to_complete(folder)
 
 

@@ -13,15 +13,16 @@ from pathlib import Path
 
 from sqlalchemy import func, select
 
-from scenthound.api import checking
+from scenthound.api import checking, forgetting
 from scenthound.api.checking import Checked, OnStep, Problem
 from scenthound.api.running import in_thread, result_of
 from scenthound.archive import FileName
-from scenthound.archive.captures import in_commit_order
+from scenthound.archive.captures import in_commit_order, is_format_0001
 from scenthound.config import Settings, is_url
 from scenthound.crawl import keeper, launch
 from scenthound.crawl.examples import load_examples
 from scenthound.crawl.indexer import catch_up
+from scenthound.crawl.presets import RESEARCHERS
 from scenthound.crawl.recovery import Recovery
 from scenthound.errors import ScenthoundError
 from scenthound.focus.strategies import order_for
@@ -39,6 +40,7 @@ from scenthound.store import (
     schema,
 )
 from scenthound.store.database import Database, DatabaseLost
+from scenthound.suppression import Suppressions, url_key
 from scenthound.visits import Lane
 
 _FORM_CHOICES = "which forms were allowed, denied or filled in"
@@ -64,7 +66,9 @@ def repair(folder: Folder, on_step: OnStep) -> Checked:
 
 
 def _repair(folder: Folder, problems: list[Problem], on_step: OnStep) -> Checked:
-    database, settings, is_rebuilt = folder.database, folder.settings(), folder.rebuild_file.exists()
+    if is_rebuilt := folder.rebuild_file.exists():
+        _salvage_suppressions(folder)
+    database, settings = folder.database, folder.settings()
     with database.write() as db:
         leases.reap(db, settings.delay, everyone=not database.is_shared)
         if leases.alive(db):
@@ -94,6 +98,7 @@ def _repair(folder: Folder, problems: list[Problem], on_step: OnStep) -> Checked
         if settings.has_topic:
             keeper.judge_again(database, settings)
         launch.update_records(folder, settings)
+    forgetting.after_run(folder)
     catch_up(folder, rebuild=is_rebuilt or bool(of_index))
     on_step("Judging and indexing pages", 1, 1)
     with database.write() as db:
@@ -239,10 +244,26 @@ def _replay(folder: Folder, settings: Settings, on_step: OnStep) -> int:
     return recovery.recorded
 
 
+def _corrupt_file(folder: Folder) -> Path | None:
+    name = folder.rebuild_file.read_text()
+    return folder.path / name if name else None
+
+
+def _salvage_suppressions(folder: Folder) -> None:
+    """Add to the settings what only the corrupt database lists as forgotten, in either format."""
+    if corrupt := _corrupt_file(folder):
+        settings = folder.settings()
+        entries = [
+            str(entry) for (entry,) in integrity.read_raw(corrupt, "SELECT entry FROM forgotten") or ()
+        ]
+        keys = [url_key(str(url)) for (url,) in integrity.read_raw(corrupt, "SELECT url FROM withheld") or ()]
+        listed = Suppressions([*settings.forgotten, *entries]).plus(keys)
+        folder.save(settings.changed({"forgotten": sorted(listed.entries)}))
+
+
 def _salvage(folder: Folder) -> list[str]:
     """Copy what the user had put in from a corrupt database. Returns what could not be saved."""
-    name = folder.rebuild_file.read_text()
-    corrupt = folder.path / name if name else None
+    corrupt = _corrupt_file(folder)
     with folder.database.write() as db:
         lost = [
             what
@@ -252,4 +273,10 @@ def _salvage(folder: Folder) -> list[str]:
         lost += [] if corrupt and integrity.salvage_form_choices(db, corrupt) else [_FORM_CHOICES]
         latest = func.coalesce(select(func.max(schema.changes.c.seq)).scalar_subquery(), 0)
         db.execute(schema.alerts.update().values(seen=latest, sent=latest))  # the log's numbers are new
-    return [*([", ".join(lost)] if lost else []), *_ALWAYS_LOST]
+        files = captures.archive_lengths(db)
+    said = [", ".join(lost)] if lost else []
+    settings = folder.settings()
+    is_old = bool(files) and all(is_format_0001(folder.archive, file) for file in files)
+    if is_old and settings.preset == RESEARCHERS and not settings.forgotten:
+        said.append("removals of people by the earlier release, which kept their pages: remove them again")
+    return [*said, *_ALWAYS_LOST]
