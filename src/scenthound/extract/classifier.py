@@ -59,7 +59,7 @@ class Features(Generic[Total]):
     """Add up the values of a block's feature groups: their weights to score it, or their names to train."""
 
     def __init__(self, outline: Outline, value_of: Callable[[Group], Total]) -> None:
-        self._outline = outline
+        self._outline: Outline = outline
         self._value_of: Callable[[Group], Total] = value_of
         self._inherited: dict[Box, Total] = {}
         self._contexts: dict[Box, Total] = dict.fromkeys(outline.frame, value_of(("frame",)))

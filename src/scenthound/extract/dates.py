@@ -27,7 +27,6 @@ _SPELLINGS = [
         r"(?<![\d/-])(?P<either>\d\d?)[/-](?P<other>\d\d?)[/-](?P<year>\d{4})(?!\d)",
     )
 ]
-_YEARS = range(1000, 3000)
 
 
 def date_in(text: str, language: str = "") -> date | None:
@@ -50,8 +49,6 @@ def _date_of(parts: dict[str, str], language: str) -> date:
     year = int(parts["year"].lstrip("'"))
     if len(parts["year"]) < 4:
         year += 2000 if year < 70 else 1900
-    if year not in _YEARS:
-        raise ValueError(year)
     if "either" not in parts:
         month = parts["month"].lower()
         return date(year, int(month) if month.isdigit() else _months(language)[month], int(parts["day"]))

@@ -54,6 +54,7 @@ _NAME_END = re.compile(r" [-–—/] |[(\d\n|·•]| (?:on|am|le|el|in|at|for|f�
 # "And" parts two full names, and not the words of "Ministry of Trade and Industry".
 _NAME_BREAK = re.compile(r";|,? (?:and|und|et|&) (?=\S+ \S)(?!\S+ \S+ \S+ \S)")
 _AUTHOR_MARKS = "[rel~=author], [itemprop~=author], .author, .byline, .p-author, [class*=author-name]"
+_YEARS = range(1450, 2100)  # templates write 0001 or 9999 for "none"
 _DIGITS = re.compile(r"\d{4}|\d\.\d\d?\.\d")
 _AROUND, _AFTER_TITLE = 3, 6  # where a byline stands, in blocks
 _BARE_LETTERS = 45  # a line with no more than this is a date, with at most a weekday, a place or a rubric
@@ -68,7 +69,8 @@ def publication_of(url: str, head: Head, main: MainText, language: str) -> Publi
     byline = _Byline(main)
     days = (date_in(text, language) for text in _stated_dates(url, head, byline))
     authors = map(_names_in, _stated_authors(head, byline))
-    return Publication(next(filter(None, days), None), next(filter(None, authors), ()))
+    published = next((day for day in days if day and day.year in _YEARS), None)
+    return Publication(published, next(filter(None, authors), ()))
 
 
 def _stated_dates(url: str, head: Head, byline: "_Byline") -> Iterator[str]:
