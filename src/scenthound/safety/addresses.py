@@ -13,7 +13,8 @@ _SUFFIX = re.compile(r"\.([A-Za-z]\w{0,5})$")
 _SCRIPTS = frozenset(
     {"php", "php3", "asp", "aspx", "ashx", "jsp", "jspa", "do", "action", "cgi", "pl", "cfm"}
 )
-_ID = re.compile(r"\d+|[\w%-]*[a-z]\.\d+|\d+-[\w%-]+|(?=[a-f-]*\d)[0-9a-f-]{12,}|[A-Z]+-\d+")
+_PAGES = _SCRIPTS | {"", "htm", "html", "json"}
+_ID = re.compile(r"\d+|[\w%-]*[a-z]\.\d+|\d+-[^\W\d][\w%-]*|(?=[a-f-]*\d)[0-9a-f-]{12,}|[A-Z]+-\d+")
 _DATE = re.compile(r"/(?:19|20)\d\d(?:/[01]?\d(?:/[0-3]?\d)?)?/$")
 _RANDOM = re.compile(r"(?![a-z_-]+$)[\w+/\\=:.|-]{8,}")
 _SPECIAL_PAGE = re.compile(r"sp[eé][cz]ial\w*:", re.IGNORECASE)  # a wiki's tools, among its articles
@@ -88,8 +89,10 @@ class Address:
         precedes_id = bool(after) and is_id(after[0]) and not _DATE.search(f"/{after[0]}/")
         if _SPECIAL_PAGE.match(text):
             is_name = False
+        elif text[0].isdigit() or (after and suffix_of(after[-1]) not in _PAGES and not self.parameters):
+            is_name = True  # a slug after its id, or the folder of a file
         elif suffix_of(text) and not is_script:
-            is_name = not (suffix_of(text) in ("htm", "html", "json") and self.has_id)
+            is_name = not (suffix_of(text) in _PAGES and self.has_id)
         else:
             is_listed = is_dated or (bool(before) and _TITLES.fullmatch(before[-1].lower()) is not None)
             # Signed in, /api/ is more likely the interface than its manual.

@@ -7,7 +7,9 @@ a link text that says the same, rel=nofollow or a token. Signed in, less is need
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from scenthound.records import Link
 from scenthound.safety.addresses import (
@@ -35,7 +37,9 @@ from scenthound.safety.wording import any_of
 _SHOWN_CHARS = 60
 _ASIDE = re.compile(r"(?<=\w)\s*[(\[].*")  # "Log out (ann)"
 _CONTROL_PANEL = any_of(r"wp-admin admin(?:istrator|cp)? adm acp modcp")
-_VIEWS = any_of(r"view show list display read print search browse get index download export hist rev diff")
+_VIEWS = any_of(
+    r"view show list display read print search find browse get index download export hist rev diff"
+)
 
 
 class Hazard(NamedTuple):
@@ -88,6 +92,8 @@ class Guard:
         return "" if found and _without_spelling(url) in self._seeds else found
 
     def _first(self, url: str, anchor: str, *, nofollow: bool = False) -> str:
+        if "?" not in url and not any(map(_may_matter, url.split("/")[3:])) and not _command_in_text(anchor):
+            return ""  # most links end here
         for hazard in hazards(url, anchor, is_signed_in=self._is_signed_in, nofollow=nofollow):
             if not (self._names(url, hazard.part) or self._starts_in(url, hazard.part)):
                 return hazard.detail
@@ -179,11 +185,12 @@ class _Reading:
         if COMMAND_PARAMETER.fullmatch(name):
             if command := command_within(value):
                 is_sure = command.strength > Strength.AMBIGUOUS or self._is_signed_in
+                is_open_to_all = command.effect is Effect.VOTE or command.has_object or self._nofollow
+                is_seconded = self._has_secret() or (is_open_to_all and self._is_seconded(command))
                 # One letter may stand for anything, such as an author.
                 is_command = len(name) > 1 or command_named(value) or "/" in value
-                return command if is_command and (is_sure or self._is_seconded(command)) else None
-            is_guarded = self._is_signed_in and (self._nofollow or self._has_secret())
-            if is_guarded and len(name) > 1 and not _VIEWS.search(value.lower()):
+                return command if is_command and (is_sure or is_seconded) else None
+            if self._is_signed_in and self._nofollow and len(name) > 1 and not _VIEWS.search(value.lower()):
                 return Command(Strength.AMBIGUOUS, Effect.MODERATION, value)
             return None
         if command := command_named(name):
@@ -216,7 +223,7 @@ class _Reading:
             is_counter = bool(self._anchor) and not words_in(self._anchor)  # "12", "♥"
             return is_signed_in or is_counter or self._nofollow or bool(self._said and self._said.has_object)
         is_aimed = step.precedes_id or (is_last and address.has_id)
-        if is_signed_in and (is_aimed or (is_last and (at > 1 or command.has_object))):
+        if is_signed_in and (is_aimed or (is_last and (at > 1 or step.is_script))):
             return self._is_seconded(command) or (command.has_object and is_aimed)
         is_ballot = step.is_script and command.effect is Effect.VOTE
         return is_aimed and (is_ballot or self._nofollow or bool(self._said and self._said.has_object))
@@ -237,6 +244,12 @@ class _Reading:
             if address.step(at, is_signed_in=self._is_signed_in).is_name:
                 names.append(text)
         return any({*said} <= {*words} or "".join(said) in words for words in map(words_in, names))
+
+
+@lru_cache(maxsize=20_000)
+def _may_matter(step: str) -> bool:
+    stem = stem_of(unquote(step))
+    return bool(command_named(stem) or is_cart(stem) or _CONTROL_PANEL.fullmatch(stem))
 
 
 def _command_in_text(anchor: str) -> Command | None:

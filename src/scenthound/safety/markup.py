@@ -9,7 +9,7 @@ _METHODS = ("data-method", "data-turbo-method", "up-method", "data-ajax-method")
 _REQUESTS = ("hx-post", "hx-put", "hx-patch", "hx-delete", "data-hx-post", "data-hx-delete")
 _QUESTIONS = ("data-confirm", "data-turbo-confirm", "hx-confirm", "up-confirm", "data-ajax-confirm")
 _MARKED = f"a:is({', '.join(f'[{name}]' for name in (*_METHODS, *_REQUESTS, *_QUESTIONS, 'onclick'))})"
-_CONFIRMS = re.compile(r"confirm|are.?you.?sure", re.IGNORECASE)
+_CONFIRMS = re.compile(r"confirm\w{0,30}\s*[(.]|are.?you.?sure", re.IGNORECASE)
 # "You are leaving our site. Continue?" guards a plain link.
 _LEAVING = re.compile(r"leav(?:e|ing)|external|third.party|verlassen|quitte", re.IGNORECASE)
 _OVERRIDE = re.compile(r"method=\"(?:delete|put|patch)\"|hx-(?:delete|put|patch)")

@@ -78,7 +78,7 @@ _VERBS = {
     (Effect.COMMENT, Strength.LEADING): "reply resend antworten repondre responder ответить",
     (Effect.COMMENT, Strength.AMBIGUOUS): "send submit report flag spam melden signaler denunciar 举报",
     (Effect.VOTE, Strength.CLEAR): """
-        vote upvote downvote unvote abstimmen votar votez vota glosuj голосовать 投票する""",
+        vote upvote downvote voteup votedown unvote abstimmen votar votez vota glosuj голосовать 投票する""",
     (Effect.VOTE, Strength.LEADING): "unlike dislike unstar bewerten 点赞 👍 👎",
     (Effect.VOTE, Strength.AMBIGUOUS): "like rate star react thank thanks thankyou recommend helpful voter",
     (
@@ -87,13 +87,14 @@ _VERBS = {
     ): "upload hochladen televerser speichern enregistrer guardar opslaan сохранить",
     (Effect.EDIT, Strength.LEADING): """
         edit add create save insert rename modify revert rollback undo undelete untrash duplicate toggle
+        moveup movedown
         bearbeiten andern hinzufugen hinzufuegen erstellen modifier editer ajouter creer editar modificar
         agregar anadir adicionar crear criar modifica aggiungi bewerk bewerken toevoegen redigera rediger
         muokkaa edytuj dodaj upravit pridat duzenle ekle править редактировать изменить добавить создать
         编辑 編輯 編集 追加 添加 편집 수정 تعديل""",
     (Effect.EDIT, Strength.AMBIGUOUS): """
         new make update change move copy clone fork merge restore import install upgrade reset sync
-        rebuild build run execute retry restart start stop""",
+        rebuild build run execute retry restart stop""",
     (Effect.MODERATION, Strength.LEADING): """
         approve unapprove disapprove reject publish activate enable disable unlock unblock unban unpin unhide
         unstick unflag unarchive unprotect reopen unassign dismiss impersonate suspend moderate markread
@@ -108,9 +109,7 @@ _CARTS = frozenset(
     """cart basket shoppingcart shoppingbasket checkout wishlist warenkorb panier carrito carrinho carrello
     winkelwagen varukorg koszyk kosik sepet korzina""".split()  # noqa: SIM905
 )
-_FILLERS = frozenset(
-    {"do", "btn", "button", "form", "ajax", "admin", "as", "to", "from", "now", "up", "down"}
-)
+_FILLERS = frozenset({"do", "btn", "button", "form", "ajax", "admin", "as", "to", "from", "now"})
 _OBJECTS = _CARTS | frozenset(
     """my me it this all read unread selected page post
     comment topic thread forum forums message messages msg mail item entry record row file files image photo
@@ -125,7 +124,10 @@ _COMMANDS = {
     for verb in verbs.split()
 }
 _WORDS = _COMMANDS.keys() | _OBJECTS | _FILLERS
-_BEGINNINGS = frozenset(word[:2] for word in _WORDS)
+# Few texts begin as a command can, so this test spares nearly all of them the rest.
+_BEGINNINGS = frozenset(word[:3] for word in _WORDS) | {
+    short + word[0] for short in _WORDS if len(short) == 2 for word in _WORDS
+}
 _LONGEST = max(map(len, _WORDS))
 _WORD = re.compile(r"(?:[^\W\d]|[\u0900-\u0e7f])+|[🗑🛒👍👎]")
 _TWO = re.compile(r"(?<=[a-z])2(?=[a-z])")  # add2cart
@@ -142,7 +144,10 @@ def command_named(text: str) -> Command | None:
 
     "Delete this post" and "deletepost" are commands. "Delete key" and "basketball" are not.
     """
-    if len(text) > MAX_COMMAND_CHARS or not (words := _split("".join(words_in(text)))):
+    start = text[:3].lower()
+    if len(text) > MAX_COMMAND_CHARS or (start.isascii() and start.isalpha() and start not in _BEGINNINGS):
+        return None
+    if not (words := _split("".join(words_in(text)))):
         return None
     command = max((_COMMANDS[word] for word in words if word in _COMMANDS), default=None)
     if command and not _CARTS.isdisjoint(words):
@@ -179,7 +184,7 @@ def _split(letters: str) -> tuple[str, ...]:
     """Cut letters into known words, the longest first. The result is empty if any are left over."""
     if letters in _WORDS:
         return (letters,)
-    if letters[:2] in _BEGINNINGS:
+    if letters[:3] in _BEGINNINGS:
         for end in range(min(len(letters) - 1, _LONGEST), 1, -1):
             if letters[:end] in _WORDS and (rest := _split(letters[end:])):
                 return (letters[:end], *rest)
