@@ -7,7 +7,6 @@ before any begins the next, which keeps that stage's code and tables in the proc
 a third of the time.
 """
 
-import os
 import traceback
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -76,7 +75,7 @@ class Analyst:
     ) -> None:
         self._settings, self._classifier, self._scope = settings, classifier, Scope(settings)
         self._spotter = Spotter(settings, self._scope, reads_links=reads_links)
-        self._describes = reads_links or settings.has_preset or _may_sign_in(settings)
+        self._describes = reads_links or settings.has_preset
         self._model = PageModel.of(Settings())
         self._settled: set[int] = set()
         self._preset = None
@@ -261,9 +260,3 @@ def _refused(response: Response, body: bytes | Failure) -> Ending:
 
 def _challenged(detail: str) -> Ending:
     return Ending(State.FAILED, Verdict.CHALLENGE, detail, may_pass=True)
-
-
-def _may_sign_in(settings: Settings) -> bool:
-    """If so, links need their anchors, by which one that signs out is known."""
-    variables = (f"SCENTHOUND_{name}" for name in ("COOKIES", "CREDENTIALS", "USER", "HEADERS", "FORM"))
-    return bool(settings.cookies or settings.credentials) or any(map(os.environ.get, variables))

@@ -32,6 +32,10 @@ def _keep_what_requests_brought() -> None:
 
 def _keep_link_hazards() -> None:
     op.add_column("urls", sa.Column("hazard", sa.Text, nullable=False, server_default=sa.text("''")))
+    for table in ("urls", "counters"):
+        op.execute(f"UPDATE {table} SET reason = 'may change the site' WHERE reason = 'sign-out link'")
+    # The next crawl that sends forms then saves a new verdict on each.
+    op.execute("UPDATE forms SET is_due = true")
 
 
 def _keep_unchecked_pages() -> None:
