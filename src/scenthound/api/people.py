@@ -3,7 +3,8 @@
 import os
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -28,12 +29,15 @@ from scenthound.people import (
     recognition,
     select,
 )
+from scenthound.records import Media, Place
 from scenthound.store import erasing, people, records
 from scenthound.store.erasing import Erasure, delete_where
-from scenthound.store.schema import corrections, identities
+from scenthound.store.pages import text_of
+from scenthound.store.schema import corrections, identities, urls, versions
 from scenthound.suppression import Suppressions, url_key
 
 COLUMNS = tuple(field.name for field in fields(Person))
+_CHUNK = 1000
 _MERGING_SHARE = 0.1  # of the time, while a crawl changes the readings faster than they can be merged
 
 
@@ -118,9 +122,8 @@ class People:
         as_read = [each.name for each in self._merged if each.id == person.id]  # before any correction
         patterns = [recognition.mention_of(name) for name in {person.name, *as_read} if name.strip()]
         own = forgetting.plan(folder, _keys_of(folder, set(person.urls), rereading.readings_of(folder))).ids
-        with folder.database.read() as db:
-            found = erasing.urls_with(db, lambda text: any(each.search(text) for each in patterns), but=own)
-        return sorted(found)
+        texts = _stored_texts(folder, but=own)
+        return sorted({url for url, text in texts if any(each.search(text) for each in patterns)})
 
     @property
     def _lexicon(self) -> Lexicon:
@@ -186,6 +189,25 @@ def suppress_returned(folder: Folder) -> None:
             url for person in everyone if not returned.isdisjoint(person.urls) for url in person.urls
         }
         forgetting.commit_to(folder, forgetting.plan(folder, _keys_of(folder, returned, readings)))
+
+
+def _stored_texts(folder: Folder, *, but: Container[int]) -> Iterator[tuple[str, str]]:
+    """Each version's address with its text, and with its markup's, since a list of staff is often a menu."""
+    from scenthound.archive import Damaged
+    from scenthound.archive.erasing import texts_of
+
+    stored = urls.select().where(exists().where(versions.c.page == urls.c.id))
+    for page in folder.database.scan(stored, urls.c.id, _CHUNK):
+        if page.id in but:
+            continue
+        with folder.database.read() as db:
+            its = db.execute(versions.select().where(versions.c.page == page.id)).all()
+        for version in its:
+            yield page.url, f"{version.title} {text_of(version.packed_text)}"
+            if version.media == Media.HTML and version.length:
+                with suppress(Damaged):
+                    response = folder.archive.read(Place(version.file, version.start, version.length))
+                    yield from ((page.url, text) for text in texts_of(response))
 
 
 def _keys_of(folder: Folder, pages: set[str], readings: list[Reading]) -> list[str]:

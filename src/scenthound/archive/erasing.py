@@ -20,6 +20,7 @@ from scenthound.archive.files import Archive
 from scenthound.archive.members import Gap, Member
 from scenthound.archive.reading import responses_in
 from scenthound.extract.media import body_of, charset_of
+from scenthound.records import Response
 
 _GZIP_HEADER = b"\x1f\x8b\x08\0\0\0\0\0\0\xff"
 _BLOCK_BYTES = 65_535  # the most that one stored deflate block holds
@@ -30,7 +31,7 @@ _FIELD = re.compile(
     rf"^(warc-type|content-type|{'|'.join(_ADDRESS_FIELDS)}):[ \t]*([^\r\n]*)", re.IGNORECASE | re.MULTILINE
 )
 _TAG = re.compile(r"<[^<>]*>")
-_MAX_LIST_BYTES = 1 << 30
+_MAX_BODY_BYTES = 1 << 30
 _SHARED_TYPES = re.compile(r"css|script|font")  # other pages of the site need these for replay
 
 Span = tuple[int, int]
@@ -91,12 +92,17 @@ def _spans(
 def _shows(member: Member | Gap, rows: list[set[str]]) -> bool:
     """Whether a response has all the words of one of the rows."""
     for response in responses_in(io.BytesIO(member.record)) if isinstance(member, Member) else ():
-        if isinstance(body := body_of(response, _MAX_LIST_BYTES), bytes):
-            markup = dom.decode(body, charset_of(response.header("content-type")))
-            # A tag may part two words, or highlight a piece of one.
-            words = {word for gap in ("", " ") for word in _words(html.unescape(_TAG.sub(gap, markup)))}
-            return any(row and row <= words for row in rows)
+        words = _words(" ".join(texts_of(response)))
+        return any(row and row <= words for row in rows)
     return False
+
+
+def texts_of(response: Response) -> Iterator[str]:
+    """All the text in a response's markup, twice: a tag may part words, or highlight a piece of one."""
+    body = body_of(response, _MAX_BODY_BYTES)
+    sent = dom.decode(body, charset_of(response.header("content-type"))) if isinstance(body, bytes) else ""
+    for markup in filter(None, (sent, response.rendered)):
+        yield from (html.unescape(_TAG.sub(gap, markup)) for gap in (" ", ""))
 
 
 def _words(text: str) -> set[str]:

@@ -7,7 +7,7 @@ database that was restored from a backup. A page's `pasts` stay. They hold only 
 
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -139,15 +139,6 @@ def row_texts(db: Connection, erasure: Erasure) -> list[str]:
     """The texts of the erased records that had no page of their own, and were cut from lists of results."""
     rows = rows_in(db, select(urls.c.id).where(urls.c.role == Role.ROW), urls.c.id, erasure.pages)
     return list(texts(db, [row.id for row in rows]))
-
-
-def urls_with(db: Connection, is_sought: Callable[[str], bool], *, but: Collection[int]) -> set[str]:
-    """The addresses of the pages, other than some, with a version whose title and text pass a test."""
-    query = select(*urls.c["id", "url"], *versions.c["title", "packed_text"])
-    rows = _streamed(db, query.join(versions, versions.c.page == urls.c.id))
-    return {
-        row.url for row in rows if row.id not in but and is_sought(f"{row.title} {text_of(row.packed_text)}")
-    }
 
 
 def offsets(db: Connection, erasure: Erasure) -> tuple[dict[str, set[int]], dict[str, set[int]]]:
