@@ -18,7 +18,6 @@ __all__ = [
     "list_text",
     "parse",
     "to_markdown",
-    "to_text",
 ]
 
 VERBATIM = "x-verbatim"  # the tag of an element whose text goes into Markdown unescaped
@@ -28,9 +27,6 @@ _MARKDOWN = Markdown(
     tables=Markdown.Tables(cell_blocks="text"), converters={VERBATIM: lambda element, _: element.text}
 )
 _RUN_TOGETHER = ("center", "dir", "legend", "option", "address")  # blocks that the renderers take for inline
-# As plain text, a list would gain numbers and a table padding: its rows times its widest cell.
-_AS_BLOCKS = (*_RUN_TOGETHER, "summary", "ol", "table", "caption", "tr")
-_CELLS = ("td", "th")
 
 
 def parse(markup: bytes | str, charset: str | None = None) -> Tree:
@@ -49,17 +45,6 @@ def decode(data: bytes, charset: str | None = None) -> str:
         with suppress(LookupError, ValueError):
             return data.decode(f"whatwg-{charset}")
     return data.decode(detect(data).codec or "utf-8").removeprefix("\ufeff")
-
-
-def to_text(element: Element) -> str:
-    """The text, with a line break after each block or table row. This flattens the element's tables."""
-    for inner in list(element.iter_elements(_AS_BLOCKS + _CELLS, include_self=True)):
-        if inner.tag in _CELLS:
-            inner.tag = "span"
-            inner.append(Text(" "))
-        else:
-            inner.tag = "div"
-    return element.to_text(_PLAIN)
 
 
 def list_text(element: Element) -> str:

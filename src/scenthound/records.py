@@ -91,6 +91,8 @@ class Place:
 class Media(StrEnum):
     HTML = "html"
     PDF = "pdf"
+    OFFICE = "office"  # a document, presentation or spreadsheet
+    EPUB = "epub"
     TEXT = "text"
     SITEMAP = "sitemap"
     FEED = "feed"

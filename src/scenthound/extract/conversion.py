@@ -3,7 +3,7 @@
 import re
 
 from scenthound import dom
-from scenthound.dom import Element, Text
+from scenthound.dom import Element, Text, Tree
 from scenthound.extract.content import NO_SELECTORS, Selectors
 from scenthound.extract.maintext import main_text
 from scenthound.extract.metadata import head_of
@@ -17,10 +17,14 @@ _BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
 
 
 def markdown(response: Response, body: bytes, selectors: Selectors = NO_SELECTORS) -> str:
-    """The main content of a page, a PDF or a text; nothing for other media."""
+    """The main content of a page, a document or a text; nothing for other media."""
     match media_of(response, body):
         case Media.HTML:
-            return _from_page(response, body, selectors)
+            return _from_page(response, tree_of(response, body), selectors)
+        case Media.OFFICE | Media.EPUB:
+            from scenthound.extract import office
+
+            return _from_page(response, tree, office.WHOLE) if (tree := office.tree_of_file(body)) else ""
         case Media.TEXT:
             text = plain_text_of(response, body)
             is_markdown = "markdown" in response.header("content-type")
@@ -33,8 +37,7 @@ def markdown(response: Response, body: bytes, selectors: Selectors = NO_SELECTOR
             return ""
 
 
-def _from_page(response: Response, body: bytes, selectors: Selectors) -> str:
-    tree = tree_of(response, body)
+def _from_page(response: Response, tree: Tree, selectors: Selectors) -> str:
     head = head_of(tree, response.request.url)
     return markdown_of(main_text(tree, head.summary, selectors), head.base)
 

@@ -13,7 +13,7 @@ _GZIP = b"\x1f\x8b"
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE | re.ASCII)
 # The binary data bytes of the MIME Sniffing Standard, section 3.
 _BINARY = bytes([*range(0x09), 0x0B, *range(0x0E, 0x1B), *range(0x1C, 0x20)])
-_SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"PK\x03\x04", b"%!PS", b"{\\rtf")
+_SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"PK\x03\x04", b"%!PS")
 _FIRST_TAG = re.compile(
     rb"(?:\s|<\?[^>]*>|<!--.*?-->|<!doctype\s++(?!html)[^>[]*+(?:\[[^]]*+\]\s*)?>)*+"
     rb"<(?:[\w.-]+:)?(!doctype|[\w-]+)",
@@ -26,6 +26,13 @@ _ROOTS = {
     b"feed": Media.FEED,
 }
 _PAGE_OPENERS = {b"!doctype", b"html", b"head", b"body", b"title", b"frameset"}
+_OFFICE_PART = re.compile(
+    rb"\[Content_Types]\.xml|_rels/\.rels|docProps/|application/vnd\.oasis\.opendocument"
+)
+_OFFICE_TYPES = (
+    *("application/msword", "application/vnd.ms-excel", "application/vnd.ms-powerpoint"),
+    *("application/vnd.openxmlformats-officedocument.", "application/vnd.oasis.opendocument."),
+)
 _HTML_TYPES = {"text/html", "application/xhtml+xml"}
 _TEXT_TYPES = {"text/plain", "text/markdown", "text/x-markdown", "text/x-rst"}
 _UNKNOWN_TYPES = {"", "*/*", "unknown/unknown", "application/unknown", "application/octet-stream"}
@@ -39,6 +46,8 @@ def sniff(body: bytes, content_type: str) -> Media:
     start = _start_of(body, charset_of(content_type) or "")
     if start.startswith(b"%pdf-") or (declared == "application/pdf" and b"%pdf-" in start):
         return Media.PDF
+    if media := _sniff_document(body, declared):
+        return media
     if body.startswith(_SIGNATURES):
         return Media.OTHER
     tag = match[1] if (match := _FIRST_TAG.match(start)) else b""
@@ -56,6 +65,19 @@ def sniff(body: bytes, content_type: str) -> Media:
     if declared in _UNKNOWN_TYPES:
         return Media.HTML if tag and not start.startswith(b"<?xml") else Media.TEXT
     return Media.TEXT if declared in _TEXT_TYPES else Media.OTHER
+
+
+def _sniff_document(body: bytes, declared: str) -> Media | None:
+    """Know an office file or an e-book by its first bytes, which are all that a download has at first."""
+    is_declared = declared.startswith(_OFFICE_TYPES)
+    if body.startswith(b"PK\x03\x04"):
+        start = body[:SNIFFED_BYTES]
+        if b"application/epub+zip" in start or declared == "application/epub+zip":
+            return Media.EPUB
+        return Media.OFFICE if is_declared or _OFFICE_PART.search(start) else None
+    # Installers and mail are compound files too.
+    is_compound = body.startswith(b"\xd0\xcf\x11\xe0") and (is_declared or declared in _UNKNOWN_TYPES)
+    return Media.OFFICE if is_compound or body.startswith(b"{\\rtf") else None
 
 
 def max_bytes_for(media: Media, max_bytes: int) -> int:
