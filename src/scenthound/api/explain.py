@@ -9,13 +9,13 @@ from sqlalchemy import Connection, select
 from scenthound import reasons
 from scenthound.agents import product_tokens
 from scenthound.config import Settings
+from scenthound.crawl.junk_last import tier_in
 from scenthound.errors import ScenthoundError
 from scenthound.fetch import agent_string
 from scenthound.focus.relevance import PageModel
 from scenthound.folder import Folder
 from scenthound.records import Verdict
 from scenthound.schedule.acceptance import OUTAGE_S, Symptom
-from scenthound.schedule.junk_last import tier_in
 from scenthound.schedule.patterns import Tier
 from scenthound.schedule.robots import Robots
 from scenthound.schedule.scope import Scope

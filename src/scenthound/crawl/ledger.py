@@ -16,10 +16,10 @@ from scenthound.archive import Appended, Writer
 from scenthound.config import Settings
 from scenthound.crawl.gate import Copy
 from scenthound.crawl.inquiries import Inquiries
+from scenthound.crawl.junk_last import JunkLast
 from scenthound.crawl.keeper import Keeper
 from scenthound.focus.order import Order
 from scenthound.records import Place
-from scenthound.schedule.junk_last import JunkLast
 from scenthound.schedule.outages import Outages
 from scenthound.schedule.scope import Scope
 from scenthound.store import (

@@ -16,6 +16,7 @@ import msgspec
 from scenthound.archive import Archive
 from scenthound.config import Settings
 from scenthound.crawl.gate import Fetcher, Gate, client_for, credentials_of
+from scenthound.crawl.junk_last import JunkLast
 from scenthound.crawl.ledger import Ledger
 from scenthound.crawl.pool import Pool
 from scenthound.crawl.visitor import Visitor
@@ -27,7 +28,6 @@ from scenthound.focus.learned import Learned
 from scenthound.focus.order import Order
 from scenthound.focus.strategies import order_for
 from scenthound.focus.trained import Trained
-from scenthound.schedule.junk_last import JunkLast
 from scenthound.schedule.workbench import Workbench
 from scenthound.store import classifiers, identity, leases, runs
 from scenthound.store.database import Database

@@ -70,9 +70,10 @@ def plain_text_of(response: Response, body: bytes) -> str:
 def _read_file(response: Response, body: bytes, media: Media) -> tuple[Document, dict[str, Link]]:
     url = response.request.url
     if media in (Media.SITEMAP, Media.FEED):
-        from scenthound.extract.listings import entries_of
+        from scenthound.extract.listings import entries_of, is_cut
 
-        return Document(media), entries_of(body, url)
+        entries = entries_of(body, url)
+        return Document(media, is_cut=is_cut(body, len(entries))), entries
     if media is Media.TEXT:
         document = _document_of(response, media, plain_text_of(response, body))
         verdict = verdict_on(document.title, "", document.text)
