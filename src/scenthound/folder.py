@@ -105,20 +105,21 @@ class Folder:
     @cached_property
     def database(self) -> Database:
         """The database, which is made for a new collection but never in place of one that was lost."""
-        location = self.database_location
+        # Read before the database, or a first run that begins in between would look like a loss.
+        location, has_crawled = self.database_location, self.has_crawled
         if self.rebuild_file.exists():
             raise DatabaseLost(
                 f"The database of {self.path} is only partly rebuilt",
                 f"Unless a repair is running, finish it with: scenthound check {self.path} --repair",
             )
-        if isinstance(location, Path) and not location.exists() and self.has_crawled:
+        if isinstance(location, Path) and not location.exists() and has_crawled:
             raise self._lost(f"{location} is missing")
         database = Database(location)
         with database.read() as db:
             collection_id = identity.read(db).id if runs.latest(db) else None
         if collection_id:
             self.save_id(collection_id)
-        elif self.has_crawled:
+        elif has_crawled:
             database.close()
             raise self._lost(f"{database.name} is empty, though the collection has been crawled")
         return database
@@ -133,14 +134,13 @@ class Folder:
     @property
     def has_crawled(self) -> bool:
         """Whether something other than the database shows that there has been a run."""
-        settings = self.settings()
+        if self.saved_id:
+            return True
+        settings = self.settings()  # format 0001 had no file for the id
         if not settings.archive:
-            return any((self.path / "archive").glob("*-run*.warc.gz"))
-        # Format 0001 had no file for the id.
-        is_indexed = not (settings.database or (self.path / "state.db").exists()) and any(
-            self.path.glob("index/*.store")
-        )
-        return bool(self.saved_id) or is_indexed
+            return any(self.path.glob("archive/*-run*.warc.gz"))
+        has_database = settings.database or (self.path / "state.db").exists()
+        return not has_database and any(self.path.glob("index/*.store"))
 
     @property
     def saved_id(self) -> str | None:

@@ -14,8 +14,8 @@ import pytest
 
 from scenthound import Collection, ScenthoundError
 from scenthound.crawl import recovery
-from tests.crawling import page, paths, run, tree_site
-from tests.loopback import redirect
+from tests.crawling import page, paths, prose, run, tree_site
+from tests.loopback import Reply, redirect
 from tests.refreshing import changes_of, tagged
 from tests.repairing import archive_bytes, corrupt_record, lose_database, rows_of
 from tests.test_forms import Catalogue
@@ -225,6 +225,26 @@ def test_the_records_behind_a_form_come_back(serve, collect, tmp_path, monkeypat
     collection.check(repair=True)
 
     assert rows_of(collection, tmp_path, "text", "source", "form") == before
+
+
+def test_a_rendered_page_comes_back_without_its_scripts_as_pages(serve, collect, tmp_path):
+    draw = (
+        "fetch('/data.txt').then(r => r.text()).then(t => document.body.innerHTML = `<main><p>${t}</main>`)"
+    )
+    routes = {"/": '<title>App</title><body><script src="/app.js"></script>'}
+    routes |= {
+        "/app.js": Reply(draw, type="text/javascript"),
+        "/data.txt": Reply(prose(1), type="text/plain"),
+    }
+    collection = collect(serve(routes).url(), render="always")
+    collection.crawl()
+    before = state_of(collection, tmp_path)
+    assert [row["text"] for row in before[0].values()] == [prose(1)]
+    lose_database(collection)
+
+    collection.check(repair=True)
+
+    assert state_of(collection, tmp_path) == before
 
 
 def test_postgresql_is_rebuilt_from_its_own_files_in_a_shared_bucket(

@@ -70,7 +70,7 @@ def _member_at(window: _Window, offset: int) -> Member | Gap:
             return Gap(offset, window.end, is_torn=bool(packed) and _MAGIC.startswith(packed[:3]))
         try:
             record += inflater.decompress(piece)
-        except isal_zlib.error:
+        except isal_zlib.error:  # type: ignore[misc]  # its stub declares an instance
             return Gap(offset, window.end)
         if not b"WARC/".startswith(record[:5]):
             return Gap(offset, window.end)

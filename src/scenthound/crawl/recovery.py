@@ -6,6 +6,7 @@ each file it reaches, so a replay that is killed goes on from there.
 """
 
 import asyncio
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
@@ -130,10 +131,15 @@ class Recovery:
                     await self._replay_run(db, run, map(itemgetter(1), of_run))
             pool.cancel()
         with self._database.write() as db:
-            # A refresh follows new links without a limit only after a crawl that ran dry.
-            if not revisits.has_links(db):
-                is_ours = schema.runs.c.stop == Stop.REPAIRED.name
-                db.execute(schema.runs.update().where(is_ours).values(stop=Stop.DRY.name))
+            is_ours = schema.runs.c.id.in_([run.id for run in self._runs.values()])
+            db.execute(schema.runs.update().where(is_ours).values(stop=self._reason_stopped(db).name))
+
+    def _reason_stopped(self, db: Connection) -> Stop:
+        """A refresh follows new links without a limit only after a crawl that ran dry."""
+        if not revisits.has_links(db):
+            return Stop.DRY
+        is_spent = runs.spent(db, Lane.CRAWL) >= (self._settings.max_pages or math.inf)
+        return Stop.MAX_PAGES if is_spent else Stop.REPAIRED
 
     async def _replay_run(self, db: Connection, run: int, found: Iterable[Capture]) -> None:
         for capture in found:

@@ -32,7 +32,7 @@ def corruption(database: Database) -> str | None:
     with database.read() as db:
         try:
             return _corruption(db)
-        except (isal_zlib.error, UnicodeDecodeError):
+        except (isal_zlib.error, UnicodeDecodeError):  # type: ignore[misc]  # a fault of the stub
             return "a page's text cannot be unpacked"
         except OperationalError as error:
             if database.is_shared or getattr(error.orig, "sqlite_errorcode", 0) not in (
