@@ -33,6 +33,8 @@ def test_acting_links_are_refused_and_pages_named_after_verbs_are_not():
         (("/panel.php?item=12&_wpnonce=3f9a1c77be",), '"_wpnonce"'),
         (("/p.php?i=7", "Add to cart"), '"Add to cart"'),
         (("/t/9", "Done", "data-turbo-method=POST"), 'data-turbo-method="post"'),
+        (("/notes/7/zap", "Delete"), '"Delete"'),
+        (("/t/9", "Done", "onclick=this.form.submit()"), "submits a form"),
         (("/t/9", "Done", "hx-delete=/t/9"), "hx-delete"),
         (("/t/9", "Done", "onclick=\"return confirm('Sure?')\""), "onclick"),
     ],
@@ -93,6 +95,8 @@ def test_a_seed_overrules_for_itself_and_opens_the_control_panel_that_it_lies_in
 def test_a_script_may_load_code_and_read_with_a_token():
     harmless = [
         "/js/add-to-cart.min.js?ver=8",
+        "/static/edit/main.js?v=3",
+        "/ajax.php?action=load_new_posts",
         "/admin/ajax.php?action=posts&nonce=0a1b2c3d4e",
         "/api/items/7",
     ]

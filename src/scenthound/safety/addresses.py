@@ -14,6 +14,7 @@ _SCRIPTS = frozenset(
     {"php", "php3", "asp", "aspx", "ashx", "jsp", "jspa", "do", "action", "cgi", "pl", "cfm"}
 )
 _PAGES = _SCRIPTS | {"", "htm", "html", "json"}
+_FILES = frozenset({"pdf", "txt", "js", "mjs", "css", "jpg", "jpeg", "png", "gif", "svg", "webp"})
 _ID = re.compile(r"\d+|[\w%-]*[a-z]\.\d+|\d+-[^\W\d][\w%-]*|(?=[a-f-]*\d)[0-9a-f-]{12,}|[A-Z]+-\d+")
 _DATE = re.compile(r"/(?:19|20)\d\d(?:/[01]?\d(?:/[0-3]?\d)?)?/$")
 _RANDOM = re.compile(r"(?![a-z_-]+$)[\w+/\\=:.|-]{8,}")
@@ -81,6 +82,10 @@ class Address:
     def has_id(self) -> bool:
         return any(is_id(each.value) for each in self.parameters)
 
+    @property
+    def is_file(self) -> bool:
+        return bool(self.texts) and suffix_of(self.texts[-1]) in _FILES
+
     def step(self, at: int, *, is_signed_in: bool) -> Step:
         text, before, after = self.texts[at], self.texts[:at], self.texts[at + 1 :]
         stem, is_script = stem_of(text), suffix_of(text) in _SCRIPTS
@@ -89,8 +94,8 @@ class Address:
         precedes_id = bool(after) and is_id(after[0]) and not _DATE.search(f"/{after[0]}/")
         if _SPECIAL_PAGE.match(text):
             is_name = False
-        elif text[0].isdigit() or (after and suffix_of(after[-1]) not in _PAGES and not self.parameters):
-            is_name = True  # a slug after its id, or the folder of a file
+        elif text[0].isdigit():
+            is_name = True  # a slug after its id
         elif suffix_of(text) and not is_script:
             is_name = not (suffix_of(text) in _PAGES and self.has_id)
         else:

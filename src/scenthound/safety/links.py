@@ -20,7 +20,6 @@ from scenthound.safety.addresses import (
     Step,
     is_id,
     stem_of,
-    suffix_of,
 )
 from scenthound.safety.vocabulary import (
     MAX_COMMAND_CHARS,
@@ -38,7 +37,7 @@ _SHOWN_CHARS = 60
 _ASIDE = re.compile(r"(?<=\w)\s*[(\[].*")  # "Log out (ann)"
 _CONTROL_PANEL = any_of(r"wp-admin admin(?:istrator|cp)? adm acp modcp")
 _VIEWS = any_of(
-    r"view show list display read print search find browse get index download export hist rev diff"
+    r"view show list display read print search find browse get load fetch index download export hist rev diff"
 )
 
 
@@ -136,6 +135,8 @@ class _Reading:
             is_queried = address.parameters and at == len(address.texts) - 1
             may_be_program = is_queried and ("." in text or "-" not in text)
             if command := (command_within if may_be_program else command_named)(stem_of(text)):
+                if address.is_file and command.effect is not Effect.DELETION:
+                    continue  # a folder, such as /upload/
                 step = address.step(at, is_signed_in=self._is_signed_in)
                 is_whole = step.is_script or command_named(step.stem)
                 if not step.is_name and (is_whole or self._has_secret()) and self._acts(command, step, at):
@@ -146,7 +147,7 @@ class _Reading:
         if not address.parameters:
             return
         token = address.anti_forgery_token()
-        if not token and self._is_signed_in and suffix_of("".join(address.texts[-1:])) not in ("pdf", "txt"):
+        if not token and self._is_signed_in and not address.is_file:
             token = address.token()
         if token:
             name = token.text.partition("=")[0][:_SHOWN_CHARS]
@@ -159,7 +160,7 @@ class _Reading:
             return
         if said.effect is Effect.SIGN_OUT:
             acts = self._is_signed_in
-        elif not (address.parameters or self._nofollow):
+        elif not (address.parameters or self._nofollow or self._may_be_aimed_at_an_id(said)):
             acts = False
         elif said.strength is Strength.AMBIGUOUS:
             acts = self._is_signed_in and (self._nofollow or len(address.parameters) > 1)
@@ -184,6 +185,8 @@ class _Reading:
         name, value = parameter.name, parameter.value
         if COMMAND_PARAMETER.fullmatch(name):
             if command := command_within(value):
+                if command.strength is not Strength.CLEAR and _VIEWS.fullmatch(words_in(value)[0]):
+                    return None  # "list_new"
                 is_sure = command.strength > Strength.AMBIGUOUS or self._is_signed_in
                 is_open_to_all = command.effect is Effect.VOTE or command.has_object or self._nofollow
                 is_seconded = self._has_secret() or (is_open_to_all and self._is_seconded(command))
@@ -232,6 +235,12 @@ class _Reading:
         """Whether anything else about the link speaks for a command."""
         is_echoed = len(self._anchor) <= MAX_COMMAND_CHARS and words_in(self._anchor)[:1] == [command.verb]
         return self._said is not None or is_echoed or self._nofollow or self._has_secret()
+
+    def _may_be_aimed_at_an_id(self, said: Command) -> bool:
+        """Whether a path has an id, unless it ends there and the text may be a title: "Delete user"."""
+        texts = self._address.texts
+        may_be_title = said.has_object and said.effect is not Effect.PURCHASE
+        return any(map(is_id, texts)) and not (may_be_title and is_id(texts[-1]))
 
     def _has_secret(self) -> bool:
         return bool(self._address.anti_forgery_token() or self._address.token(or_signature=True))

@@ -36,6 +36,8 @@ def _mark_of(link: Element) -> str:
         if (question := link.attr(name)) is not None and not _LEAVING.search(question):
             return name
     script = link.attr("onclick") or ""
+    if ".submit()" in script:
+        return "an onclick that submits a form"
     return (
         "an onclick that asks for confirmation"
         if _CONFIRMS.search(script) and not _LEAVING.search(script)
