@@ -48,6 +48,8 @@ def test_the_language_settles_what_is_ambiguous_or_nothing_is_guessed():
     "page",
     [
         {"url": "https://birds.example/2024/03/05/terns"},
+        {"byline": f"<p>Oban, 5 March 2024 – {prose(3)}"},
+        {"byline": "<header><a href=/d><time class=published>2024-03-05</time></a></header>"},
         {"byline": "<p>Posted on March 5, 2024. Updated May 1, 2025"},
         {"byline": "<p><time class=updated datetime=2025-05-01>x</time><time datetime=2024-03-05>y</time>"},
         {"head": linked('{"comment": [{"datePublished": "2025-01-01"}], "datePublished": "2024-03-05",}')},
@@ -62,6 +64,7 @@ def test_the_page_s_own_date_is_found(page):
     [
         {"after": "<div id=comments><p>By Ann Reed, <time>2024-03-05</time></div>"},
         {"byline": "<p>The colony was counted on 5 March 2024."},
+        {"byline": "<p>Born 5 March 2004"},
         {"byline": "<p>Last modified: 5 March 2024"},
         {"head": linked('{"@type": "Event", "dateCreated": "2024-03-05"}')},
     ],

@@ -12,6 +12,9 @@ from scenthound.records import AGENT_TOKEN, Response
 MAX_DESCRIPTION_CHARS = 1000
 PROMPT_REFRESH_S = 10  # a page that stays longer than this is meant to be read
 
+PUBLISHED_MARKS = "[itemprop=datePublished], [pubdate], .published"
+
+_COMMENT = "[class*=comment]:not(body, html, main), [itemtype$=Comment], aside"
 _FEED_TYPES = {"application/rss+xml", "application/atom+xml", "application/rdf+xml"}
 _REFRESH = re.compile(r"\s*+(\d{1,9}+)[\d.]*+[\s;,]++(?:url\s*+=\s*+)?(.+)", re.IGNORECASE | re.DOTALL)
 _CANONICAL_HEADER = re.compile(r"""<([^<>]*)>\s*;\s*rel\s*=\s*["']?canonical""", re.IGNORECASE)
@@ -30,6 +33,7 @@ class Head:
     sequels: list[str] = field(default_factory=list)  # references to the next and previous page
     translations: list[str] = field(default_factory=list)
     tags: list[tuple[str, str]] = field(default_factory=list)  # every name and value
+    times: list[str] = field(default_factory=list)  # those marked as the time of a publication
     linked_data: list[object] = field(default_factory=list)
 
     @property
@@ -43,7 +47,7 @@ class Head:
 
 
 def head_of(tree: Tree, url: str) -> Head:
-    elements = list(tree.iter_elements(("title", "base", "meta", "link", "script")))
+    elements = list(tree.iter_elements(("title", "base", "meta", "link", "script", "time")))
     bases = (element.attr("href") for element in elements if element.tag == "base")
     base = next((reference for reference in bases if reference is not None), None)
     head = Head(base=(base and urls.normalize(base, url)) or url)
@@ -57,6 +61,8 @@ def head_of(tree: Tree, url: str) -> Head:
                 head.title = one_line(element.text, MAX_TITLE_CHARS)
             case "script" if element.attr("type") == "application/ld+json":
                 head.linked_data.append(linked_data.parse(element.text))
+            case "time" if element.matches(PUBLISHED_MARKS) and not element.closest(_COMMENT):
+                head.times.append(element.attr("datetime") or element.text)
     head.title = head.title or one_line(head.meta.get("og:title", ""), MAX_TITLE_CHARS)
     return head
 

@@ -16,7 +16,7 @@ from scenthound.extract.blocks import Block, Kind
 from scenthound.extract.dates import date_in
 from scenthound.extract.linked_data import Item, texts_of, top_items, types_of
 from scenthound.extract.maintext import MainText
-from scenthound.extract.metadata import Head
+from scenthound.extract.metadata import PUBLISHED_MARKS, Head
 from scenthound.extract.text import one_line
 
 MAX_AUTHORS = 50
@@ -55,6 +55,9 @@ _NAME_END = re.compile(r" [-–—/] |[(\d\n|·•]| (?:on|am|le|el|in|at|for|f�
 _NAME_BREAK = re.compile(r";|,? (?:and|und|et|&) (?=\S+ \S)(?!\S+ \S+ \S+ \S)")
 _AUTHOR_MARKS = "[rel~=author], [itemprop~=author], .author, .byline, .p-author, [class*=author-name]"
 _YEARS = range(1450, 2100)  # templates write 0001 or 9999 for "none"
+_RECENT_YEAR = re.compile(r"199[5-9]|20\d\d|\.\d\d\.\d\d")  # an earlier day is a page's subject
+_OTHER_DAY = re.compile(r"\b(?:born|died|deadline|due|when|until|starts?|ends?|geboren|termin|frist)\b", re.I)
+_PRESS_DATELINE = re.compile(r"\A[^(\n]{0,50}?20\d\d(?= ?[|–—] | - )")  # Berlin, 5 March 2024 – The ...
 _DIGITS = re.compile(r"\d{4}|\d\.\d\d?\.\d")
 _AROUND, _AFTER_TITLE = 3, 6  # where a byline stands, in blocks
 _BARE_LETTERS = 45  # a line with no more than this is a date, with at most a weekday, a place or a rubric
@@ -82,6 +85,8 @@ def _stated_dates(url: str, head: Head, byline: "_Byline") -> Iterator[str]:
         yield from texts_of(item.get("datePublished") or item.get("dateCreated"))
     yield from (head.meta[name] for name in _DATE_TAGS[1:] if name in head.meta)
     yield from byline.dates()
+    if len(set(head.times)) == 1:  # in a header that was removed with its links
+        yield head.times[0]
 
 
 def _stated_authors(head: Head, byline: "_Byline") -> Iterator[list[str]]:
@@ -138,9 +143,7 @@ class _Byline:
 
     def dates(self) -> Iterator[str]:
         stamps = list(filter(self._is_stamp, islice(self._main.root.iter_elements(("time", "abbr")), 200)))
-        marked = [
-            stamp for stamp in stamps if stamp.matches("[itemprop=datePublished], [pubdate], .published")
-        ]
+        marked = [stamp for stamp in stamps if stamp.matches(PUBLISHED_MARKS)]
         if len(marked) <= 2:  # more of them date the items of a list
             yield from map(_stamp_text, marked)
         if len(stamps) > 2 and (self._main.is_listing or self._main.outline.title_at is None):
@@ -193,10 +196,10 @@ def _datelines(block: Block) -> Iterator[str]:
         if _DATE_NAME.search(_names_of(inner)) and len(inner.text) <= MAX_BYLINE_CHARS:
             yield inner.text
     if len(text) > MAX_BYLINE_CHARS:
+        yield from _PRESS_DATELINE.findall(text)
         return
-    is_bare = (
-        sum(map(str.isalpha, text)) <= _BARE_LETTERS and text[-1] != "." and block.kind is not Kind.TABLE
-    )
+    is_short = sum(map(str.isalpha, text)) <= _BARE_LETTERS and block.kind is not Kind.TABLE
+    is_bare = is_short and text[-1] != "." and _RECENT_YEAR.search(text) and not _OTHER_DAY.search(text)
     is_named = _DATE_NAME.search(f"{block.box.names} {_names_of(block.element)}")
     if is_named or is_bare or _POSTED.search(text) or _BYLINE.search(text):
         yield text

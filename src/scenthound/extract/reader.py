@@ -1,4 +1,4 @@
-"""One way in for every kind of body. The libraries for PDF and XML load when one is first met."""
+"""One way in for every kind of body. The libraries for files load when one is first met."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -43,6 +43,13 @@ def read(
         return challenges.marked(
             read_page(response, tree, wanted=wanted, describe=describe, selectors=selectors), vendor
         )
+    if media in (Media.OFFICE, Media.EPUB):
+        from scenthound.extract import office
+
+        if (converted := office.tree_of_file(body)) is None:
+            return Document(Media.OTHER)
+        page = read_page(response, converted, wanted=wanted, describe=describe, selectors=office.WHOLE)
+        return replace(page, media=media, title=page.title or first_line(page.text))
 
     document, links = _read_file(
         response, body, Media.SITEMAP if is_listing and media is Media.TEXT else media

@@ -19,10 +19,10 @@ _OTHER_DOMAINS = {"gb": ("uk",), "us": ("edu", "gov", "mil")}  # besides the cou
 
 # Suffixes that pages have too, such as those of Node.js and Character.ai, are left to the response.
 _UNREADABLE = frozenset(
-    """7z aac aiff apk avi avif bin bmp bz2 deb dll dmg doc docx dvi eot eps epub exe flac flv
-    gif gz hqx ico iso jar jpe jpeg jpg m4a m4v mid mkv mov mp3 mp4 mpeg mpg msi odp ods odt ogg ogv
-    otf png ppt pptx ps psd rar rpm rtf svg swf tar tgz tif tiff ttf wasm wav webm webp whl wma wmv woff woff2
-    xbm xls xlsx xz z zip zst""".split()  # noqa: SIM905
+    """7z aac aiff apk avi avif bin bmp bz2 deb dll dmg dvi eot eps exe flac flv
+    gif gz hqx ico iso jar jpe jpeg jpg m4a m4v mid mkv mov mp3 mp4 mpeg mpg msi ogg ogv
+    otf png ps psd rar rpm svg swf tar tgz tif tiff ttf wasm wav webm webp whl wma wmv woff woff2
+    xbm xz z zip zst""".split()  # noqa: SIM905
 )
 
 
