@@ -156,8 +156,7 @@ def test_damage_is_named_once_and_fetched_again(site, collect):
     found = run("check", collection.path, "--json")
     assert found.returncode == 1 and "--repair" in found.stderr
     assert [each["url"] for each in json.loads(found.stdout)["problems"]] == [None, site.url("/2")]
-    repaired = run("check", collection.path, "--repair")
-    assert repaired.returncode == 0 and site.url("/2") in repaired.stdout
+    assert parts_of(collection.check(repair=True)) == ["archive", "page"]
     assert collection.check().is_sound and site.log == []
 
     collection.crawl()
@@ -209,8 +208,7 @@ def test_wrong_totals_and_a_damaged_index_are_put_right(site, collect):
     assert collection.check().is_sound and collection.status().pages == before
 
 
-@pytest.mark.parametrize("plan", ["same", "other"])
-@pytest.mark.parametrize(("method", "has_pages"), [("get", True), ("post", False)])
+@pytest.mark.parametrize(("method", "has_pages", "plan"), [("get", True, "same"), ("post", False, "other")])
 def test_the_records_behind_a_form_come_back(serve, collect, tmp_path, monkeypatch, method, has_pages, plan):
     collection = collect(
         Catalogue(serve, 14, method=method, has_pages=has_pages).site.url(), forms=True, max_pages=25

@@ -12,7 +12,7 @@ import pytest
 
 from scenthound import ScenthoundError
 from scenthound.export import atomic, drafts, write_markdown_folder
-from tests.crawling import json_lines, page, paths, run, tree_site
+from tests.crawling import json_lines, page, paths, tree_site
 from tests.refreshing import changes_of, tagged
 from tests.repairing import archive_bytes, corrupt_record, lose_database, rows_of
 
@@ -123,7 +123,7 @@ def test_a_page_that_changed_since_its_record_was_damaged_gets_a_version(site, c
     assert (first["op"], first.get("id"), {row["op"] for row in others}) == ("delete", None, {"add"})
 
 
-def test_records_stay_when_their_page_cannot_be_read_again(site, collect):
+def test_records_stay_when_their_page_cannot_be_read_again(site, collect, tmp_path):
     collection = collect(site.url(), each="main", fields={"says": "p"})
     collection.crawl()
     corrupt_record(collection, site.url("/2"))
@@ -131,7 +131,8 @@ def test_records_stay_when_their_page_cannot_be_read_again(site, collect):
 
     collection.crawl(fields={"text": "p"})
 
-    said = json_lines(run("records", collection.path, "--json").stdout)
+    collection.records.export(tmp_path / "records.jsonl")
+    said = json_lines((tmp_path / "records.jsonl").read_text())
     assert sorted("text" in row for row in said) == [False, True, True, True, True]
 
 

@@ -1,6 +1,7 @@
 """Checks of the database against itself, and what can be saved from one that is corrupt."""
 
 import sqlite3
+from collections import deque
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -32,27 +33,25 @@ def corruption(database: Database) -> str | None:
     with database.read() as db:
         try:
             return _corruption(db)
-        except (isal_zlib.error, UnicodeDecodeError):  # type: ignore[misc]  # a fault of the stub
-            return "a page's text cannot be unpacked"
+        except (isal_zlib.error, ValueError):  # type: ignore[misc]  # a fault of the stub
+            return "a stored value cannot be read"
         except OperationalError as error:
             if database.is_shared or getattr(error.orig, "sqlite_errorcode", 0) not in (
                 0,
                 sqlite3.SQLITE_ERROR,
             ):
                 raise
-            return str(error.orig).partition("\n")[0][
+            return str(error.orig).partition(" with text")[0][
                 :100
             ]  # such as a missing table, or text that is not UTF-8
 
 
 def _corruption(db: Connection) -> str | None:
-    if (
-        db.dialect.name == "sqlite"
-        and (said := db.exec_driver_sql("PRAGMA integrity_check(1)").scalar()) != "ok"
-    ):
-        return str(said).rpartition("\n")[2]
-    for table in schema.metadata.sorted_tables:
-        db.execute(select(table).limit(1)).all()
+    if db.dialect.name == "sqlite":
+        if (said := db.exec_driver_sql("PRAGMA integrity_check(1)").scalar()) != "ok":
+            return str(said).rpartition("\n")[2]
+        for table in schema.metadata.sorted_tables:  # that checks the structure, and this reads each value
+            deque(db.execute(select(table).execution_options(yield_per=_ROWS)), maxlen=0)
     is_whole = exists().where(CURRENT) & exists().where(urls.c.id == pages.c.id)
     if db.scalar(select(pages.c.id).where(~is_whole).limit(1)) is not None:
         return "a page has lost its text or its address"
