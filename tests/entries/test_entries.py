@@ -107,6 +107,90 @@ def test_keys_outlast_a_slide_to_another_page_and_an_edit():
     assert len(set(edited)) == 3
 
 
+NESTED = {
+    "replies in the post": """<article class=post id=c{n}><div class=meta><a class=username href=#>{who}</a>
+        <time>2021-03-0{n}</time></div><div class=content>{text}</div>
+        <div class=replies>{more}</div></article>""",
+    "replies in the body": """<div class=comment><b>{who}</b><time>2021-03-0{n}</time>
+        <div class=usertext-body><p>{text}</p>{more}</div></div>""",
+    "replies beside the post": """<li><article><div class=comment-author><b class=fn>{who}</b> sagt:</div>
+        <time>2021-03-0{n}</time><div class=comment-content>{text}</div></article><ol>{more}</ol></li>""",
+}
+
+
+@pytest.mark.parametrize("template", NESTED.values(), ids=NESTED)
+@pytest.mark.parametrize("parents", [(0, 1, 2), (0, 1, 1), (0, 1, 0)], ids=["chain", "fork", "two roots"])
+def test_a_post_with_replies_has_its_own_text_alone(template, parents):
+    def replies(parent):
+        own = ((n, *SAID[n - 1]) for n, each in enumerate(parents, 1) if each == parent)
+        return "".join(template.format(n=n, who=who, text=text, more=replies(n)) for n, who, text in own)
+
+    tree = dom.parse(f"<main><h1>Kettle</h1><p>The rules of this board say a great deal.</p>{replies(0)}")
+    assert column(read_entries(tree, URL, Preset.FORUM), "author", "text") == SAID
+
+
+def test_a_post_that_is_only_a_link_or_a_picture_is_kept():
+    said = [*SAID, ("di", "<a href=/map>the map</a>"), ("ed", "<img src=t.jpg alt=tern>")]
+    entries = read_entries(page(POSTS["profile beside"], said), URL, Preset.FORUM)
+    assert column(entries, "author", "text")[3:] == [("di", "the map"), ("ed", "tern")]
+
+
+@pytest.mark.parametrize("dates", [("2021-03-01T09:00Z", "2021-03-01T17:30Z"), ("2 days ago", "2 days ago")])
+def test_threads_with_one_title_share_no_key(dates):
+    post = "<div id=post_{n}><b>{who}</b><time>%s</time><p>{text} %s</div>"
+    threads = [
+        read_entries(page(post % (date, n)), f"{URL}/{n}", Preset.FORUM) for n, date in enumerate(dates)
+    ]
+    assert len({entry.key for thread in threads for entry in thread}) == 6
+
+
+def test_equal_reviews_in_one_list_are_all_kept_and_a_featured_copy_is_not():
+    review = "<div class=review><i class=stars-5></i><span class=author>Anonymous</span><p>Great pan</div>"
+    tree = dom.parse(f"<h1>Pan</h1><div>{review}</div><div>{review * 3}</div>")
+    assert len(read_entries(tree, URL, Preset.REVIEWS)) == 3
+
+
+def test_cards_of_other_products_are_no_reviews_even_if_they_are_more():
+    card = (
+        "<div><h3><a href=/p/1>Mug</a></h3><span class=rating>4 out of 5</span><p>A fine mug for tea.</div>"
+    )
+    tree = dom.parse(page(REVIEWS["labels"]).html.replace("</body>", f"<section>{card * 5}</section>"))
+    assert column(read_entries(tree, URL, Preset.REVIEWS), "author", "text") == SAID
+
+
+@pytest.mark.parametrize(
+    ("body", "text"),
+    [("It&#39;s a&amp;b, a<b ?x&copy=1", "It's a&b, a<b ?x&copy=1"), ("<p>One</p><p>&lt;2</p>", "One\n<2")],
+)
+def test_entities_and_tags_in_json_ld_are_decoded(body, text):
+    markup = (
+        f"<script type=application/ld+json>{json.dumps({'@type': 'Review', 'reviewBody': body})}</script>"
+    )
+    assert column(read_entries(dom.parse(markup), URL, Preset.REVIEWS), "text") == [(text,)]
+
+
+@pytest.mark.parametrize(
+    ("selector", "value"),
+    [
+        ("li::all", ["Red", "ISBN 12 or 34"]),
+        ("q::all", []),
+        ("a@href::all", ["https://example.org/r"]),
+        ("li::html", '<a href="/r">Red</a>'),
+        (r"li::re(ISBN (\d+))", "12"),
+        (r"li::all::re(\d+)", ["12", "34"]),
+        (r"a@href::re(\w$)", "r"),
+        ("pre", "if a:\n    b\n\nc"),
+        ("pre code", "if a:\n    b\n\nc"),
+    ],
+)
+def test_a_field_may_be_a_list_or_html_or_a_match(selector, value):
+    tree = dom.parse(
+        "<li><a href=/r>Red</a><li>ISBN 12 or 34</li><pre><code>if a:\n    b\n<br>c\n</code></pre>"
+    )
+    (entry,) = read_entries(tree, URL, Selectors({"field": selector, "other": "a"}))
+    assert entry.fields["field"] == value
+
+
 def test_users_name_fields_by_selector():
     selectors = Selectors({"id": "@id", "who": "a", "link": "a@href", "none": "q"}, each=".post", key=("id",))
     first, *_ = read_entries(page(POSTS["profile beside"]), URL, selectors)
@@ -119,6 +203,8 @@ def test_users_name_fields_by_selector():
         ([{}], "No field"),
         ([{"price": "p["}], "price"),
         ([{"a": 3}], "quotes"),
+        ([{"a": "p::re(()"}], "regular expression"),
+        ([{"a": "p::all::html"}], "in this order"),
         ([{"a": "p"}, "li", ("b",)], '"b"'),
     ],
 )
@@ -128,7 +214,7 @@ def test_bad_selectors_are_refused_with_their_cause(arguments, cause):
 
 
 @given(
-    st.dates().filter(lambda day: day.year > 1900),
+    st.dates().filter(lambda day: 1900 < day.year < 2200),
     st.sampled_from(["%Y-%m-%d", "%B %d, %Y", "%d %b %Y", "%d.%m.%Y"]),
 )
 def test_unambiguous_dates_become_iso(day, spelling):

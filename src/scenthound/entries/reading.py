@@ -1,7 +1,7 @@
 """Turn a page into entries whose keys stay the same when they slide to a later page."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import islice
@@ -12,13 +12,18 @@ from scenthound import urls
 from scenthound.dom import Tree
 from scenthound.entries import repeats, schema
 from scenthound.entries.selectors import Selectors
-from scenthound.entries.values import MAX_ENTRIES, Fields, text_of
+from scenthound.entries.values import MAX_ENTRIES, Fields, date_in, text_of
 
 # These pages show posts again, cut off from their threads.
 _DIGEST = re.compile(r"/(?:members?|users?|u|profiles?|search|activity|recent-posts)(?:[/.]|$)")
 _THREAD = re.compile(r"/(?:topics?|threads?|t)/")
 _BANNER = "body > header, body > .header, body > #header, [role=banner]"
+_TELLING = ("author", "date", "text", "rating", "copy")
+_TIME = re.compile(r"(?<![\d:])\d\d?:\d\d(?::\d\d)?")
+_SITE_WIDE = re.compile(r"\d{4}")  # a lower number in an anchor may only count the posts of one thread
 _PAGE_NUMBER = re.compile(r"\W{1,4}page \d+(?: of \d+)?", re.IGNORECASE)
+
+Keyed = tuple[Fields, Sequence[object]]  # an entry's fields, and the values that identify it
 
 
 class Preset(StrEnum):
@@ -50,21 +55,34 @@ def read_entries(tree: Tree, url: str, kind: Preset | Selectors) -> list[Entry]:
         return _entries(url, ((row, [row[name] for name in kind.key or row]) for row in rows))
     if kind is Preset.REVIEWS:
         reviews = _fullest(schema.reviews(tree), repeats.reviews(tree), "item", _subject(tree))
-        return _entries(
-            url, ((row, [row["item"], row["author"], row["text"] or row["date"]]) for row in reviews)
-        )
+        return _entries(url, map(_keyed_review, reviews))
     if _DIGEST.search(urls.path_of(url)) and not _THREAD.search(urls.path_of(url)):
         return []
     posts = _fullest(schema.posts(tree), repeats.posts(tree), "thread", _subject(tree))
-    # A post with an anchor keeps its key when it is edited.
-    return _entries(
-        url, ((row, [row["thread"], row["author"], row["post"] or _content(row)]) for row in posts)
-    )
+    return _entries(url, map(_keyed_post, posts))
 
 
-def _content(post: Fields) -> str:
-    date = str(post["date"])
-    return f"{date if date[:4].isdigit() else ''} {post['text']}"  # "2 days ago" does not stay the same
+def _dated(row: Fields) -> tuple[Fields, str]:
+    """The row with its date in ISO form, and its day and time, or "" for "2 days ago", which will change."""
+    written = str(row["date"] or "")
+    date, time = date_in(written), _TIME.search(written[:300])
+    is_fixed = date is not None and any(map(str.isdigit, date[-2:]))
+    return row | {"date": date}, f"{date} {time[0] if time else ''}" if is_fixed else ""
+
+
+def _keyed_review(review: Fields) -> Keyed:
+    row, when = _dated(review)
+    copy = row.pop("copy")  # how many reviews before it in its list are the same in every field
+    return row, [row["item"], row["author"], row["text"], row["rating"], when.partition(" ")[0], copy]
+
+
+def _keyed_post(post: Fields) -> Keyed:
+    """A post keeps its key when it is edited, if its anchor and date tell it from those of other threads."""
+    row, when = _dated(post)
+    identity = [row["thread"], row["author"], row["post"]]
+    if _SITE_WIDE.search(str(row["post"])):
+        return row, identity
+    return row, [*identity, when, None if row["post"] and when else row["text"]]
 
 
 def _fullest(
@@ -72,7 +90,7 @@ def _fullest(
 ) -> list[Fields]:
     """Markup wins unless it covers less: many sites mark up only the first post or a few reviews."""
     found = [list(islice(rows, MAX_ENTRIES)) for rows in (marked, repeated)]
-    distinct = [len({(row["author"], row["date"], row["text"]) for row in rows}) for rows in found]
+    distinct = [len({ascii([row.get(name) for name in _TELLING]) for row in rows}) for rows in found]
     return [{**row, field: row[field] or subject} for row in found[distinct[1] > distinct[0]]]
 
 
@@ -90,7 +108,7 @@ def _subject(tree: Tree) -> str | None:
     return best or next(iter(headings), title or None)
 
 
-def _entries(url: str, rows: Iterable[tuple[Fields, list[str | float | None]]]) -> list[Entry]:
+def _entries(url: str, rows: Iterable[Keyed]) -> list[Entry]:
     host = urls.host_of(url)
     keyed = {xxh3_64_hexdigest(ascii([host, *identity]).encode()): fields for fields, identity in rows}
     return [Entry(key, url, fields) for key, fields in keyed.items()]

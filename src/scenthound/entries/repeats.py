@@ -1,60 +1,93 @@
-"""Entries from a page's repeated structure, where it has no markup.
-
-An entry is found from its sign: a rating for a review, a date for a post. Signs that lie at the same path
-of tags repeat together, and each one's block is the largest element that holds no other of them.
-"""
+"""Entries from a page's repeated structure, where it has no markup. Dates are left as they are written."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections import Counter
+from collections.abc import Iterable, Iterator
 
 from scenthound.dom import Element, Text, Tree
-from scenthound.entries.values import MAX_ENTRIES, Fields, date_in, rating_of, text_of
+from scenthound.entries.blocks import Block, marks_of, runs_of
+from scenthound.entries.values import Fields, date_in, rating_of, text_of
 
-MAX_BLOCK_DEPTH = 12  # from a sign up to its block
-MAX_PATHS = 8  # the commonest, which are tried
-
-MAX_BODIES = 12  # candidates weighed in one part of a block
-
-_BODY = re.compile(r"content|body|text|message|comment|cooked|entry|description")
-_NOT_BODY = re.compile(
-    r"signature|author|user|profile|meta|head|foot|action|title|date|info|muted|pagina|pager"
-)
-_ENTRY = re.compile(r"post|comment|message|reply|review")
 _AUTHOR = re.compile(r"author|user|poster|reviewer|byline|nick|member|profile|/u/|(?<![\w-])(?:name|by)\b")
 _JOINED = re.compile(r"joined|registered|member since|edited|updated|last (?:seen|visit|post)", re.IGNORECASE)
 _BYLINE = re.compile(r"\bby:? (.{2,60}?)(?: on| at| ?[,»·|]) ", re.IGNORECASE)
+_AROUND_NAME = re.compile(
+    r"^(?:(?:posted|reviewed|written) )?by:? | (?:says|said|wrote|writes|replied)\W*$|\s*:$", re.I
+)
+_PRICE = re.compile(r"[$€£¥₹]\s?\d|\d\s?(?:[$€£]|USD|EUR|GBP)")
 _FRAME = "nav, aside, body > footer, body > header"
 
 
-def reviews(tree: Tree) -> Iterator[Fields]:
-    signs = [element for element in _leaves(tree) if rating_of(element)]
-    for sign, block, body in _best_run(signs):
-        rating, best = rating_of(sign) or (None, None)
-        item = block.select_one('[class*="product"], [class*="item-name"]')
-        dates = (_date_of(element) for element in _outside(block, body))
-        yield {
+def reviews(tree: Tree) -> list[Fields]:
+    runs = runs_of([element for element in _leaves(tree) if rating_of(element)])
+    return max((list(_reviews(run)) for run in runs), key=len, default=[])
+
+
+def posts(tree: Tree) -> list[Fields]:
+    runs = runs_of(
+        [element for element in _leaves(tree) if _date_of(element) and not _is_other_date(element)]
+    )
+    return max((list(_posts(run)) for run in runs), key=len, default=[])
+
+
+def _reviews(blocks: Iterable[Block]) -> Iterator[Fields]:
+    seen: Counter[tuple[object, ...]] = Counter()
+    for block in blocks:
+        around = block.around_body()
+        date = next(filter(None, map(_date_of, around)), None)
+        if block.element.attr("aria-hidden") == "true" or (not date and _is_product_card(block, around)):
+            continue
+        rating, best = rating_of(block.sign) or (None, None)
+        item = next(
+            (e for e in around if re.search(r"product[-_]?(?:name|title)?\b(?!-)|item-name", marks_of(e))),
+            None,
+        )
+        fields: Fields = {
             "item": text_of(item) if item else None,
             "rating": rating,
             "best_rating": best,
-            "author": _author(block, body),
-            "date": next(filter(None, dates), None),
-            "text": text_of(body),
+            "author": _author(block, around),
+            "date": date,
+            "text": _text(block),
         }
+        alike = (block.element.parent, *fields.values())
+        yield fields | {"copy": seen[alike]}
+        seen[alike] += 1
 
 
-def posts(tree: Tree) -> Iterator[Fields]:
-    signs = [element for element in _leaves(tree) if _date_of(element) and not _is_other_date(element)]
-    for sign, block, body in _best_run(signs):
-        if (author := _author(block, body) or _byline(sign)) and not _is_teaser(body):
+def _is_product_card(block: Block, around: Iterable[Element]) -> bool:
+    """A card shows a product's average rating. It has no author, and has a price or a link to the product."""
+    is_sold = False
+    for element in around:
+        address = element.attr("href") or "#"
+        if _AUTHOR.search(f"{marks_of(element)} {address}".replace("name", "")):
+            return False
+        is_title = element.closest("h2, h3, h4, h5, [class*=title], [class*=name]") or element.select_one(
+            "img"
+        )
+        is_sold = is_sold or bool(_PRICE.search(_own_text(element))) or (address[0] != "#" and bool(is_title))
+    return is_sold or block.element.closest("a") is not None or block.sign.closest("a[href*='/']") is not None
+
+
+def _posts(blocks: Iterable[Block]) -> Iterator[Fields]:
+    for block in blocks:
+        author = _author(block, block.around_body()) or _byline(block.sign)
+        if author and block.body and not _is_teaser(block.body):
+            date = _date_of(block.sign)
             yield {
                 "thread": None,
                 "post": _anchor(block),
                 "author": author,
-                "date": _date_of(sign),
-                "text": text_of(body),
+                "date": date,
+                "text": _text(block),
             }
+
+
+def _text(block: Block) -> str | None:
+    """The body's words, or else what its pictures are called."""
+    assert block.body
+    pictures = (e.attr("alt") or e.attr("src") or "" for e in block.within(block.body) if e.tag == "img")
+    return block.text_of(block.body) or " ".join(pictures)[:1000] or None
 
 
 def _leaves(tree: Tree) -> Iterator[Element]:
@@ -80,107 +113,32 @@ def _date_of(element: Element) -> str | None:
         element.attr("data-date"),
         len(own) < 120 and own,
     )
-    return next((found for label in labels if label and (found := date_in(label))), None)
+    return next((label for label in labels if label and date_in(label)), None)
 
 
 def _is_other_date(element: Element) -> bool:
     before = element.previous_sibling
     return (
-        _JOINED.search(f"{before.text[-30:] if before else ''} {_own_text(element)} {_marks(element)}")
+        _JOINED.search(f"{before.text[-30:] if before else ''} {_own_text(element)} {marks_of(element)}")
         is not None
     )
 
 
-def _marks(element: Element) -> str:
-    return f"{element.attr('class') or ''} {element.attr('id') or ''} {element.attr('rel') or ''}".lower()
-
-
-def _lineage(element: Element) -> list[Element]:
-    above = (
-        node for node in element.ancestors if isinstance(node, Element) and node.tag not in ("body", "html")
-    )
-    return [element, *islice(above, MAX_BLOCK_DEPTH)]
-
-
-def _best_run(signs: Sequence[Element]) -> list[tuple[Element, Element, Element]]:
-    """The sign, block and body of each entry, from the path of tags that gives the most entries."""
-    paths: defaultdict[tuple[str, ...], list[list[Element]]] = defaultdict(list)
-    for lineage in map(_lineage, signs):
-        paths[tuple(element.tag for element in lineage[:3])].append(lineage)
-    commonest = sorted(paths.values(), key=len, reverse=True)[:MAX_PATHS]
-    return max((list(_run(lineages[:MAX_ENTRIES])) for lineages in commonest), key=len, default=[])
-
-
-def _run(lineages: Sequence[list[Element]]) -> Iterator[tuple[Element, Element, Element]]:
-    holds = Counter(element for lineage in lineages for element in lineage)
-    for lineage in lineages:
-        sign, *own = [element for element in lineage if holds[element] == 1] or lineage[:1]
-        if len(lineages) == 1:  # nothing repeats, so only a class name can tell where the entry ends
-            own = [element for element in own if _ENTRY.search(_marks(element)) and _body(element, sign)][:1]
-        elif own and own[-1].parent not in holds and len(lineage) > MAX_BLOCK_DEPTH:
-            continue
-        if own and (body := _body(own[-1], sign)):
-            yield sign, own[-1], body
-
-
-def _body(block: Element, sign: Element) -> Element | None:
-    """The part with the most unlinked text, by preference one that is named as a body."""
-    above = set(_lineage(sign))
-    best, most = None, 0.0
-    for holder in (element for element in above if element == block or block in _lineage(element)):
-        for part in holder.children:
-            if (
-                not isinstance(part, Element)
-                or part in above
-                or part.tag in ("a", "h1", "h2", "h3", "h4", "h5", "form")
-            ):
-                continue
-            named = [e for e in (part, *part.select("div, p, section, td, span")) if _is_named_body(e)][
-                :MAX_BODIES
-            ]
-            body = max(reversed(named), key=_unlinked_chars) if named else part
-            if not named and _NOT_BODY.search(_marks(part)):
-                continue
-            weight = _unlinked_chars(body) * (50 if named else 1)
-            if weight > most and (named or _reads_as_prose(body)):
-                best, most = body, weight
-    return best
-
-
-def _is_named_body(element: Element) -> bool:
-    marks = _marks(element)
-    return _BODY.search(marks) is not None and not _NOT_BODY.search(marks) and "text-" not in marks
-
-
-def _unlinked_chars(element: Element) -> int:
-    return len("".join(element.text.split())) - sum(len("".join(a.text.split())) for a in element.select("a"))
-
-
-def _reads_as_prose(element: Element) -> bool:
-    """A row of a list of threads or products has a sign too, but the rest is links, counts and prices."""
-    text = element.text
-    if not any(character.isalpha() for character in text) or (len(text) < 25 and date_in(text)):
-        return False
-    return _unlinked_chars(element) > 0.7 * len("".join(element.text.split())) and not re.match(
-        r"\s*(?:\d+\s+\w+\s*$|by\b|\[)", element.text, re.I
-    )
-
-
-def _outside(block: Element, body: Element) -> list[Element]:
-    inside = {body, *body.select("*")}
-    return [element for element in block.select("*") if element not in inside]
-
-
-def _author(block: Element, body: Element) -> str | None:
-    if stated := block.attr("data-author"):
+def _author(block: Block, around: list[Element]) -> str | None:
+    if stated := block.element.attr("data-author"):
         return stated[:60]
-    outside = _outside(block, body)
-    linked = (e for e in outside if e.tag == "a" and _AUTHOR.search(f"{_marks(e)} {e.attr('href')}"))
-    marked = (e for e in outside if _AUTHOR.search(_marks(e)))
-    bold = (e for e in outside if e.tag in ("b", "strong", "cite"))
+    linked = (e for e in around if e.tag == "a" and _AUTHOR.search(f"{marks_of(e)} {e.attr('href')}"))
+    marked = (e for e in around if _AUTHOR.search(marks_of(e)))
+    bold = (e for e in around if e.tag in ("b", "strong", "cite"))
     for element in (*linked, *marked, *bold):
-        name = re.sub(r"^(?:(?:posted|reviewed) )?by:? ", "", text_of(element).partition("\n")[0], flags=re.I)
-        if 1 < len(name) <= 60 and not date_in(name) and "avatar" not in _marks(element):
+        # A template's own words stand outside the element that holds the name.
+        inner = (
+            each for each in element.select(".fn, [itemprop=name], b, strong, cite, a") if each.text.strip()
+        )
+        line = text_of(element).partition("\n")[0]
+        name = next((text for each in inner if (text := text_of(each)) in line and text[-1:] != ":"), line)
+        name = _AROUND_NAME.sub("", name)
+        if 1 < len(name) <= 60 and not date_in(name) and "avatar" not in marks_of(element):
             return name
     return None
 
@@ -198,11 +156,9 @@ def _is_teaser(body: Element) -> bool:
     return link is not None and text_of(link) == title and "\n" not in rest and bool(_BYLINE.match(rest))
 
 
-def _anchor(block: Element) -> str | None:
+def _anchor(block: Block) -> str | None:
     """The fragment that leads to this post."""
-    for element in (block, *block.select("[id], a[name]")):
-        anchor = element.attr("id") or element.attr("name") or ""
-        if any(character.isdigit() for character in anchor):
-            return anchor
-    link = block.select_one('a[href*="#"]')
-    return (link.attr("href") or "").partition("#")[2] or None if link else None
+    elements = list(block.within(block.element))
+    anchors = (e.attr("id") or (e.tag == "a" and e.attr("name")) or "" for e in elements)
+    links = ((e.attr("href") or "").partition("#")[2] for e in block.around_body())
+    return next((anchor for anchor in (*anchors, *links) if any(map(str.isdigit, anchor))), None)

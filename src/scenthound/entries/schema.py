@@ -1,30 +1,44 @@
 """Entries from schema.org markup, in JSON-LD or microdata."""
 
+import html
+import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from scenthound import dom
 from scenthound.dom import Element, Tree
-from scenthound.entries.values import MAX_TEXT_CHARS, Fields, date_in, number, text_of
+from scenthound.entries.values import MAX_TEXT_CHARS, Fields, number, text_of
 from scenthound.extract.linked_data import json_ld
 
 Item = dict[str, Any]
 
 _POSTS = frozenset(["DiscussionForumPosting", "SocialMediaPosting", "Comment", "Question", "Answer"])
 _REVIEWS = frozenset(["Review", "UserReview", "CriticReview", "EmployerReview"])
+_ENTITY = re.compile(r"&#?\w{1,32};")
+_MARKUP = re.compile(r"</[a-z]\w*>|<br ?/?>")
+
+
+class _Decoded(str):
+    """Text from the page's tree. A string in JSON-LD may still hold entities and tags."""
 
 
 def reviews(tree: Tree) -> Iterator[Fields]:
+    seen: Counter[tuple[object, ...]] = Counter()
     for item, parent in _items(tree):
         if _types(item) & _REVIEWS:
             rating = item.get("reviewRating")
-            yield {
+            fields: Fields = {
                 "item": _text(item, "itemReviewed") or _text(parent, "name"),
                 "rating": number(_text(rating, "ratingValue") or _text(item, "reviewRating") or ""),
                 "best_rating": number(_text(rating, "bestRating") or ""),
                 "author": _text(item, "author"),
-                "date": date_in(_text(item, "datePublished", "dateCreated") or ""),
+                "date": _text(item, "datePublished", "dateCreated"),
                 "text": _text(item, "reviewBody", "description", "text"),
             }
+            alike = (id(parent) if parent else id(item), *fields.values())
+            yield fields | {"copy": seen[alike]}
+            seen[alike] += 1
 
 
 def posts(tree: Tree) -> Iterator[Fields]:
@@ -35,7 +49,7 @@ def posts(tree: Tree) -> Iterator[Fields]:
                 "thread": _text(parent, "headline", "name") or _text(item, "headline"),
                 "post": address.partition("#")[2] or None,
                 "author": _text(item, "author", "creator"),
-                "date": date_in(_text(item, "datePublished", "dateCreated") or ""),
+                "date": _text(item, "datePublished", "dateCreated"),
                 "text": text,
             }
 
@@ -56,6 +70,7 @@ def _items(tree: Tree) -> Iterator[tuple[Item, Item | None]]:
 def _microdata(tree: Tree) -> list[Item]:
     items: dict[Element, Item] = {}
     roots = []
+    nested = {each for each in tree.select("[itemtype]") if _types({"@type": each.attr("itemtype")}) & _POSTS}
     for element in tree.select("[itemscope], [itemprop]"):
         names = (element.attr("itemprop") or "").split()
         parent = element.parent
@@ -67,7 +82,7 @@ def _microdata(tree: Tree) -> list[Item]:
             if scope is None or not names:
                 roots.append(value)
         else:
-            value = element.attr("content") or element.attr("datetime") or text_of(element)
+            value = _Decoded(element.attr("content") or element.attr("datetime") or text_of(element, nested))
         if scope is not None:
             for name in names:
                 items[scope].setdefault(name.lstrip("@"), []).append(value)
@@ -92,6 +107,15 @@ def _text(item: object, *keys: str) -> str | None:
         value = _first(item.get(key))
         if isinstance(value, dict):
             value = _first(value.get("name"))
-        if isinstance(value, str | int | float) and (text := str(value).strip()):
-            return text[:MAX_TEXT_CHARS]
+        if isinstance(value, str | int | float) and (text := _plain(value)):
+            return text
     return None
+
+
+def _plain(value: str | float) -> str:
+    text = str(value).strip()[:MAX_TEXT_CHARS]
+    if isinstance(value, _Decoded):
+        return text
+    if _MARKUP.search(text) and (body := dom.parse(text).select_one("body")):
+        return text_of(body)
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)

@@ -1,11 +1,12 @@
 """Text, dates and ratings as pages write them."""
 
 import re
+from collections.abc import Container
 
 from scenthound.dom import Element, Node, Text
 from scenthound.extract import dates
 
-Fields = dict[str, str | float | None]
+Fields = dict[str, str | float | list[str] | None]
 
 MAX_ENTRIES = 5000  # on one page
 MAX_TEXT_CHARS = 100_000  # in one field
@@ -25,23 +26,37 @@ _FILLED_STAR = re.compile(r"fill|full|\b(?:on|active|checked)\b")
 _SCORE_CLASS = re.compile(r"(?:stars?|rating|rated)[-_]{0,2}([0-5])(?:[-_.]?([05]))?\b")
 
 
-def text_of(element: Element) -> str:
-    """The visible text, one block a line."""
+def text_of(element: Element, without: Container[Element] = ()) -> str:
+    """The visible text, one block a line. A `pre` keeps its lines and their indentation."""
+    lines: list[str] = []
     pieces: list[str] = []
-    stack: list[Node | None] = [element]
+    stack: list[Node | None] = [None, element]
     while stack:
         node = stack.pop()
         if node is None:
-            pieces.append("\0")
+            lines += filter(None, [" ".join("".join(pieces).split())])
+            pieces.clear()
         elif isinstance(node, Text):
             pieces.append(node.data)
-        elif isinstance(node, Element) and node.tag not in _UNSEEN:
-            if node.tag in _BLOCKS:
-                pieces.append("\0")
-                stack.append(None)
-            stack.extend(reversed(node.children))
-    lines = (" ".join(line.split()) for line in "".join(pieces).split("\0"))
-    return "\n".join(filter(None, lines))[:MAX_TEXT_CHARS]
+        elif not isinstance(node, Element) or node.tag in _UNSEEN or (node in without and node != element):
+            continue
+        elif node.tag == "pre" or (node == element and node.closest("pre") is not None):
+            lines += filter(None, [" ".join("".join(pieces).split()), _preformatted(node)])
+            pieces.clear()
+        elif node.tag in _BLOCKS:
+            stack += [None, *reversed(node.children), None]
+        else:
+            pieces.append(" " * (node.tag in ("td", "th")))
+            stack += reversed(node.children)
+    return "\n".join(lines)[:MAX_TEXT_CHARS]
+
+
+def _preformatted(element: Element) -> str:
+    pieces = (
+        node.data if isinstance(node, Text) else "\n" * (isinstance(node, Element) and node.tag == "br")
+        for node in element.descendants
+    )
+    return "".join(pieces).strip("\n").rstrip()
 
 
 def date_in(text: str) -> str | None:
