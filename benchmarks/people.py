@@ -2,9 +2,12 @@
 
     python benchmarks/people.py directory WEB     precision, recall and fields against WEB/people.jsonl
     python benchmarks/people.py profiles WEB LABEL [DOMAIN...]    the profile test's F1
+    python benchmarks/people.py labelled FOLDER   ties and whole rows against FOLDER/labels.jsonl
     python benchmarks/people.py merge N           the time to merge N readings, and to search the people
 
-WEB holds www/HOST/PATH and labels.tsv (address, tab, label).
+WEB holds www/HOST/PATH and labels.tsv (address, tab, label). FOLDER holds one HTML file a person, and a
+line of labels for each: `file`, `url`, `name` (null for somebody who is no researcher), `title`,
+`institution`, `country` and `ties` (ISO codes). A name, title or institution may be a list of spellings.
 """
 
 import argparse
@@ -17,7 +20,9 @@ from urllib.parse import unquote, urlsplit
 
 from scenthound import dom, urls
 from scenthound.people import Filters, Kind, Lexicon, Profile, Reading, merge, read_profile, select
+from scenthound.people.phrases import keys_of
 
+COUNTRIES = ("IN", "CN", "IR", "KR", "TR", "BR")
 INDEX_FILES = ("index.html", "index.htm", "Welcome.html", "welcome.html", "home.html")
 
 
@@ -88,6 +93,39 @@ def directory(web: Path) -> None:
         print(f"  {field}: {right} of {len(pairs)}")
 
 
+def labelled(web: Path) -> None:
+    lexicon = Lexicon.load()
+    truth = [json.loads(line) for line in (web / "labels.jsonl").read_text(encoding="utf-8").splitlines()]
+    found, wanted, whole = set(), set(), 0
+
+    def spelling(text: str | None) -> tuple[str, ...]:
+        return tuple(key for key in keys_of(text or "") if key != "the")
+
+    for label in truth:
+        reading = read_profile(dom.parse((web / label["file"]).read_bytes()), label["url"], lexicon)
+        person = next(iter(merge([reading], lexicon)), None)
+        ours, theirs = (
+            {tie.country for tie in person.evidence} if person else set(),
+            set(label.get("ties", ())),
+        )
+        found |= {(label["file"], code) for code in ours}
+        wanted |= {(label["file"], code) for code in theirs}
+        wrong = {}
+        for field in ("name", "title", "institution", "country"):
+            value, right = getattr(person, field, None), label.get(field)
+            if spelling(value) not in map(spelling, right if isinstance(right, list) else [right]):
+                wrong[field] = value, right
+        whole += not wrong
+        if wrong or (ours ^ theirs) & set(COUNTRIES):
+            print(label["file"], wrong, "invented", sorted(ours - theirs), "missed", sorted(theirs - ours))
+    for codes in (*([code] for code in COUNTRIES), COUNTRIES):
+        ours, theirs = ({tie for tie in ties if tie[1] in codes} for ties in (found, wanted))
+        if theirs:
+            report(f"ties to {' '.join(codes)}", ours, theirs)
+    report("ties to any country", found, wanted)
+    print(f"name, title, institution and country all right: {whole} of {len(truth)}")
+
+
 def merge_many(count: int) -> None:
     readings = [
         Reading(
@@ -116,7 +154,12 @@ def merge_many(count: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     commands = parser.add_subparsers(required=True)
-    for name, run in (("directory", directory), ("profiles", profiles), ("merge", merge_many)):
+    for name, run in (
+        ("directory", directory),
+        ("profiles", profiles),
+        ("labelled", labelled),
+        ("merge", merge_many),
+    ):
         command = commands.add_parser(name)
         command.set_defaults(run=run)
         command.add_argument("count", type=int) if name == "merge" else command.add_argument("web", type=Path)

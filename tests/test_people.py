@@ -248,7 +248,7 @@ def test_a_list_of_names_changes_the_order_and_no_verdict(crawled, campus, tmp_p
     plain = crawled(campus, preset="researchers").people.search()
     campus.log.clear()
     steered = crawled(campus, preset="researchers", names=tmp_path / "names.txt").people.search()
-    assert next(target for target in campus.requested if target[len("/people/") :]) == "/people/cy"
+    assert next(target for target in campus.requested if target.partition("/people/")[2]) == "/people/cy"
     assert steered == plain
 
 
@@ -331,7 +331,7 @@ def test_a_forum_s_later_pages_come_first_and_a_refresh_picks_up_new_posts(crawl
         {"/": thread(four, three, later=later), "/?page=2": thread(two, one), "/about": html("About")}
     )
     forum = crawled(site, preset="forum", database=either_database)
-    assert site.requested == ["/", "/?page=2", "/about"]
+    assert [path for path in site.requested if "sitemap" not in path] == ["/", "/?page=2", "/about"]
     keys = {entry.fields["text"]: entry.key for entry in forum.records.search()}
     assert len(keys) == 4
 

@@ -64,6 +64,33 @@ def test_somebody_who_moved_is_placed_where_they_are_now(read, home_page, lexico
     assert [person.country for person in merge(pages, lexicon)] == ["IN"]
 
 
+def test_the_home_page_outranks_an_old_cv(read, home_page, lexicon):
+    home = read(home_page(""), "https://me.example/")
+    cv = read(home_page("I was born in Izmir.", post="Postdoc, Yale, 2019-present"), "https://me.example/cv/")
+    (person,) = merge([home, cv], lexicon)
+    assert (person.title, person.country, person.evidence[0].country) == ("Associate Professor", "GB", "TR")
+
+
+@pytest.mark.parametrize(
+    ("name", "country"),
+    [
+        ("Lanzhou University", "CN"),
+        ("Bogazici", "TR"),
+        ("Chosun University", "KR"),
+        ("UFJF", "BR"),
+        ("KNTU", "IR"),
+    ],
+)
+def test_institutions_of_every_country_are_known(lexicon, name, country):
+    assert lexicon.terms.get(name).countries == {country}
+
+
+def test_ror_s_firms_are_employers_but_no_seeds():
+    firm = ROR | {"types": ["company"]}
+    assert Lexicon.load(ror=[firm]).terms.get("Zorabad Tech").countries == {"IN"}
+    assert ror_seeds([firm], ["IN"]) == []
+
+
 def test_an_unknown_employer_is_placed_by_its_own_site_s_address(read, home_page, lexicon):
     person = read(home_page("", post="Professor, Zorabad University"), "https://me.example/")
     site = read(

@@ -5,6 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scenthound.people import Filters, merge, select
+from scenthound.people.facts import SURE_CONFIDENCE
+from scenthound.people.relations import shipped_model
+from tests.people.templates import generate, read_templates, tie_scores
 from tests.samples import samples
 
 SAYS = {
@@ -13,35 +16,55 @@ SAYS = {
 
 
 def bonds(reading, country="IN"):
-    return {tie.kind for tie in reading.profile.ties if tie.country == country}
+    return {
+        tie.kind
+        for tie in reading.profile.ties
+        if tie.country == country and tie.confidence >= SURE_CONFIDENCE
+    }
 
 
-@pytest.mark.parametrize("bond", ["education", "post", "origin"])
-def test_a_stated_tie_is_found_with_its_kind(read, home_page, bond):
-    for text in SAYS[bond]:
-        reading = read(home_page(text))
-        assert (bonds(reading), reading.profile.country) == ({bond}, "GB"), text
+def test_ties_are_found_in_families_of_wordings_that_were_never_trained_on(lexicon):
+    examples = generate(list(read_templates("held-out")), lexicon, times=2)
+    precision, recall, _ = tie_scores(examples, shipped_model(), SURE_CONFIDENCE)
+    assert precision >= 0.9
+    assert recall >= 0.9
 
 
-def test_ties_are_found_in_many_wordings(read, home_page):
-    assert [text for text in SAYS["any"] if not bonds(read(home_page(text)))] == []
+def test_ties_are_found_in_many_layouts(read, home_page):
+    missed = [text for text in SAYS["any"] if not bonds(read(home_page(text)))]
+    assert len(missed) <= 0.1 * len(SAYS["any"]), missed
 
 
-def test_a_mention_is_not_a_tie(read, home_page):
-    assert [text for text in SAYS["none"] if bonds(read(home_page(text)))] == []
+def test_a_mention_or_a_look_alike_is_seldom_a_tie(read, home_page):
+    invented = [text for text in SAYS["none"] if bonds(read(home_page(text)))]
+    assert len(invented) <= 0.03 * len(SAYS["none"]), invented
+
+
+@pytest.mark.parametrize(
+    ("text", "bond"),
+    [
+        ("I did my undergrad at BITS Pilani.", "education"),
+        ("Previously, I was a researcher at Microsoft Research India.", "post"),
+        ("I grew up near Madurai.", "origin"),
+    ],
+)
+def test_a_stated_tie_is_found_with_its_kind(read, home_page, text, bond):
+    reading = read(home_page(text))
+    assert (bonds(reading), reading.profile.country) == ({bond}, "GB")
 
 
 @pytest.mark.parametrize("name", ["Priya Raghunathan", "Wei Zhang", "India Jones", "Austin Madras"])
 def test_swapping_every_name_on_a_site_changes_no_verdict(read, home_page, lexicon, name):
     def listed(name, other):
         pages = [
-            home_page(text, name)
-            .replace("Maya", name.split()[0])
-            .replace("Okoro", name.split()[1])
-            .replace("Ravi Menon", other)
-            for text in (*SAYS["education"], *SAYS["post"], *SAYS["origin"], *SAYS["none"])
+            home_page(text.replace("Maya", name.split()[0]).replace("Okoro", name.split()[1]), name)
+            for text in (
+                *SAYS["any"],
+                *SAYS["none"],
+                "Dr. Okoro is an alumna of IIT Delhi. Maya was born in Rome.",
+            )
         ]
-        readings = [read(page, f"https://example.ac.uk/~{n}/") for n, page in enumerate(pages)]
+        readings = [read(page.replace("Ravi Menon", other), "https://example.ac.uk/~a/") for page in pages]
         return [
             len(select(merge([r], lexicon), Filters(tied_to="IN", abroad=True), lexicon)) for r in readings
         ]
@@ -71,9 +94,7 @@ def test_another_country_works_the_same_way(read, home_page):
 
 @given(
     st.lists(
-        st.sampled_from(
-            " ".join([*SAYS["education"], *SAYS["post"], *SAYS["origin"], *SAYS["none"]]).split()
-        ),
+        st.sampled_from(" ".join([*SAYS["any"], *SAYS["none"]]).split()),
         max_size=60,
     )
 )

@@ -25,6 +25,7 @@ from scenthound.visits import OWN_LINK, Content, Lead, Records, Role, Rule, Sigh
 
 RESEARCHERS = "researchers"
 NAMES = (RESEARCHERS, *entries.Preset)
+READER_VERSION = 2  # raise it when pages are read differently, and stored ones will be read again
 
 _ORDINARY = 0.9  # scales the promise of other links, so that none passes for an own link
 _SOCIAL = skipped(Rule.SOCIAL, "the researchers preset leaves social sites alone")
@@ -141,7 +142,7 @@ def recipe_of(settings: Settings) -> str:
     """Differs whenever a stored page might now be read or judged differently."""
     wanted = (settings.topic, settings.keywords, settings.examples, settings.languages)
     shape = (settings.preset, settings.fields, settings.each, settings.key)
-    return xxh3_64_hexdigest(msgspec.json.encode([wanted, shape, _editions(settings)]))
+    return xxh3_64_hexdigest(msgspec.json.encode([READER_VERSION, wanted, shape, _editions(settings)]))
 
 
 def lexicon_of(settings: Settings) -> Lexicon:

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
+from scenthound.people.claims import Claim
 from scenthound.people.facts import Site
 from scenthound.people.layout import Line, Zone
 from scenthound.people.lexicon import Lexicon, Sort
-from scenthound.people.mentions import PLACES, Mention, find_mentions
+from scenthound.people.mentions import PLACES, US_STATES, Mention, find_mentions
 from scenthound.people.phrases import keys_of, words_of
-
-MAX_INTERESTS = 12
+from scenthound.people.relations import Relation
 
 _EMAIL = re.compile(r"(?<![\w.+%}-])[\w.+%-]{1,64}@(?:[A-Za-z0-9-]{1,63}\.){1,6}[A-Za-z]{2,24}\b")
 _DISGUISED = re.compile(
@@ -23,24 +24,17 @@ _SHARED = re.compile(
 _CREDIT = re.compile(
     r"maintain|comments|webmaster|assistant:|secretary|sekretariat|\bPA:|(?:media|press) \w+:", re.IGNORECASE
 )
+_NAME = r"(?!University|Institute|College)[A-Z][\w-]+"
 _DEPARTMENT = re.compile(
     r"\b(?:Department|Dept\.?|School|Faculty|Division|(?<![a-z] )Institute|(?<=the )Institute) (?:of|for)"
-    r"(?: (?:and|&|of)(?= [A-Z])| (?!University)[A-Z][\w-]+){1,7}"
+    rf"(?:(?: {_NAME}){{1,2}}(?:,(?: {_NAME}){{1,2}}){{1,3}},?(?= (?:and|&) {_NAME}))?"
+    rf"(?: (?:and|&|of)(?= {_NAME})| {_NAME}){{1,7}}"
     r"|\b(?:(?!The)[A-Z][\w-]+ (?:and |& )?){1,4}Department\b(?! of)"
 )
-_INTERESTED = re.compile(
-    r"\b(?:interests? (?:\w+ )?(?:includes?|are|is|lies?|spans?)(?: in)?|interested in|speciali[sz]\w+ in"
-    r"|research (?:\w+ )?(?:focuse[sd]|cent(?:er|re)s|concentrates|is) (?:on|in)|(?:I|[Ss]?[Hh]e) works? on"
-    r"|research (?:covers|spans|concerns)):? (?:the (?:areas?|fields?) of )?([^.]{3,300})"
-)
-_ITEMS = re.compile(r"[,;•·|\t]\s*(?:and )?")
 _POSTAL = re.compile(
     r"\d{5}|\b(?!19|20)\d{4}|\d{3} \d{3}|\b[A-Z]{1,2}\d\w? \d[A-Z]{2}\b|\b[A-Z]\d[A-Z] \d[A-Z]\d\b|©"
 )
-_US_ZIP = re.compile(
-    r", (?:A[KLRZ]|C[AOT]|D[CE]|FL|GA|HI|I[ADLN]|K[SY]|LA|M[ADEINOST]"
-    r"|N[CDEHJMVY]|O[HKR]|PA|RI|S[CD]|T[NX]|UT|V[AT]|W[AIVY]),? +\d{5}\b"
-)
+_US_ZIP = re.compile(rf", (?:{'|'.join(US_STATES)}),? +\d{{5}}\b")
 _PAST = ("origin", "study", "held", "past", "against")  # cues, which no address has
 _BRANCH = re.compile(r"\b(?:offices?|partners?|campuses|liaison|students|alumni)\b", re.IGNORECASE)
 
@@ -62,27 +56,18 @@ def find_email(offered: Iterable[str], lines: Sequence[Line], owner: str | None)
     return next(named, None) or (None if is_shy else next(unnamed, None))
 
 
-def find_department(lines: Sequence[Line], posts: Iterable[str], title: str) -> str | None:
+def find_department(lines: Sequence[Line], claims: Sequence[Claim], title: str) -> str | None:
+    """That of the present post, or else one that stands near the top with no other post or degree."""
     labelled = (line.text for line in lines if line.section == "department" and not line.is_label)
+    posts = [claim.quote for claim in claims if claim.relation is Relation.PRESENT_POST]
+    ended = [claim.unit for claim in claims if claim.relation is not Relation.PRESENT_POST and claim.unit]
     top = [line.text for line in lines if line.zone is not Zone.MENU and line.section in ("", "about")]
-    texts = (*posts, *(text for text in top[:15] if len(text) < 120), title)
-    return next(labelled, None) or next((m[0] for text in texts if (m := _DEPARTMENT.search(text))), None)
-
-
-def find_interests(lines: Sequence[Line]) -> tuple[str, ...]:
-    body = [line for line in lines if line.zone in (Zone.MAIN, Zone.SIDE) and not line.is_label]
-    listed = [line.text for line in body if line.section == "interests" and not _INTERESTED.search(line.text)]
-    said = [m[1] for line in body if line.section != "others" for m in _INTERESTED.finditer(line.text)]
-    for texts in ([text for text in listed if ". " not in text], said):
-        items = [item.strip(" .") for text in texts for item in _items(text)]
-        if items := [item for item in items if 0 < len(item.split()) <= 8]:
-            return tuple(dict.fromkeys(items))[:MAX_INTERESTS]
-    return ()
-
-
-def _items(text: str) -> list[str]:
-    *items, last = _ITEMS.split(text)
-    return [*items, *last.split(" and ", 1)] if items else [last]
+    for text in (*posts, *(text for text in top[:15] if len(text) < 120), title):
+        if (match := _DEPARTMENT.search(text)) and not any(
+            text.endswith(unit) and match[0] in unit for unit in ended
+        ):
+            return next(labelled, match[0])
+    return next(labelled, None)
 
 
 def read_site(title: str, lines: Sequence[Line], lexicon: Lexicon) -> Site:
@@ -117,14 +102,19 @@ def country_of_address(texts: Iterable[str], lexicon: Lexicon, *, is_address: bo
         if any(m.sort is Sort.DEGREE or m.value in _PAST for m in mentions) and not is_address:
             continue
         located = [m for m in mentions if m.sort in (*PLACES, Sort.INSTITUTION) and m.country]
+        located = [m for m in located if not (m.is_minor and m.sort is Sort.PLACE)] or located * (
+            "©" not in text
+        )
         if located and (is_address or located[-1].sort in PLACES):
             return located[-1].country
     return None
 
 
 def _is_one_name(text: str, lexicon: Lexicon) -> bool:
-    return [mention.first <= 1 for mention in _mentions(text, lexicon)] == [True]
+    mentions = [m for m in _mentions(text, lexicon) if m.is_listed or m.sort is Sort.INSTITUTION]
+    return [mention.first <= 1 for mention in mentions] == [True]
 
 
+@lru_cache(maxsize=1000)  # a site repeats its footer on every page
 def _mentions(text: str, lexicon: Lexicon) -> list[Mention]:
     return find_mentions(text, words_of(text[:300]), lexicon)

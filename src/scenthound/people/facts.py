@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+MIN_CONFIDENCE = 0.25  # a tie with less is dropped
+SURE_CONFIDENCE = 0.7  # a tie with less waits for review
+
 
 class Role(StrEnum):
     RESEARCHER = "researcher"
@@ -45,6 +48,7 @@ class Tie:
     kind: Bond
     url: str
     quote: str
+    confidence: float = 1.0
 
     def __str__(self) -> str:
         return f'{self.country} {self.kind}: "{self.quote}" {self.url}'
@@ -72,8 +76,9 @@ class Profile:
     ties: tuple[Tie, ...] = ()
     past_institutions: tuple[str, ...] = ()
     has_moved: bool = False  # the page says that its owner has left for `institution`
-    is_post_guessed: bool = False  # `institution` only stands near the name, with no title or verb
+    is_post_guessed: bool = False  # `institution` may be a part of the employer, or only stand near the name
     latest_year: int = 0  # of the posts that it names
+    is_subpage: bool = False  # an About page or a CV, which the home page outranks
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,17 +17,20 @@ from scenthound.people.lexicon import Lexicon
 from scenthound.people.links import extremes
 from scenthound.people.markup import Marked
 from scenthound.people.names import as_name, name_in_rows
+from scenthound.people.own_links import names_part
 from scenthound.people.phrases import keys_of
-from scenthound.people.sentences import LEADS_GROUP
 
 STORY_WEIGHT = -5  # of a page word, such as "news", that means others wrote the page
 LISTING_WEIGHT = 2  # of a link word, such as "people", that also heads a directory
 OPENING_LINES = 20
+MIN_INTRODUCTION_CHARS = 60
 MANY_PEOPLE = 5  # other people's names, outside lists of students and authors
 
 _COURSE = re.compile(
     r"\b[A-Z]{2,4} ?\d{3,4}[A-Z]?\b|\b(?:Fall|Spring|Winter|Autumn) (?:Semester |Quarter )?'?\d\d"
 )
+_LEADS_GROUP = re.compile(r"(?:I|He|She) (?:\w+ly |now )?(?:lead|head|run)s? (?:\S+ ){1,6}(?i:group|lab)")
+_I_AM = re.compile(r"\bI(?: am|['’]m) ")
 _HONORIFIC = re.compile(r"\b(?:[Pp]rof|[Dd]ra?)\b|Professor")
 _PROFESSOR = re.compile(r"\b[Pp]rofa?\.")
 _TALK = re.compile(
@@ -64,8 +67,10 @@ def glance(
 ) -> Look:
     body = [line for line in lines if line.zone is Zone.MAIN]
     heading = next((line.text for line in body if line.rank and not _names_site(line, site)), "")
-    is_headed = any(line.rank == 1 for line in body)
-    if owner and not is_headed and as_name(re.split(r" [-–—|·] ", title)[0], lexicon) == owner:
+    is_titled = owner is not None and as_name(re.split(r" [-–—|·] ", title)[0], lexicon) == owner
+    first = next((index for index, line in enumerate(body) if line.text == heading), 0)
+    is_introduced = any(len(line.text) > MIN_INTRODUCTION_CHARS for line in body[:first])
+    if is_titled and (is_introduced or not any(line.rank == 1 for line in body)):
         heading = ""  # it is that of a section, such as "News"
     headline, path = f"{title} | {heading}", urls.path_of(url)
     is_named = owner is not None and _is_headline(owner, [title, heading, *_lead(body, lexicon)])
@@ -74,7 +79,8 @@ def glance(
         is_named = is_beside and _is_headline(owner.split()[0], [title])
     # On somebody's page, the names under a heading are there for a reason.
     unexplained = [line for line in body if not (is_named and line.section)]
-    has_many = _count_people(unexplained, owner, lexicon) >= MANY_PEOPLE
+    speaks = is_titled and any(_I_AM.search(line.text) for line in body[:OPENING_LINES])
+    has_many = not speaks and _count_people(unexplained, owner, lexicon) >= MANY_PEOPLE
     listed = lexicon.link_words.values_in(f"{headline} | {path.rstrip('/').rpartition('/')[2]}")
     weights = _page_weights(url, headline, owner, lexicon)
     return Look(
@@ -82,7 +88,8 @@ def glance(
         is_named=is_named,
         has_many_people=has_many,
         is_listing=has_many or extremes(listed) >= LISTING_WEIGHT,
-        is_part="part" in lexicon.own_links.values_in(f"{title} | {path}"),
+        is_part=names_part(title, owner, lexicon)
+        or names_part(path.rstrip("/").rpartition("/")[2], owner, lexicon),
         is_story=min(weights, default=0) <= STORY_WEIGHT,
         is_dated=bool(_DATED_PATH.search(path)) or any(_BYLINE.match(line.text) for line in body[:4]),
         word_odds=extremes(weights),
@@ -107,7 +114,7 @@ def judge(
         "contact": bool(profile.email) or any(_CONTACT.search(line.text) for line in body),
         "markup": marked.name is not None,
         "many_people": look.has_many_people,
-        "leads_group": any(LEADS_GROUP.search(line.text) for line in body[:OPENING_LINES]),
+        "leads_group": any(_LEADS_GROUP.search(line.text) for line in body[:OPENING_LINES]),
         "announcement": len({m[0] for line in body[:OPENING_LINES] if (m := _TALK.match(line.text))}) > 1,
         "dated": look.is_dated,
         "no_research": profile.role is not Role.RESEARCHER

@@ -22,6 +22,7 @@ LABEL = 7  # the rank of a bold line or a row's label, below <h6>
 # Sections that hold one value.
 FIELDS = ("name", "given_name", "family_name", "title", "institution", "department", "origin")
 
+_UNFINISHED = word_set("a an and as at by for from in my his her of on the to was with")
 _UNSEEN = word_set("script style template svg select head noscript iframe")
 _BLOCKS = word_set(
     "address article aside blockquote br caption center dd details div dl dt figcaption footer form header",
@@ -56,46 +57,53 @@ class Line:
     zone: Zone = Zone.MAIN
     section: str = ""
     is_label: bool = False  # it only names the section
+    depth: int = 0  # of the innermost element that holds both it and the line before
 
 
-def lines_of_tree(tree: Tree) -> list[Line]:
+def lines_of_tree(tree: Tree, title: str) -> list[Line]:
     lines: list[Line] = []
     pieces: list[str] = []
     panes = _pane_labels(tree)
     # A node, or None for the end of a block, with a blank line of the rank, zone and section around it.
     stack: list[tuple[Node | None, Line]] = [(tree.select_one("body"), Line(""))]
 
-    def end_line(around: Line) -> None:
+    depth = 0
+
+    def end_line(around: Line, outer: int) -> None:
+        nonlocal depth
         cells = (" ".join(cell.split()) for cell in _PRONOUNS.sub("\0", "".join(pieces)).split("\0"))
         if text := "\t".join(filter(None, cells)):
-            lines.append(Line(text[:MAX_LINE_CHARS], around.rank, around.zone, around.section))
+            lines.append(Line(text[:MAX_LINE_CHARS], around.rank, around.zone, around.section, depth=depth))
+            depth = outer
+        depth = min(depth, outer)
         pieces.clear()
 
     while stack and len(lines) < MAX_LINES:
         node, around = stack.pop()
         if node is None:
-            end_line(around)
+            end_line(around, around.depth - 1)
         elif isinstance(node, Text):
             pieces.append(node.data)
         elif isinstance(node, Element) and (tag := node.tag) not in _UNSEEN:
             if tag == "br" and around.rank == 1 and len("".join(pieces).split()) == 1:
                 pieces.append(" ")  # between a given name and a family name
             elif tag in _BLOCKS or tag == "body" or (tag == "button" and not around.rank):
-                end_line(around)
+                end_line(around, around.depth)
                 around = _inside(node, around)
                 stack.append((None, around))
                 if node in panes:
-                    lines.append(Line(panes[node], 3, around.zone))
+                    lines.append(Line(panes[node], 3, around.zone, depth=depth))
+                    depth = around.depth
             elif _HIDDEN.search(node.attr("style") or "") and len(node.text) < MAX_DECOY_CHARS:
                 pieces.append(" ")  # a decoy inside an address, which then stays in pieces
                 continue
             if tag == "pre":
-                lines += (replace(line, zone=around.zone) for line in lines_of_text(node.text))
+                lines += (replace(line, zone=around.zone, depth=depth) for line in lines_of_text(node.text))
                 continue
             if tag in ("td", "th") or (tag == "span" and _abuts_element(node)):
                 pieces.append("\0")
             stack.extend((child, around) for child in reversed(node.children))
-    return _rezoned(lines)
+    return _rezoned(lines, title)
 
 
 def _pane_labels(tree: Tree) -> dict[Element, str]:
@@ -109,10 +117,13 @@ def _pane_labels(tree: Tree) -> dict[Element, str]:
     return labels
 
 
-def _rezoned(lines: list[Line]) -> list[Line]:
+def _rezoned(lines: list[Line], title: str) -> list[Line]:
     main = [line for line in lines if line.zone is Zone.MAIN]
-    if sum(len(line.text) for line in main) < MIN_MAIN_CHARS and not any(line.rank for line in main):
-        lines = [replace(line, zone=Zone.MAIN) if line.zone is Zone.SIDE else line for line in lines]
+    if sum(len(line.text) for line in main) < MIN_MAIN_CHARS:
+        # Where scripts would fill the page, its frame may still say whose it is.
+        zones = {line.zone for line in lines if line.text == title} - {Zone.MENU, Zone.GUEST}
+        zones |= set() if any(line.rank for line in main) else {Zone.SIDE}
+        lines = [replace(line, zone=Zone.MAIN) if line.zone in zones else line for line in lines]
     # A page without a marked footer still ends with its copyright line.
     return [
         *lines[:-4],
@@ -129,7 +140,8 @@ def _inside(block: Element, around: Line) -> Line:
     marks = f"{block.attr('class') or ''} {block.attr('id') or ''} {block.attr('role') or ''}".lower()
     # A content system may name a field in its class and print no label.
     section = "education" if _EDUCATION.search(marks) and block.select_one("h1") is None else around.section
-    return Line("", _RANKS.get(block.tag, around.rank), _zone(block, marks, around.zone), section)
+    rank, zone = _RANKS.get(block.tag, around.rank), _zone(block, marks, around.zone)
+    return Line("", rank, zone, section, depth=around.depth + 1)
 
 
 def _zone(element: Element, marks: str, outer: Zone) -> Zone:
@@ -170,7 +182,7 @@ def lines_of_text(text: str) -> list[Line]:
             lines[-1] = f"{lines[-1]} {line}"[:MAX_LINE_CHARS]
         elif line:
             lines.append(line)
-        is_open = len(line) > 50 and line.rpartition(" ")[2].isalpha() and line.rpartition(" ")[2].islower()
+        is_open = len(line) > 50 and line.rpartition(" ")[2] in _UNFINISHED
     return [Line(line) for line in lines]
 
 
@@ -178,11 +190,16 @@ def with_sections(lines: Iterable[Line], lexicon: Lexicon) -> Iterator[Line]:
     """Give each line its section, which lasts until a heading of the same or a higher rank."""
     section, opened_at, zone = "", LABEL, Zone.MAIN
     chars = labels = 0
+    held_at: int | None = 0  # the depth of the element that holds the section, once a line has shown it
     for line in lines:
         if (chars := chars + len(line.text)) > MAX_PAGE_CHARS:
             return
         if line.zone is not zone:
             section, zone = "", line.zone
+        if held_at is None:
+            held_at = line.depth
+        elif line.depth < held_at and section != "others":
+            section, held_at = "", 0
         labelled, run, labels = _LABELLED.fullmatch(line.text), labels, 0
         if labelled and (named := _section(labelled[1], False, lexicon)):
             # A student's row has labels too, and so has an entry of a CV.
@@ -191,13 +208,14 @@ def with_sections(lines: Iterable[Line], lexicon: Lexicon) -> Iterator[Line]:
             yield replace(line, text=labelled[2], section=section if is_nested else named)
             if not is_nested and (opened_at == LABEL or not section):
                 section, opened_at = named if named in ("education", "career") else "", LABEL
-        elif named := _section(line.text, line.rank > 0 or line.text.endswith(":"), lexicon):
+                held_at = line.depth
+        elif named := _section(line.text, _is_heading(line), lexicon):
             rank = line.rank or LABEL
             labels = run + 1 if rank == LABEL else 0
             if labels >= MIN_TABS:
                 section, opened_at = "", LABEL
             elif section != "others" or rank <= opened_at:
-                section, opened_at = named, rank
+                section, opened_at, held_at = named, rank, None
             yield replace(line, section=section, is_label=True)
         elif line.rank != LABEL:  # a button counts only as the label of an accordion
             if 0 < line.rank <= opened_at and (opened_at < LABEL or line.rank < 3):
@@ -205,6 +223,13 @@ def with_sections(lines: Iterable[Line], lexicon: Lexicon) -> Iterator[Line]:
             yield replace(line, section=section if section == "others" else line.section or section)
             if section in FIELDS:
                 section = ""
+
+
+def _is_heading(line: Line) -> bool:
+    """Plain text sets a heading in capitals, or names there several things: "Refereed Conference Papers"."""
+    text = line.text
+    is_plain = text.isupper() or (text.istitle() and text.endswith("s") and not line.depth)
+    return line.rank > 0 or text.endswith(":") or (is_plain and text.replace(" ", "").isalpha())
 
 
 def _section(text: str, is_heading: bool, lexicon: Lexicon) -> str:
@@ -218,10 +243,11 @@ def _section(text: str, is_heading: bool, lexicon: Lexicon) -> str:
     named = {section for _, _, section in found} - (set(FIELDS) if rest else set())
     if not is_heading and not all(word.key in _QUALIFIERS for word in rest):
         return ""
-    if any(
-        term.value == "researcher" and after == len(words) for _, after, term in lexicon.terms.find(words)
-    ):
+    terms = list(lexicon.terms.find(words))
+    if any(term.sort is Sort.TITLE and after == len(words) for _, after, term in terms):
         return ""  # "Group Leader"
+    if is_heading and rest and any(term.sort is Sort.DEGREE for _, _, term in terms[:1]) and " in " in text:
+        return ""  # "PhD in Media Studies"
     if any(term.sort is Sort.INSTITUTION for _, _, term in lexicon.terms.find(rest)):
         return ""
     order = ("others", "education", "career", "interests", "works", *FIELDS, "about")

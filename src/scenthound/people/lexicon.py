@@ -17,7 +17,8 @@ RorRecord = Mapping[str, Any]
 MAX_WEIGHT = 20  # in log-odds, where this is certainty
 
 _CODES = re.compile(r"[A-Za-z]{2}(?: [A-Za-z]{2})+")
-_ROR_TYPES = word_set("education facility")
+_ROR_SEEDS = word_set("education facility")
+_ROR_EMPLOYERS = _ROR_SEEDS | word_set("company healthcare government nonprofit archive")
 
 
 class Sort(Enum):
@@ -28,6 +29,11 @@ class Sort(Enum):
     DEGREE = auto()
     TITLE = auto()
     CUE = auto()
+    NAME = auto()  # capitalised words that nothing lists: a firm, a person or a village
+    PERSON = auto()  # such words after an honorific
+    SUBJECT = auto()  # such words that name a discipline
+    UNIT = auto()  # a department or the like
+    OWNER = auto()  # the name of the page's owner
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +42,7 @@ class Term:
     value: str  # a full name, a degree's level, a title's role or a cue's group
     countries: frozenset[str] = frozenset()  # more than one when the name alone does not tell
     namesakes: frozenset[str] = frozenset()  # countries with a lesser place of this name
+    is_minor: bool = False  # it comes from an imported list, so it may also be a surname or a plain word
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +72,7 @@ class Lexicon:
         self.link_words: Phrases[float] = _phrases(words["link_words"].items())
         self.page_words: Phrases[float] = _phrases(words["page_words"].items())
         self.profile_test: Mapping[str, float] = words["profile_test"]
+        self.firms, self.ranks = frozenset(words["names"]["firms"]), frozenset(words["names"]["ranks"])
         self.letters = frozenset(words["names"]["letters"])
         self.honorifics, self.dotted_honorifics, self.particles, self.heads, self.units, self.common = (
             frozenset(key for word in words["names"][group] for key in keys_of(word))
@@ -80,16 +88,19 @@ class Lexicon:
     ) -> Self:
         """`words` has the shape of words.toml: its lists extend ours and its weights replace ours."""
         lexicon = cls(_extended(tomllib.loads(_data("words.toml")), words or {}))
-        for code, names, demonyms, places in _rows("countries.tsv"):
+        for code, names, demonyms, places, *_ in _rows("countries.tsv"):
             lexicon.countries[code] = _values(names)[0]
             for sort, column in ((Sort.PLACE, places), (Sort.DEMONYM, demonyms), (Sort.COUNTRY, names)):
-                for name in _values(column):
-                    codes = frozenset([code])
-                    term = Term(sort, name, namesakes=codes) if name[0] == "(" else Term(sort, name, codes)
-                    lexicon._share(name.strip("()"), replace(term, value=name.strip("()")))
-        for record in ror:
-            lexicon._add_ror(record)
-        for code, city, name, aliases in _rows("institutions.tsv"):
+                lexicon._add_places(sort, code, column)
+        for code, towns, *_ in _rows("towns.tsv"):
+            lexicon._add_places(Sort.PLACE, code, towns, is_minor=True)
+        for code, name, acronym, domain, *_ in _rows("universities.tsv"):
+            lexicon._add_imported(Institution(name, code, "", _values(acronym), _values(domain)))
+        for institution in filter(None, (_from_ror(record, _ROR_EMPLOYERS) for record in ror)):
+            # Among so many names, acronyms and single words are ambiguous.
+            lexicon._add_imported(institution, min_words=2)
+            lexicon.domains.update(dict.fromkeys(institution.domains, institution))
+        for code, city, name, aliases, *_ in _rows("institutions.tsv"):
             lexicon._add(Institution(name, code, city, _values(aliases)))
         for institution in institutions:
             lexicon._add(institution)
@@ -105,8 +116,10 @@ class Lexicon:
         raise ScenthoundError(f'"{typed}" is not a country. Give its ISO code, such as IN or BR.')
 
     def country_of_host(self, host: str) -> str | None:
-        if known := self.domains.get(urls.domain_of(host)):
-            return known.country
+        known = self.domains.get(urls.domain_of(host))
+        return known.country if known else self.country_of_suffix(host)
+
+    def country_of_suffix(self, host: str) -> str | None:
         *_, second, last = ["", *urls.name_of(host).split(".")]
         if last in _SOLD_ABROAD and second not in ("ac", "edu"):
             return None
@@ -122,32 +135,39 @@ class Lexicon:
     def _add(self, institution: Institution) -> None:
         typed = institution.country
         try:
-            codes = frozenset(map(self.country_code, typed.split() if _CODES.fullmatch(typed) else [typed]))
+            is_codes = not typed or _CODES.fullmatch(typed)
+            codes = frozenset(map(self.country_code, typed.split() if is_codes else [typed]))
         except ScenthoundError as error:
             raise ScenthoundError(f"{institution.name}: {error}") from None
         for name in (institution.name, *institution.aliases):
             self.terms.add(name, Term(Sort.INSTITUTION, institution.name, codes))
-        self.domains.update(dict.fromkeys(institution.domains, replace(institution, country=min(codes))))
+        self.domains.update(
+            {domain: replace(institution, country=min(codes)) for domain in institution.domains}
+        )
 
-    def _add_ror(self, record: RorRecord) -> None:
-        """Take names of several words only: among so many, acronyms and single words are ambiguous."""
-        institution = _from_ror(record)
-        if institution is None:
-            return
+    def _add_imported(self, institution: Institution, min_words: int = 1) -> None:
+        term = Term(Sort.INSTITUTION, institution.name, frozenset([institution.country]), is_minor=True)
         for name in (institution.name, *institution.aliases):
-            if len(keys_of(name)) > 1:
-                self._share(name, Term(Sort.INSTITUTION, institution.name, frozenset([institution.country])))
-        self.domains.update(dict.fromkeys(institution.domains, institution))
+            if len(name.split()) >= min_words:
+                self._share(name, term)
+        for domain in institution.domains:
+            self.domains.setdefault(domain, institution)
+
+    def _add_places(self, sort: Sort, code: str, cell: str, *, is_minor: bool = False) -> None:
+        codes, none = frozenset([code]), frozenset[str]()
+        for name in _values(cell):
+            countries, namesakes = (none, codes) if name[0] == "(" else (codes, none)
+            self._share(name.strip("()"), Term(sort, name.strip("()"), countries, namesakes, is_minor))
 
     def _share(self, name: str, term: Term) -> None:
-        """Add a name, which stands for several countries if it is there already."""
-        if known := self.terms.get(name):
-            if known.sort in (Sort.DEGREE, Sort.TITLE, Sort.CUE):
-                return
-            term = Term(
-                known.sort, known.value, known.countries | term.countries, known.namesakes | term.namesakes
-            )
-        self.terms.add(name, term)
+        """Add a name. One that is there already then stands for several countries."""
+        known = self.terms.setdefault(name, term)
+        if known is term or known.sort in (Sort.DEGREE, Sort.TITLE, Sort.CUE):
+            return
+        is_lesser = term.is_minor and not known.is_minor
+        countries = known.countries if is_lesser else known.countries | term.countries
+        namesakes = (known.namesakes | term.namesakes | term.countries) - countries
+        self.terms.add(name, replace(known, countries=countries, namesakes=namesakes))
 
 
 # Country-code domains that are mostly bought for their letters.
@@ -160,7 +180,7 @@ def ror_seeds(records: Iterable[RorRecord], countries: Iterable[str]) -> list[st
     seeds = (
         url
         for record in records
-        if (institution := _from_ror(record))
+        if (institution := _from_ror(record, _ROR_SEEDS))
         and institution.country in wanted
         and record.get("status", "active") == "active"
         for url in _ror_websites(record)
@@ -168,9 +188,9 @@ def ror_seeds(records: Iterable[RorRecord], countries: Iterable[str]) -> list[st
     return list(dict.fromkeys(seeds))
 
 
-def _from_ror(record: RorRecord) -> Institution | None:
+def _from_ror(record: RorRecord, types: frozenset[str]) -> Institution | None:
     try:
-        if _ROR_TYPES.isdisjoint(record["types"]) or not record["locations"]:
+        if types.isdisjoint(record["types"]) or not record["locations"]:
             return None
         names = sorted(record["names"], key=lambda name: "ror_display" not in name["types"])
         name, *aliases = (name["value"] for name in names)
@@ -223,8 +243,8 @@ def _data(name: str) -> str:
 
 def _rows(name: str) -> Iterator[Sequence[str]]:
     for line in _data(name).splitlines():
-        if not line.startswith("#"):
-            yield [*line.split("\t"), "", ""][:4]
+        if line and not line.startswith("#"):
+            yield [*line.split("\t"), "", ""]
 
 
 def _values(cell: str) -> tuple[str, ...]:

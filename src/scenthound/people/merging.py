@@ -1,19 +1,21 @@
 """Turn readings into people.
 
-Invariant: a shared name never joins two pages by itself. It takes a link from one to the other, or the
-name together with an e-mail address, a dated doctorate, a stated move, or one institution and nothing
-that tells them apart. Every join goes through a dictionary, so time grows with the number of readings.
+Invariant: a shared name never joins two pages by itself. It takes a link from one to the other, or the name
+together with an address below the other's, an e-mail address, a dated doctorate, a stated move, or one
+institution and nothing that tells them apart. Every join goes through a dictionary, so time grows with the
+number of readings.
 """
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 from xxhash import xxh3_64_hexdigest
 
 from scenthound import urls
-from scenthound.people.facts import Kind, Person, Profile, Reading, Site
+from scenthound.people.facts import SURE_CONFIDENCE, Kind, Person, Profile, Reading, Site
 from scenthound.people.lexicon import Lexicon
 from scenthound.people.names import could_be_same, name_key
 from scenthound.people.phrases import keys_of
@@ -95,8 +97,9 @@ class _Atlas:
         if profile.has_moved:
             return replace(profile, country=country)
         is_campus = site.institution or _ACADEMIC.search(urls.host_of(url))
-        if profile.is_post_guessed and is_campus and site.country and country not in (None, site.country):
-            return replace(profile, institution=site.institution, country=site.country)
+        is_abroad = site.country and country not in (None, site.country)
+        if profile.is_post_guessed and is_campus and (is_abroad or (site.country and not profile.country)):
+            return replace(profile, institution=site.institution or profile.institution, country=site.country)
         mail_host = (profile.email or "").lower().partition("@")[2]
         by_mail = self._lexicon.country_of_host(mail_host) if _ACADEMIC.search(mail_host) else None
         institution = profile.institution or site.institution
@@ -125,7 +128,7 @@ def _groups(pages: Sequence[_Page]) -> Iterable[list[_Page]]:
             index = leader[index]
         return index
 
-    for one, other in (*_linked(pages), *_alike(pages)):
+    for one, other in (*_linked(pages), *_nested(pages), *_alike(pages)):
         leader[find(one)] = find(other)
     groups: defaultdict[int, list[_Page]] = defaultdict(list)
     for index, page in enumerate(pages):
@@ -151,6 +154,19 @@ def _linked(pages: Sequence[_Page]) -> Iterator[tuple[int, int]]:
     for target, sources in claimants.items():  # a nameless page that several people link to is nobody's
         if len({name_key(pages[source].profile.name or "") for source in sources}) == 1:
             yield sources[0], target
+
+
+def _nested(pages: Sequence[_Page]) -> Iterator[tuple[int, int]]:
+    """Pages that bear one name, of which one lies below the other's address."""
+    named = [
+        (i, name_key(page.profile.name), _address(page.url))
+        for i, page in enumerate(pages)
+        if page.profile.name
+    ]
+    at = {(name, address): index for index, name, address in named}
+    for index, name, address in named:
+        while address := address.rpartition("/")[0]:
+            yield index, at.get((name, address), index)
 
 
 def _alike(pages: Sequence[_Page]) -> Iterator[tuple[int, int]]:
@@ -187,11 +203,19 @@ def _differ(namesakes: Sequence[Profile]) -> bool:
 
 
 def _person(person_id: str, group: Sequence[_Page], atlas: _Atlas) -> Person:
-    left = {_key(name) for page in group for name in page.profile.past_institutions}
+    addresses = {_address(page.url) for page in group}
+
+    def is_home(page: _Page) -> bool:
+        parents = accumulate(_address(page.url).split("/")[:-1], "{}/{}".format)
+        return page.is_profile and not page.profile.is_subpage and addresses.isdisjoint(parents)
+
+    homes = [page.profile for page in group if is_home(page)] or [page.profile for page in group]
+    # One may also have held an earlier post at the present employer.
+    left = {_key(name) for home in homes for name in home.past_institutions if name != home.institution}
 
     def currency(page: _Page) -> tuple[bool, ...]:
         profile = page.profile
-        return _key(profile.institution) not in left, page.is_profile, not profile.has_moved
+        return is_home(page), _key(profile.institution) not in left, page.is_profile, not profile.has_moved
 
     notices = [_key(page.profile.institution) for page in group if page.profile.has_moved]
     pages = sorted(
@@ -205,7 +229,9 @@ def _person(person_id: str, group: Sequence[_Page], atlas: _Atlas) -> Person:
         reverse=True,
     )
     profiles = [page.profile for page in pages]
-    country = next((profile.country for profile in profiles if profile.country), None)
+    employer = next((_key(profile.institution) for profile in profiles if profile.institution), ())
+    there = (p for p in profiles if _key(p.institution) in ((), employer))
+    country = next((profile.country for profile in there if profile.country), None)
     current = [
         p
         for p in profiles
@@ -227,5 +253,7 @@ def _person(person_id: str, group: Sequence[_Page], atlas: _Atlas) -> Person:
         interests=next((profile.interests for profile in profiles if profile.interests), ()),
         degrees=tuple(replace(d, country=d.country or atlas.country_of(d.institution)) for d in degrees),
         urls=tuple(page.url for page in pages),
-        evidence=tuple(tie for profile in profiles for tie in profile.ties),
+        evidence=tuple(
+            tie for profile in profiles for tie in profile.ties if tie.confidence >= SURE_CONFIDENCE
+        ),
     )

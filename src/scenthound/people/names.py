@@ -13,7 +13,7 @@ MAX_NAME_CHARS = 120
 
 _PARTS = re.compile(r"\s[-–—/]\s|--|[|:·•»«\t—]")
 _WRAPPING = re.compile(
-    r"^(?:welcome to |(?:hi|hello|hey)(?: there)?[,!]? )?(?:the )?"
+    r"^(?:welcome to |(?:hi|hello|hey|welcome|greetings)(?: there)?[,!.]* )?(?:the )?"
     r"(?:(?:personal )?(?:home ?page|web ?page|website|profile|cv|curriculum vitae)"
     r" (?:of|for|von) |about |i['’]m |i am |my name is )?"
     r"|(?:['’]s?)? (?:(?:personal|academic|www|web) )?"
@@ -34,6 +34,8 @@ def as_name(text: str, lexicon: Lexicon) -> str | None:
         text = _OTHER_SCRIPT.sub("", text)
     before, _, after = _WRAPPING.sub("", " ".join(_ASIDE.sub(" ", text).split())).strip(" !").partition(",")
     parts = _without_honorifics(before, lexicon)
+    if keys_of(after)[:1] == ("welcome",):
+        return None  # a greeting in two languages
     if parts and all(part.lower() in lexicon.particles for part in parts[:-1]):  # "van Dijk, Anna"
         parts = _without_honorifics(after.partition(",")[0], lexicon) + parts
     while len(parts) > 2 and parts[-1].replace(".", "") in lexicon.letters:
@@ -46,7 +48,7 @@ def as_name(text: str, lexicon: Lexicon) -> str | None:
     name = " ".join(part.title() if part in shouted else part for part in parts)
     whole = lexicon.terms.get(name)
     sorts = {term.sort for term in lexicon.terms.values_in(name)}
-    return None if whole or Sort.TITLE in sorts else name
+    return None if (whole and not whole.is_minor) or Sort.TITLE in sorts else name
 
 
 def _without_honorifics(text: str, lexicon: Lexicon) -> list[str]:
@@ -98,6 +100,12 @@ def name_in_rows(body: Sequence[Line]) -> str:
     """A name whose parts have a labelled row each."""
     rows = {line.section: line.text for line in reversed(body[:40]) if not line.is_label}
     return f"{rows['given_name']} {rows['family_name']}" if {"given_name", "family_name"} <= {*rows} else ""
+
+
+def labelled_name(body: Sequence[Line], lexicon: Lexicon) -> str | None:
+    """The name in the page's one row that is labelled "Name"."""
+    rows = [line.text for line in body[:40] if line.section == "name" and not line.is_label]
+    return as_name(rows[0], lexicon) if len(rows) == 1 else None
 
 
 def _single_name(body: Sequence[Line], lexicon: Lexicon) -> str | None:

@@ -9,17 +9,35 @@ from scenthound.dom import Element, Tree
 from scenthound.people.facts import Role
 from scenthound.people.lexicon import Lexicon
 from scenthound.people.names import as_name, could_be_same
-from scenthound.people.phrases import keys_of
+from scenthound.people.phrases import keys_of, word_set, words_of
 
 MAX_LINKS = 2000  # looked at on one page
 MAX_ROW_TEXTS = 10  # pieces of text in one person's row or card
 
+_BESIDE_PART = word_set(
+    "a about academic and bio biography contact cv education experience for in index is me my of page",
+    "personal profile publications research resume teaching the vitae with work",
+)
 _NOT_MINE = re.compile(
     r"\b(?:department|university|school|college|lab|group|course|project|conference|us)\b", re.I
 )
 _FRAME = (
     "nav, footer, header, [role=navigation], [role=banner], [role=contentinfo], [class*=menu], ul[class*=nav]"
 )
+
+
+def names_part(text: str, owner: str | None, lexicon: Lexicon) -> bool:
+    """Whether a link, title or file name says "CV" or "Bio", and not "BIO 492" or "Physics Education"."""
+    own = keys_of(owner or "")
+    for piece in re.split(r"[|:·–—]| - ", text.replace("_", " ")):
+        words = [word for word in words_of(piece) if word.key not in own]
+        for first, after, group in lexicon.own_links.find(words):
+            others = [word.key for word in (*words[max(first - 1, 0) : first], *words[after : after + 1])]
+            is_course = any(re.fullmatch(r"\d{3}[a-z]?|(?!19|20)\d{4}", key) for key in others)
+            is_subject = any(key in lexicon.common and key not in _BESIDE_PART for key in others)
+            if group == "part" and not is_course and not is_subject:
+                return True
+    return False
 
 
 def find_own_links(tree: Tree, url: str, owner: str | None, lexicon: Lexicon) -> Iterator[str]:
@@ -32,7 +50,8 @@ def find_own_links(tree: Tree, url: str, owner: str | None, lexicon: Lexicon) ->
         is_bare = "." in text and " " not in text and "@" not in text
         if is_bare or text.lower() in ("here", "link", "pdf"):
             text = f"{_label_of(anchor)} {text}"
-        groups = lexicon.own_links.values_in(text)
+        is_part = names_part(text, owner, lexicon)
+        groups = [group for group in lexicon.own_links.values_in(text) if group != "part" or is_part]
         is_me = "me" in (anchor.attr("rel") or "").split() or anchor.attr("itemprop") in ("url", "sameAs")
         named = as_name(text, lexicon)
         if not (groups or is_me or is_bare or (named and owner and could_be_same(named, owner))):

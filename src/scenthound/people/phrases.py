@@ -9,6 +9,7 @@ from typing import Generic, NamedTuple, TypeVar
 T = TypeVar("T")
 
 _WORD = re.compile(r"(?:[A-Z]\.){1,5}[A-Z](?![^\W_])|[^\W_]+(?:['’](?:s|m|ve)\b)?|&")
+_PLAIN = str.maketrans("’ıłøđ", "'ilod")  # which have no decomposition
 _BREAK = re.compile(r"[,;:()|\t]")
 
 
@@ -30,7 +31,7 @@ class Word(NamedTuple):
 
 @lru_cache(maxsize=50_000)
 def _fold(word: str) -> str:
-    letters = unicodedata.normalize("NFKD", word.casefold().replace("’", "'"))
+    letters = unicodedata.normalize("NFKD", word.casefold().translate(_PLAIN))
     return "and" if word == "&" else "".join(c for c in letters if c != "." and not unicodedata.combining(c))
 
 
@@ -57,7 +58,14 @@ class Phrases(Generic[T]):
         self._prefixes: set[tuple[str, ...]] = set()
 
     def add(self, phrase: str, value: T) -> None:
-        keys = keys_of(phrase)
+        self._put(keys_of(phrase), phrase, value)
+
+    def setdefault(self, phrase: str, value: T) -> T:
+        if (keys := keys_of(phrase)) not in self._values:
+            self._put(keys, phrase, value)
+        return self._values[keys][1]
+
+    def _put(self, keys: tuple[str, ...], phrase: str, value: T) -> None:
         self._values[keys] = (phrase, value)
         self._prefixes.update(keys[:length] for length in range(1, len(keys) + 1))
 

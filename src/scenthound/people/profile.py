@@ -7,30 +7,30 @@ from urllib.parse import unquote
 
 from scenthound.dom import Element, Tree
 from scenthound.people import details
-from scenthound.people.claims import ADDRESSED, Claim
-from scenthound.people.facts import Bond, Degree, Kind, Profile, Reading, Role, Tie
+from scenthound.people.claims import Claim, Standing, read_claims
+from scenthound.people.facts import SURE_CONFIDENCE, Bond, Degree, Kind, Profile, Reading, Role, Tie
+from scenthound.people.interests import MAX_INTERESTS, find_interests
 from scenthound.people.judging import MANY_PEOPLE, glance, judge
 from scenthound.people.layout import Line, Zone, lines_of_text, lines_of_tree, with_sections
 from scenthound.people.lexicon import Lexicon
 from scenthound.people.markup import Marked, read_markup
-from scenthound.people.names import as_name, find_owner
+from scenthound.people.names import as_name, could_be_same, find_owner, labelled_name
 from scenthound.people.own_links import count_named_links, find_home_pages, find_own_links
-from scenthound.people.statements import read_claims
+from scenthound.people.passages import ASIDE, HEADER
+from scenthound.people.relations import Relation, is_side_post
 
 MAX_OWN_LINKS = 6
 
-_SIDE_POST = re.compile(r"adjunct|honorary|visiting|affiliate|guest", re.IGNORECASE)
 _AS_STUDENT = re.compile(r" ?(?:student|candidate|scholar)$", re.IGNORECASE)
-_FACULTY = re.compile(r"professor|lecturer", re.IGNORECASE)
-_VAGUE = re.compile(
-    r"researcher|scientist|fellow|instructor|research (?:associate|fellow)|wiss.*|\w+ist", re.I
-)
+_RANK = re.compile(r"profess|lecturer|reader|dozent|post-? ?doc", re.IGNORECASE)
+_JOB = re.compile(r" (?:researcher|fellow|associate|leader|\w+ist)$|investigator", re.IGNORECASE)
+_BONDS = {Relation.EDUCATION: Bond.EDUCATION, Relation.PAST_POST: Bond.POST, Relation.ORIGIN: Bond.ORIGIN}
 
 
 def read_profile(tree: Tree, url: str, lexicon: Lexicon) -> Reading:
     heading = tree.select_one("title")
     title = " ".join(heading.text.split())[:300] if heading else ""
-    lines = list(with_sections(lines_of_tree(tree), lexicon))
+    lines = list(with_sections(lines_of_tree(tree, title), lexicon))
     mailto = tree.select('a[href^="mailto:" i]')[:20]
     offered = [unquote(a.attr("href") or "")[7:] for a in mailto if not _is_the_site_s(a)]
     reading = _read(url, title, lines, read_markup(tree), offered, lexicon)
@@ -72,11 +72,12 @@ def _read(
     if owner is None and (look.has_many_people or not look.is_part):
         return Reading(url, 0.0, Kind.DIRECTORY if look.is_listing else Kind.OTHER, site=site)
 
-    claims = read_claims([*lines, *_marked_lines(marked)], owner, lexicon)
-    profile = _profile(url, owner, claims)
-    profile = replace(
-        profile, interests=marked.interests[: details.MAX_INTERESTS] or details.find_interests(lines)
-    )
+    if owner and (other := labelled_name(body, lexicon)) and not could_be_same(owner, other):
+        return Reading(url, 0.0, Kind.OTHER, site=site)  # such as the sample CV of a site's theme
+
+    claims = _dated(read_claims([*lines, *_marked_lines(marked)], owner, lexicon))
+    interests = marked.interests[:MAX_INTERESTS] or find_interests(lines)
+    profile = replace(_profile(url, owner, claims), interests=interests, is_subpage=look.is_part)
     if not profile.has_moved:  # or else these belong to the post that was left
         top = [
             line.text
@@ -86,7 +87,7 @@ def _read(
         profile = replace(
             profile,
             country=profile.country or details.country_of_address(top[:25], lexicon),
-            department=details.find_department(lines, [c.quote for c in claims if c.is_present], title),
+            department=details.find_department(lines, claims, title),
             email=details.find_email([marked.email or "", *offered], lines, owner),
         )
     chance, kind = judge(look, profile, body, marked, lexicon)
@@ -104,22 +105,94 @@ def _marked_lines(marked: Marked) -> Iterator[Line]:
     yield from (Line(school, section="education") for school in marked.schools)
 
 
-def _profile(url: str, owner: str | None, claims: Sequence[Claim]) -> Profile:
-    posts = [claim for claim in claims if claim.bond is Bond.POST]
-    present = sorted(
-        (claim for claim in posts if claim.is_present),
-        key=lambda claim: (claim.tense != "moved", claim.tense == ADDRESSED),
+def _dated(claims: list[Claim]) -> list[Claim]:
+    """Take undated posts as ended, except the latest if the page states no present one."""
+    undated = [c for c in claims if c.relation is Relation.UNDATED_POST]
+    named = [claim for claim in undated if claim.institution and claim.context != ASIDE]
+    # A CV lists the latest post first, and a biography tells of it last.
+    latest = max(
+        named if named and named[0].context else named[::-1], key=lambda c: c.year or 0, default=None
     )
-    # A side appointment says neither what somebody is nor where they work.
-    present = [claim for claim in present if not _SIDE_POST.search(claim.what or "")] or [
-        claim for claim in present if " also " not in claim.quote
-    ]
-    titled = _main_title([claim for claim in present if claim.what])
-    employer = next((c for c in present if c.institution and c.group in ("", Role.RESEARCHER)), None)
-    if titled and titled.institution and not (employer and employer.tense == "moved"):
-        employer = titled
-    past = [claim for claim in posts if not claim.is_present]
-    degrees = (
+    stated = _employer(_present(claims))
+    now = (
+        stated
+        if stated and (stated.standing > Standing.NAME or stated.context != HEADER)
+        else latest or stated
+    )
+
+    def relation(claim: Claim) -> Relation:
+        if claim is now or (now and claim.institution == now.institution):
+            return Relation.PRESENT_POST
+        if now and claim.country == now.country and min(claim.standing, now.standing) < Standing.KNOWN:
+            return Relation.NONE  # perhaps another name for the same employer
+        return Relation.PAST_POST if claim.institution or claim.country else Relation.PRESENT_POST
+
+    dated = [c for c in claims if c.relation is not Relation.UNDATED_POST]
+    return dated + [replace(claim, relation=relation(claim)) for claim in undated]
+
+
+def _present(claims: Sequence[Claim]) -> list[Claim]:
+    """The present posts, the most telling first. A side appointment counts only if there is no other."""
+    posts = [claim for claim in claims if claim.relation is Relation.PRESENT_POST]
+    posts.sort(key=lambda claim: (not claim.is_move, claim.context == ASIDE, claim.is_address))
+    main = [claim for claim in posts if not is_side_post(claim.what or "")]
+    return main if any(claim.what for claim in main) else [c for c in posts if " also " not in c.quote]
+
+
+def _main_title(present: Sequence[Claim]) -> Claim | None:
+    """A rank outranks a job's name, which outranks a vague word such as "researcher"."""
+
+    def precedence(claim: Claim) -> tuple[bool, bool, int]:
+        what = claim.what or ""
+        if claim.group == Role.RESEARCHER:
+            weight = 5 if _RANK.search(what) else 3 if _JOB.search(what) else 1
+        else:
+            is_assistant = what.lower().endswith("assistant")
+            weight = {Role.STUDENT: 2 if is_assistant else 4, Role.STAFF: 0}.get(Role(claim.group), -1)
+        return claim.is_move, claim.context != ASIDE, weight
+
+    titled = [claim for claim in present if claim.what and claim.group in tuple(Role)]
+    if titled and titled[0].group == Role.STUDENT and precedence(titled[0])[2] == 4:
+        return titled[0]
+    if titled and titled[0].group == Role.STAFF:  # office staff also write of researchers
+        is_joint = " and " in titled[0].quote
+        titled = [
+            c
+            for c in titled
+            if c is titled[0] or precedence(c)[2] >= 3 or (is_joint and c.quote == titled[0].quote)
+        ]
+    return max(titled, key=precedence, default=None)
+
+
+def _employer(present: Sequence[Claim]) -> Claim | None:
+    """The organisation of the main title, unless that is a part of one that is named without a title."""
+    titled = _main_title(present)
+
+    def precedence(claim: Claim) -> tuple[bool | int, ...]:
+        is_same_post = not claim.what or not titled or claim.what.lower() == (titled.what or "").lower()
+        is_main = claim is titled and (
+            claim.standing is Standing.KNOWN or bool(claim.country and not claim.is_guess)
+        )
+        return claim.is_move, is_main, claim.context != ASIDE, is_same_post, claim.standing
+
+    named = [claim for claim in present if claim.institution]
+    best = max(named, key=precedence, default=None)
+    if best and best.standing is Standing.UNIT:
+        return max(named, key=lambda claim: claim.standing)
+    return best
+
+
+def _profile(url: str, owner: str | None, claims: Sequence[Claim]) -> Profile:
+    present = _present(claims)
+    titled, employer = _main_title(present), _employer(present)
+    places = (
+        c
+        for c in present
+        if c.standing <= Standing.NAME or (employer and c.institution == employer.institution)
+    )
+    placed = min((c for c in (employer, *places) if c and c.country), key=lambda c: c.is_guess, default=None)
+    sure = [claim for claim in claims if claim.confidence >= SURE_CONFIDENCE]
+    degrees = [
         Degree(
             _AS_STUDENT.sub("", claim.what or ""),
             claim.group if claim.group not in tuple(Role) else "",
@@ -127,38 +200,39 @@ def _profile(url: str, owner: str | None, claims: Sequence[Claim]) -> Profile:
             claim.country,
             claim.year,
         )
+        for claim in sure
+        if claim.relation is Relation.EDUCATION and (claim.institution or claim.country)
+    ]
+    ties = {
+        (claim.country, bond, claim.quote): Tie(
+            claim.country, bond, url, " ".join(claim.quote.split()), claim.confidence
+        )
         for claim in claims
-        if claim.bond is Bond.EDUCATION and (claim.institution or claim.country)
-    )
-    ties = (Tie(c.country, c.bond, url, c.quote) for c in claims if c.country and not c.is_present)
+        if claim.country and (bond := _BONDS.get(claim.relation))
+    }
+    past = (c.institution for c in sure if c.relation is Relation.PAST_POST and c.institution)
+    is_bare = employer is not None and employer.context == HEADER and not employer.what
+    is_unplaced = employer is not None and employer.standing < Standing.KNOWN and not employer.country
     return Profile(
         name=owner,
         role=Role(titled.group) if titled else None,
-        title=titled.what[0].upper() + titled.what[1:] if titled and titled.what else None,
+        title=_as_title(titled.what) if titled and titled.what else None,
         institution=employer.institution if employer else None,
-        country=employer.country if employer else None,
-        degrees=distinct_degrees(list(degrees)),
-        ties=tuple(dict.fromkeys(ties)),
-        past_institutions=tuple(dict.fromkeys(claim.institution for claim in past if claim.institution)),
-        has_moved=bool(employer and employer.tense == "moved"),
-        is_post_guessed=bool(employer and not (employer.what or employer.tense)),
-        latest_year=max((claim.year or 0 for claim in posts), default=0),
+        country=placed.country if placed else None,
+        degrees=distinct_degrees(degrees),
+        ties=tuple(ties.values()),
+        past_institutions=tuple(dict.fromkeys(past)),
+        has_moved=bool(employer and employer.is_move),
+        is_post_guessed=is_bare or is_unplaced or bool(placed and placed.is_guess),
+        latest_year=max((c.year or 0 for c in sure if c.relation is not Relation.EDUCATION), default=0),
     )
 
 
-def _main_title(titled: Sequence[Claim]) -> Claim | None:
-    """The first, unless another says more: students call themselves researchers, and professors managers."""
-    first = next((claim for claim in titled if claim.group != Role.UNTOLD), None) or next(iter(titled), None)
-    if first is None:
-        return None
-    if first.group == Role.STAFF:
-        academic = (c for c in titled if c.quote == first.quote or _FACULTY.search(c.what or ""))
-        return next((claim for claim in academic if claim.group == Role.RESEARCHER), first)
-    if (first.what or "").lower() == "research assistant":
-        return next((claim for claim in titled if "postdoc" in (claim.what or "").lower()), first)
-    if _VAGUE.fullmatch(first.what or ""):
-        return next((claim for claim in titled[:3] if claim.group == Role.STUDENT), first)
-    return first
+def _as_title(printed: str) -> str:
+    """The holder's title: "Lecturer" for "lectureship", and "Chair" for "Chair in"."""
+    title = re.sub(r"(?: in| of|(?<=professor)ship|(?<=reader)ship)$", "", printed, flags=re.IGNORECASE)
+    title = re.sub(r"(?<=ecture)ship$", "r", re.sub(r".* the faculty$", "faculty member", title))
+    return title[0].upper() + title[1:]
 
 
 def distinct_degrees(degrees: Sequence[Degree]) -> tuple[Degree, ...]:
