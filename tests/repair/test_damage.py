@@ -133,7 +133,7 @@ def test_records_stay_when_their_page_cannot_be_read_again(site, collect, tmp_pa
 
     collection.records.export(tmp_path / "records.jsonl")
     said = json_lines((tmp_path / "records.jsonl").read_text())
-    assert sorted("text" in row for row in said) == [False, True, True, True, True]
+    assert sorted(bool(row["text"]) for row in said) == [False, True, True, True, True]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has files without a name")
