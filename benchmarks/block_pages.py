@@ -1,4 +1,4 @@
-"""Generated forum threads, listings and profiles, for training the block classifier.
+"""Generated forum threads, listings, profiles and site builders' pages, for training the block classifier.
 
 The public sets hold articles and manuals alone. A model that saw only those would take posts for comments
 and a listing's items for teasers. The markup is model-written, after the usual class names of such pages.
@@ -108,6 +108,20 @@ class Writer:
             + "".join(map(wrapper.format, sections))
         )
 
+    def document(self):
+        """A site builder's page, where each heading and paragraph is in wrappers of its own."""
+        choice = self.random.choice
+
+        def wrapped(markup, depth):
+            return "<div>" * depth + markup + "</div>" * depth
+
+        depth = self.random.randint(1, 4)
+        parts = (
+            wrapped(choice((f"<h2>{self.words(1, 6)}</h2>", *[f"<p>{self.prose(3)}</p>"] * 2)), depth)
+            for _ in range(self.random.randint(6, 40))
+        )
+        return "".join(parts)
+
     def page(self, kind):
         choice = self.random.choice
         content = f"<h1>{self.words(2, 7)}</h1>{getattr(self, kind)()}"
@@ -123,6 +137,6 @@ class Writer:
 
 def pages(sentences, count):
     """Yield each page's kind and markup."""
-    for kind in ("thread", "listing", "profile"):
+    for kind in ("thread", "listing", "profile", "document"):
         for number in range(count):
             yield kind, Writer(f"{kind} {number}", sentences).page(kind)

@@ -116,6 +116,12 @@ def test_a_listing_keeps_its_links_and_a_thread_its_posts():
     assert all(prose(n, 30) in text for n in range(8))
 
 
+def test_a_text_in_deep_wrappers_with_utility_classes_is_kept():
+    wrappers = '<div class="@md:col-span-6 w-full grid relative"><div class="box teaser flex">' * 3
+    parts = "".join(f"{wrappers}<p>{prose(n, 25)}</p>{'</div>' * 6}" for n in range(12))
+    assert document(f"<main><h1>Terms</h1>{parts}</main>").text.count("\n") == 12
+
+
 def test_selectors_overrule_the_classifier():
     markup = f"<nav><a href=/>Home</a><i>Ad</i></nav>{article('<p class=x>My <b>own</b>')}"
     selectors = Selectors(keep=("nav", ".x", ".x b"), drop=("i",))

@@ -15,7 +15,8 @@ from scenthound.extract.blocks import NAME_CHARS, Block, Box, Kind
 from scenthound.extract.outline import OPENING_CHARS, Outline, link_share
 
 THRESHOLD = -0.1  # log odds. Losing text is worse than keeping boilerplate.
-TITLE_THRESHOLD = -3.0  # for the heading or label of a kept block
+LENIENT_THRESHOLD = -3.0  # for the heading or label of a kept block, and for a page that puzzles the model
+MIN_MAIN_SHARE = 0.7  # of the main box's prose. A page that would keep less puzzles it.
 MIN_MAIN_CHARS = 200  # a page with less outside links is a listing, a record or a notice, and is kept whole
 
 Group = tuple[object, ...]  # a name, and the values of its features
@@ -23,6 +24,10 @@ Total = TypeVar("Total", float, tuple[str, ...])
 
 _TITLES = (Kind.HEADING, Kind.LABEL)
 _WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}")
+_UTILITY = re.compile(
+    r"[:@/[]|^-?(?:[mp][trblxyse]?|[whzd]|gap|col|row|flex|grid|justify|items|align|order|space|rounded|min|max"
+    r"|overflow|container|relative|absolute|group|clearfix)(?:-|$)"
+)
 _TOKEN = re.compile(r"[^\W\d]+|[©|@»›→]")
 _ENDINGS = {**dict.fromkeys('.!?。！？।؟"”“»)', "stop"), ":": "colon", "…": "more", "]": "more"}
 
@@ -33,26 +38,37 @@ def main_blocks(outline: Outline) -> list[Block]:
 
 
 def choose(outline: Outline, score_at: Callable[[int], float]) -> list[Block]:
-    """Keep the blocks that score well, the title, all code, and the heading or label of a kept block.
+    """Choose the main text, given each block's score. Where the scores make no sense, more is kept."""
+    score_at = cache(score_at)
+    kept = _kept(outline, score_at, THRESHOLD)
+    if outline.share_of_main_prose(kept) < MIN_MAIN_SHARE:  # the markup is unlike any that was trained on
+        kept = _kept(outline, score_at, LENIENT_THRESHOLD)
+    blocks = [outline.blocks[at] for at in kept]
+    own_chars = sum([len(block.text) - block.link_chars for block in blocks])
+    return blocks if own_chars >= MIN_MAIN_CHARS else outline.blocks
+
+
+def _kept(outline: Outline, score_at: Callable[[int], float], main_threshold: float) -> list[int]:
+    """The places of the blocks that score well, the title, all code, and the heading of a kept block.
 
     Running text between two kept blocks of the main box is kept unscored. A hole in a text does more harm
     than a stray line, and this is most of a long page.
     """
-    blocks, inside = outline.blocks, range(outline.main.start, outline.main.end)
-    first = next((at for at in inside if score_at(at) > THRESHOLD), None)
-    last = None if first is None else next(at for at in reversed(inside) if score_at(at) > THRESHOLD)
-    between = range(0) if first is None or last is None else range(first, last + 1)
-    kept, own_chars, is_kept = [], 0, False
-    for at in range(len(blocks) - 1, -1, -1):
-        block = blocks[at]
-        if block.kind is Kind.CODE or (at in between and (at in (first, last) or outline.is_running(block))):
+    inside = range(outline.main.start, outline.main.end)
+    first = next((at for at in inside if score_at(at) > main_threshold), inside.stop)
+    last = next((at for at in reversed(inside) if score_at(at) > main_threshold), inside.start)
+    kept, is_kept = [], False
+    for at in reversed(range(len(outline.blocks))):
+        block = outline.blocks[at]
+        if block.kind is Kind.CODE or (first < at < last and outline.is_running(block)):
             is_kept = True
+        elif is_kept and block.kind in _TITLES:
+            is_kept = score_at(at) > LENIENT_THRESHOLD
         else:
-            is_kept = score_at(at) > (TITLE_THRESHOLD if is_kept and block.kind in _TITLES else THRESHOLD)
+            is_kept = score_at(at) > (main_threshold if at in inside else THRESHOLD)
         if is_kept or at == outline.title_at:
-            kept.append(block)
-            own_chars += len(block.text) - block.link_chars
-    return kept[::-1] if own_chars >= MIN_MAIN_CHARS else blocks
+            kept.append(at)
+    return kept[::-1]
 
 
 class Features(Generic[Total]):
@@ -61,7 +77,7 @@ class Features(Generic[Total]):
     def __init__(self, outline: Outline, value_of: Callable[[Group], Total]) -> None:
         self._outline: Outline = outline
         self._value_of: Callable[[Group], Total] = value_of
-        self._inherited: dict[Box, Total] = {}
+        self._inherited: dict[Box, tuple[Total, frozenset[str]]] = {}
         self._contexts: dict[Box, Total] = dict.fromkeys(outline.frame, value_of(("frame",)))
         self._first_at = {block.text: at for at, block in reversed(list(enumerate(outline.blocks)))}
 
@@ -91,7 +107,7 @@ class Features(Generic[Total]):
             + value_of(("opening", opening, len(text) > 20 and opening in outline.summary))
         )
         names = block.element.attr("class")
-        return total + value_of(("names", "div", names[:NAME_CHARS])) if names else total
+        return total + value_of(("names", _words_in("div", names[:NAME_CHARS]))) if names else total
 
     def _shape(self, at: int) -> tuple[int, int]:
         if not 0 <= at < len(self._outline.blocks):
@@ -105,19 +121,29 @@ class Features(Generic[Total]):
         The names of the main box and those around it are left out, since they describe the whole page.
         """
         if box not in self._contexts:
-            self._contexts[box] = self._inheritance(box) + self._value_of(
+            self._contexts[box] = self._inheritance(box)[0] + self._value_of(
                 ("parent", *self._outline.measure(box))
             )
         return self._contexts[box]
 
-    def _inheritance(self, box: Box) -> Total:
+    def _inheritance(self, box: Box) -> tuple[Total, frozenset[str]]:
+        """The value of a box and those around it, and their words. A word counts once, however deep."""
         if box not in self._inherited:
             if box.parent is None or box.parent in self._outline.frame:
-                above = self._value_of(("region", *self._outline.measure(box)))
+                above, known = self._value_of(("region", *self._outline.measure(box))), frozenset[str]()
             else:
-                above = self._inheritance(box.parent)
-            self._inherited[box] = above + self._value_of(("names", box.tag, box.names))
+                above, known = self._inheritance(box.parent)
+            words = _words_in(box.tag, box.names)
+            self._inherited[box] = above + self._value_of(("names", words - known)), known | words
         return self._inherited[box]
+
+
+@lru_cache(maxsize=10_000)
+def _words_in(tag: str, names: str) -> frozenset[str]:
+    """The words that tell an element's role. Utility classes, such as "md:flex", tell only its looks."""
+    telling = " ".join(name for name in names.split() if not _UTILITY.search(name))
+    words = {word.lower() for word in _WORD.findall(telling)}
+    return frozenset(words if tag == "div" else {*words, f"<{tag}>"})
 
 
 def features_of(group: Group) -> Iterator[str]:
@@ -136,10 +162,8 @@ def features_of(group: Group) -> Iterator[str]:
             yield from (f"{side} length {length}", f"{side} links {links} {is_inside}")
         case ("position", place, distance, tenth, below):
             yield from (f"distance {distance} {place}", f"tenth {tenth}", f"below title {below} {place}")
-        case ("names", tag, str(names)):
-            yield from {f"name {word.lower()}" for word in _WORD.findall(names)}
-            if tag != "div":
-                yield f"inside {tag}"
+        case ("names", frozenset(words)):
+            yield from (f"name {word}" for word in sorted(words))
         case (box, size, links, prose, is_aside):
             yield from (f"{box} size {size}", f"{box} links {links}", f"{box} prose {prose}")
             yield f"{box} aside {is_aside}"

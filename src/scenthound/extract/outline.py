@@ -56,6 +56,12 @@ class Outline:
             return False
         return block.kind is Kind.LABEL or not (block.tag in ("div", "aside") or block.element.attr("class"))
 
+    def share_of_main_prose(self, places: list[int]) -> float:
+        """How much of the main box's prose is in the blocks at `places`."""
+        prose, start, end = self._prose, self.main.start, self.main.end
+        whole = self._prose_in(self.main)
+        return sum([prose[at + 1] - prose[at] for at in places if start <= at < end]) / whole if whole else 1
+
     def measure(self, box: Box) -> tuple[int, int, int, bool]:
         """A box's blocks, links and share of the page's prose, on coarse scales, and if it is an aside."""
         prose = int(64 * self._prose_in(box) / (self._prose[-1] or 1) + 0.99)
