@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from scenthound.dom import Tree
+from scenthound.extract.linked_data import json_ld, texts_of, top_items
 
 _SCOPES = '[itemtype$="/Person"], .h-card, .vcard'
 _PROPERTIES = {
@@ -38,33 +39,21 @@ def read_markup(tree: Tree) -> Marked:
         return Marked()
 
     def first(*keys: str) -> str | None:
-        return next((text for key in keys for text in _texts(people[0].get(key))), None)
+        return next((text for key in keys for text in texts_of(people[0].get(key))), None)
 
     return Marked(
         first("name"),
         first("jobTitle"),
         first("worksFor", "affiliation"),
         first("email"),
-        _texts(people[0].get("knowsAbout")),
-        _texts(people[0].get("alumniOf")),
+        texts_of(people[0].get("knowsAbout")),
+        texts_of(people[0].get("alumniOf")),
     )
 
 
 def _json_people(tree: Tree) -> list[dict[str, Any]]:
     """Top-level people and the subjects of profile pages. An article's author is not its subject."""
-    items = [item for block in tree.json_ld() for item in _objects(block)]
-    items += [item for block in items for item in _objects(block.get("@graph"))]
-    items += [item for block in items for item in _objects(block.get("mainEntity"))]
+    items = top_items(json_ld(tree))
     if any("Article" in str(item.get("@type")) for item in items):
         return []
-    return [item for item in items if "Person" in _texts(item.get("@type"))]
-
-
-def _objects(value: object) -> list[dict[str, Any]]:
-    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict)]
-
-
-def _texts(value: object) -> tuple[str, ...]:
-    items = value if isinstance(value, list) else [value]
-    named = (item.get("name") if isinstance(item, dict) else item for item in items)
-    return tuple(" ".join(text.split())[:300] for text in named if isinstance(text, str) and text.strip())
+    return [item for item in items if "Person" in texts_of(item.get("@type"))]
