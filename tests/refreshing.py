@@ -18,8 +18,10 @@ def crawled(tmp_path, site, **settings):
     return collection
 
 
-def changes_of(collection):
-    return sorted(("/" + each.url.split("/", 3)[3], each.change) for each in collection.history.stream())
+def changes_of(collection, **filters):
+    return sorted(
+        ("/" + each.url.split("/", 3)[3], each.change) for each in collection.history.stream(**filters)
+    )
 
 
 def tagged(markup):

@@ -38,7 +38,9 @@ def test_all_that_it_holds_can_be_read(sample, tmp_path):
     assert_exports_as_it_did(sample, tmp_path)
     assert sample.export(tmp_path / "all.warc.gz", all=True) >= 6
     assert [hit.url for hit in sample.search("colony")] == [terns]
-    assert changes_of(sample) == [("/gone", "removed"), ("/terns", "changed")]
+    assert changes_of(sample, all=True) == [("/gone", "removed"), ("/terns", "changed")]
+    assert changes_of(sample) == [("/terns", "changed")]
+    assert sample.explain(terns.replace("terns", "gone")).relevance < 0.5
     (edit,) = sample.history.diff(terns).text
     assert [piece.text for piece in edit.pieces if piece.mark != "same"] == ["40", "50"]
     assert [match.url for match in sample.alerts.matches(1).matches] == [terns]
