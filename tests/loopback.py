@@ -55,8 +55,9 @@ class Site:
 
     @property
     def requested(self):
-        """The targets asked for, in order, robots.txt aside."""
-        return [visit.target for visit in self.log if visit.target != "/robots.txt"]
+        """The targets asked for, in order, but for robots.txt and a sitemap that was guessed in vain."""
+        routine = {"/robots.txt", *{"/sitemap.xml"} - self.routes.keys()}
+        return [visit.target for visit in self.log if visit.target not in routine]
 
     def close(self):
         self._server.shutdown()
