@@ -17,7 +17,7 @@ from scenthound.search import IndexDamaged
 from scenthound.store import captures, damage, identity, integrity, pages
 from scenthound.store.damage import Copy
 from scenthound.store.database import DatabaseLost
-from scenthound.store.standing import IS_ORIGINAL
+from scenthound.store.standing import IS_CONTENT
 from scenthound.suppression import Suppressions
 
 DAMAGE_FILE = "damage.tsv"  # the damaged byte ranges that a repair has dealt with
@@ -168,7 +168,7 @@ def verify_index(folder: Folder, on_step: OnStep) -> list[Problem]:
     try:
         _ = index.count  # raises if it does not open, where `catch_up` would silently rebuild it
         catch_up(folder)
-        for count, (page, _) in enumerate(pages.stream(folder.database, IS_ORIGINAL), 1):
+        for count, (page, _) in enumerate(pages.stream(folder.database, IS_CONTENT), 1):
             wrong += not index.holds(page)
             on_step("Checking the index", count, total)
         wrong = max(wrong, abs(index.count - count))
