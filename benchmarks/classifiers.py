@@ -23,7 +23,6 @@ from scenthound.focus.relevance import ON_TOPIC, PageModel
 from scenthound.focus.trained import features_of
 from scenthound.replay import simulate
 from scenthound.study import fitting
-from scenthound.terms import Vectors
 
 LABELS = 20  # of each class
 
@@ -33,7 +32,7 @@ def relevances(mirror, settings, labels, others):
     terms, marked = terms_of(mirror, settings, others), terms_of(mirror, settings, labels)
     for name, marks in (("no labels", {}), ("labels", dict(zip(marked, labels.values(), strict=True)))):
         model = PageModel.of(settings).trained(terms, marks)
-        yield f"built-in, {name}", model.relevances(Vectors.unpack(terms))
+        yield f"built-in, {name}", model.relevances(terms)
     samples = [sample_of(mirror.answer(url), settings.max_bytes) for url in (*labels, *others)]
     for is_genetic in (False, True):
         pages = [features_of(sample, with_tags=is_genetic) for sample in samples]

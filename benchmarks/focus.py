@@ -17,10 +17,10 @@ import numpy as np
 from mirror import Mirror
 
 from scenthound.config import settings_from
-from scenthound.focus.judge import most_instructive
+from scenthound.focus.features import Pages
+from scenthound.focus.labels import most_instructive
 from scenthound.focus.relevance import ON_TOPIC, PageModel
 from scenthound.replay import simulate
-from scenthound.terms import Vectors
 
 GIVEN = ("keywords", "description", "examples", "examples-alone", "labels")
 LABELS, DOUBTFUL_PAGES = 20, 200
@@ -54,7 +54,7 @@ def reviewed(mirror, settings):
     """The addresses that `review` would offer after a crawl."""
     live = [step for step in simulate(mirror.recording, settings).steps if step.is_live]
     doubtful = sorted(live, key=lambda step: abs(step.relevance - ON_TOPIC))[:DOUBTFUL_PAGES]
-    pages = Vectors.unpack(terms_of(mirror, settings, [step.url for step in doubtful]))
+    pages = Pages.unpack(terms_of(mirror, settings, [step.url for step in doubtful]))
     chosen = most_instructive(pages, np.array([step.relevance for step in doubtful]), LABELS)
     return [doubtful[at].url for at in chosen]
 

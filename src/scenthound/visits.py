@@ -90,7 +90,7 @@ def skipped(rule: Rule, detail: str) -> Ending:
 
 
 class Evidence(NamedTuple):
-    """What the links to a URL say of it. All but the last two fields are sums over those links."""
+    """What the links to a URL say of it. The first six fields are sums, and the rest maxima."""
 
     links: float = 0.0
     parents: float = 0.0  # the rewards of the linking pages
@@ -100,6 +100,10 @@ class Evidence(NamedTuple):
     context_keywords: float = 0.0
     best_parent: float = 0.0  # the highest reward of a linking page
     promise: float = 0.0  # the highest prior that a preset gave a link
+    meaning: float = 0.0  # the cosine between the embeddings of a link's name and of the learned topic
+    section: float = 0.0  # how well the folders of its path match the topic
+    named_site: float = 0.0  # 1 if the topic names its host
+    share: float = 0.0  # one over the number of a linking page's new links to its own host, if this is one
 
     def plus(self, other: "Evidence") -> "Evidence":
         return Evidence(
@@ -110,7 +114,7 @@ class Evidence(NamedTuple):
             self.name_keywords + other.name_keywords,
             self.context_keywords + other.context_keywords,
             max(self.best_parent, other.best_parent),
-            max(self.promise, other.promise),
+            *map(max, self[7:], other[7:]),
         )
 
 

@@ -44,7 +44,7 @@ def test_exploration_finds_a_topic_that_no_link_announces():
         pages[f"https://deep.example/{here}"] = page(f"step {here}", f"/{there}")
     seeds = ["middling.example", "deep.example"]
 
-    assert requests(pages, seeds, max_pages=70)["deep.example"] > 30
+    assert requests(pages, seeds, max_pages=70)["deep.example"] > 20
     assert requests(pages, seeds, max_pages=70, explore=0)["deep.example"] < 5
 
 

@@ -17,7 +17,7 @@ from scenthound.api.running import in_thread, result_of
 from scenthound.config import Settings
 from scenthound.errors import ScenthoundError
 from scenthound.fetch import Client, agent_string
-from scenthound.focus.relevance import PageModel
+from scenthound.focus.relevance import RELATED, PageModel
 from scenthound.focus.strategies import order_for
 from scenthound.folder import Folder
 from scenthound.inputs import parse_seeds
@@ -196,6 +196,6 @@ class _Search:
                 yield "wiki links", find
 
     def _is_on_topic(self, find: Find) -> bool:
-        """A result has few words, so any reward will do."""
+        """A result has few words, so a low reward will do."""
         text = f"{find.text} {host_of(find.url)} {unquote(path_of(find.url))}"
-        return self._model.judge(find.url, Document(Media.HTML, find.title, text)).reward > 0
+        return self._model.judge(find.url, Document(Media.HTML, find.title, text)).reward >= RELATED

@@ -9,7 +9,8 @@ from sqlalchemy import Connection, func, select
 from scenthound.api.harvest import Harvest, harvest_of, outlook, over_time
 from scenthound.config import is_url
 from scenthound.errors import ScenthoundError
-from scenthound.focus.judge import most_instructive
+from scenthound.focus.features import Pages
+from scenthound.focus.labels import most_instructive
 from scenthound.focus.relevance import ON_TOPIC, PageModel
 from scenthound.folder import Folder
 from scenthound.store import judgements, learning, standing
@@ -18,7 +19,6 @@ from scenthound.store.learning import Label
 from scenthound.store.pages import by_id, text_of
 from scenthound.store.schema import CURRENT, labels, lessons, pages, readings, urls, versions
 from scenthound.store.standing import IS_ORIGINAL
-from scenthound.terms import Vectors
 from scenthound.urls import from_typed, id_of
 from scenthound.visits import State
 
@@ -130,7 +130,7 @@ class Teaching:
         with self._folder.database.read() as db:
             ids = db.scalars(doubtful.limit(max(_DOUBTFUL_PAGES, limit))).all()
             rows = db.execute(judgements.PAGES.where(pages.c.id.in_(ids)).order_by(pages.c.id)).all()
-            vectors, relevances = Vectors.unpack([row.terms for row in rows]), [row.relevance for row in rows]
+            vectors, relevances = Pages.unpack([row.terms for row in rows]), [row.relevance for row in rows]
             chosen = [rows[at].id for at in most_instructive(vectors, np.array(relevances), limit)]
             found = by_id(db, chosen, IS_ORIGINAL)
         return [

@@ -27,7 +27,6 @@ from scenthound.store.erasing import Erasure
 from scenthound.store.pages import text_of
 from scenthound.store.rows import rows_in
 from scenthound.store.schema import CURRENT, labels, pages, urls, versions
-from scenthound.terms import Vectors
 from scenthound.urls import id_of
 
 BUILT_IN = "built-in"
@@ -177,9 +176,7 @@ def _built_in_verdicts(folder: Folder, settings: Settings, cases: list[_Case], f
     for seen, unseen in folds:
         known = {cases[at].terms: cases[at].is_wanted for at in seen}
         model = PageModel.of(settings, [terms for terms, is_wanted in known.items() if is_wanted])
-        relevances = model.trained(others, known).relevances(
-            Vectors.unpack([cases[at].terms for at in unseen])
-        )
+        relevances = model.trained(others, known).relevances([cases[at].terms for at in unseen])
         verdicts[unseen] = relevances >= ON_TOPIC
     return verdicts
 

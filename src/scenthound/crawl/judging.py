@@ -13,6 +13,7 @@ from sqlalchemy import ColumnElement, Connection, Select
 
 from scenthound.config import Settings
 from scenthound.crawl.sampling import unpacked
+from scenthound.focus.features import language_in
 from scenthound.focus.relevance import ON_TOPIC, PageModel
 from scenthound.focus.topic import Topic
 from scenthound.inputs import read_vocabulary
@@ -24,7 +25,6 @@ from scenthound.store.judgements import Rows
 from scenthound.store.pages import text_of
 from scenthound.store.rows import rows_in
 from scenthound.store.schema import labels, lessons, pages, urls
-from scenthound.terms import Vectors, language_in
 
 TRAINING_PAGES = 5000
 _CHUNK = 1000
@@ -124,7 +124,7 @@ def _opinions(settings: Settings, rows: Rows, olds: list[float], news: list[floa
 
 
 def _judge(model: PageModel, settings: Settings, db: Connection, rows: Rows) -> None:
-    judged = model.relevances(Vectors.unpack([row.terms for row in rows])).tolist()
+    judged = model.relevances([row.terms for row in rows]).tolist()
     news = _opinions(settings, rows, [row.relevance for row in rows], judged)
     shifts = {
         row.id: {"relevance": new}
@@ -137,7 +137,7 @@ def _judge(model: PageModel, settings: Settings, db: Connection, rows: Rows) -> 
 
 
 def _reward(model: PageModel, settings: Settings, db: Connection, rows: Rows) -> None:
-    judged = model.rewards(Vectors.unpack([row.terms for row in rows])).tolist()
+    judged = model.rewards([row.terms for row in rows]).tolist()
     news = _opinions(settings, rows, [row.reward for row in rows], judged)
     pairs = zip(rows, news, strict=True)
     judgements.save_rewards(db, [(row, new) for row, new in pairs if abs(new - row.reward) >= _LEAST_SHIFT])
@@ -153,6 +153,9 @@ def _describe(model: PageModel, db: Connection, rows: Rows) -> None:
             name_keywords=new.name_keywords * lead.evidence.links,
             context=0,
             context_keywords=0,
+            meaning=new.meaning,
+            section=new.section,
+            named_site=new.named_site,
         )
         for lead, new in zip(leads, named, strict=True)
     }

@@ -8,11 +8,11 @@ from scenthound.config import Settings
 from scenthound.crawl import damage, inquiries, keeper
 from scenthound.crawl.examples import load_examples
 from scenthound.crawl.gate import credentials_of
-from scenthound.crawl.judging import topic_of
-from scenthound.crawl.meaning import Meaning
+from scenthound.crawl.judging import published, topic_of
 from scenthound.errors import ScenthoundError
 from scenthound.fetch import agent_string
 from scenthound.fetch.browser import Browser
+from scenthound.focus import sentence_model
 from scenthound.focus.order import Order
 from scenthound.focus.strategies import order_for
 from scenthound.folder import Folder
@@ -40,7 +40,7 @@ def check(settings: Settings) -> None:
     topic_of(settings)
     Scope(settings)
     if settings.embed:
-        Meaning(settings)
+        sentence_model.load(settings.embed)
     credentials_of(settings)
     if settings.has_preset:
         from scenthound.crawl.presets import preset_for
@@ -66,7 +66,7 @@ def prepare(folder: Folder, settings: Settings) -> None:
             learning.save_labels(db, [])
     load_examples(database, settings)
     with database.write() as db:
-        is_stale = learning.edition(db).is_stale
+        is_stale = learning.edition(db).is_stale or published(db).topic != topic_of(settings)
         if _differ(before, settings, (*_SCOPE, "languages", "strategy")):
             frontier.reconsider(db, Scope(settings).refusal)
         if settings.render != "never" and before.render == "never":
@@ -75,7 +75,7 @@ def prepare(folder: Folder, settings: Settings) -> None:
             frontier.requeue(db, urls.c.reason == Rule.TRAP, Lane.CRAWL)
         if settings.max_bytes > before.max_bytes:
             frontier.requeue(db, urls.c.reason == Cause.TOO_LARGE, Lane.CRAWL)
-    if is_stale or settings.vocabulary:  # the file may have been edited
+    if is_stale:
         keeper.judge_again(database, settings)
     update_records(folder, settings)
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from scenthound.config import Settings
 from scenthound.crawl.forms import redirected, with_promise
-from scenthound.crawl.meaning import Meaning
 from scenthound.focus.relevance import PageModel
 from scenthound.records import Document, Link, Media
 from scenthound.schedule.scope import Scope
@@ -19,7 +18,6 @@ LISTINGS = {Media.SITEMAP: Source.SITEMAP, Media.FEED: Source.FEED}
 class Spotter:
     def __init__(self, settings: Settings, scope: Scope, *, reads_links: bool) -> None:
         self._scope, self._reads_links, self._seeks_forms = scope, reads_links, settings.forms
-        self._meaning = Meaning(settings) if settings.embed else None
 
     def sightings(self, parent: Lead, document: Document, reward: float, model: PageModel) -> list[Sighting]:
         """One for each of `links_of(document)`."""
@@ -43,15 +41,17 @@ class Spotter:
             sightings.append(Sighting(lead, refusal))
         followed = [at for at, sighting in enumerate(sightings) if not sighting.refusal]
         if self._reads_links and followed:
-            said = self._evidence([links[at] for at in followed], document.language, reward, model)
+            said = self._evidence(
+                [links[at] for at in followed], parent.url, document.language, reward, model
+            )
             for at, evidence in zip(followed, said, strict=True):
                 sightings[at] = Sighting(sightings[at].lead._replace(evidence=evidence))
         return sightings
 
-    def _evidence(self, links: list[Link], language: str, reward: float, model: PageModel) -> list[Evidence]:
-        said = model.evidence(links, reward, model.terms(language))
-        if self._meaning:
-            said = self._meaning.added_to(said, links)
+    def _evidence(
+        self, links: list[Link], source: str, language: str, reward: float, model: PageModel
+    ) -> list[Evidence]:
+        said = model.evidence(links, reward, model.terms(language), source)
         if self._seeks_forms:
             said = [with_promise(evidence, link, reward) for evidence, link in zip(said, links, strict=True)]
         return said

@@ -1,180 +1,206 @@
-"""What is learned about the pages of one language.
+"""What is learned about one subject from the pages of one language.
 
-`aim` gives a page's reward, which the crawl order pursues. It rests only on what the user said and
-showed, so the topic cannot drift. `learned` adds the words that rewarded pages share and the others
-lack (Rocchio's method), and `verdict` turns that into relevance. The user's labels bend both.
+A page's *score* adds up the prominence of the subject's words, the cosine of the two embeddings, and
+the query's priors. Its *reward*, which the crawl order pursues, is a gentle sigmoid of how far that
+score passes a bar. The bar follows the crawl's best pages, so there is a slope to climb both far from
+the subject and close to it. Rewards never rest on learned words, so the subject cannot drift far.
+
+Its *relevance* comes from the words and the direction that rewarded pages share and the others lack
+(Rocchio's method). The constants were fitted on the topics of `benchmarks/topics` that are not held out.
 """
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from scenthound.terms import DIMENSIONS, Floats, Vectors, inner, unit
+from scenthound.focus.features import Pages, weighted_sum
+from scenthound.focus.labels import Labelled
+from scenthound.focus.linear import Linear, sigmoid, strongest
+from scenthound.focus.query import Query
+from scenthound.terms import DIMENSIONS, Floats, inner, unit
 
 MAX_LEARNED_TERMS = 30_000
-MAX_LABELS = 500  # the latest ones, that the model is fitted to. Every label holds for its own page.
-# A page's log odds by the keywords: the gain times their weighted prominences, plus the bias.
+_ENOUGH_PAGES = 3  # so many wanted pages are trusted about as much as the user's words
+
+# The score
 _KEYWORD_GAIN, _KEYWORD_BIAS = 7.7, -4.4
-_BREADTH_POWER = 0.4  # the more keywords a topic has, the more of them a page needs
-# The same for the words of examples, by cosine. A typical wanted page is scaled to `_EXAMPLE_COSINE`.
+_BREADTH_POWER = 0.4  # the more keywords a subject has, the more of them a page needs
+_KEYWORD_BOOST, _MEANING_GAIN = 1.1, 17.0  # where there are embeddings
+# The reward
+_LEAST_BAR, _BAR_SHARE = 3.0, 0.58  # the share is of the best pages' mean score
+_BEST_SHARE, _LEAST_BEST = 0.1, 3  # which pages are the best
+_WIDTH = 2.6  # of the sigmoid, in units of the score
+_LEAST_REWARD = 0.05  # a lower one is 0
+# Log odds by the words of examples. A typical wanted page is scaled to `_EXAMPLE_COSINE`.
 _EXAMPLE_GAIN, _EXAMPLE_BIAS, _EXAMPLE_COSINE = 50.0, -4.5, 0.25
 _EXAMPLE_TERMS = 30
-_EXAMPLE_SHARE = 0.6  # of the topic, that very many examples would take from the keywords
-_ENOUGH_PAGES = 3  # so many wanted pages are trusted about as much as the keywords
-_VERDICT_SPAN = 6.0  # in log odds, from the usual unwanted page to the usual wanted one
-_MARGIN = 3.0  # the log odds that a label asks for
-_SLACK = 0.3
-_NO_WEIGHTS = np.zeros(DIMENSIONS, np.float32)
-
-
-class Logistic(NamedTuple):
-    """A logistic function of a page's terms."""
-
-    keywords: Floats  # weigh the terms' prominences
-    weights: Floats
-    bias: float
-
-    @property
-    def emphasis(self) -> Floats:
-        """What each term counts for in all. A prominence is about ten times a term's share of a page."""
-        return 10 * self.keywords + self.weights
-
-    def odds(self, pages: Vectors) -> Floats:
-        return pages.match(self.keywords) + pages.dot(self.weights) + self.bias
-
-    def __call__(self, pages: Vectors) -> Floats:
-        return np.add(1, np.tanh(self.odds(pages) / 2), dtype=np.float64) / 2
-
-
-class Marked(NamedTuple):
-    """The pages that the user has labelled or given as examples."""
-
-    pages: Vectors
-    is_wanted: Floats
+_EXAMPLE_SHARE = 0.6  # of the subject, that very many examples would take from the user's words
+# How far learning moves the vectors that links are compared with
+_LINK_TERMS_PULL, _LINK_DIRECTION_PULL = 1.5, 1.2
+# Relevance
+_PULL, _DIRECTION_SHARE, _SCORE_SHARE = 1.4, 1 / 3, 0.23
+_UNRELATED_PAGES = 9  # imagined among the unwanted ones, for a crawl in which nearly all pages are wanted
+_SPAN = 6.0  # in log odds, from the usual unwanted page to the usual wanted one
 
 
 @dataclass(frozen=True)
 class Judge:
-    given: Floats
-    learned: Floats
-    aim: Logistic
-    verdict: Logistic
+    given: Floats  # the term vector of what the user said and showed
+    learned: Linear  # that and the embedding, moved towards the rewarded pages
+    reward: Linear  # in log odds, as is the next
+    relevance: Linear
 
     @classmethod
-    def of(cls, given: Floats) -> "Judge":
-        keywords = given * (_KEYWORD_GAIN / _breadth(given) ** _BREADTH_POWER)
-        rule = Logistic(keywords, _NO_WEIGHTS, _KEYWORD_BIAS)
-        return cls(given, given, rule, rule)
+    def untrained(cls, query: Query) -> "Judge":
+        rule = _rule(query, query.embedding, _LEAST_BAR)
+        return cls(query.terms, Linear(terms=query.terms, direction=query.embedding), rule, rule)
 
     @classmethod
-    def trained(cls, stated: Floats, pages: Vectors, marked: Marked) -> "Judge":
-        given, aim = _with_examples(stated, pages, marked)
-        aim = _bent(aim, pages, marked)
-        rewards = rewards_by(aim, pages)
-        good = rewards.sum() + marked.is_wanted.sum()
-        bad = pages.size + marked.pages.size - good
-        if not good:
-            return cls(given, given, aim, aim)
-        wanted = (pages.total(rewards) + marked.pages.total(marked.is_wanted)) / good
-        unwanted = (pages.total(1 - rewards) + marked.pages.total(1 - marked.is_wanted)) / (bad + 1)
-        learned = unit(_strongest(given + _trust(good) * unit(wanted - unwanted), MAX_LEARNED_TERMS))
-        high, low = inner(learned, wanted), inner(learned, unwanted)
-        if rewards.sum() <= _ENOUGH_PAGES or bad < 1 or high <= low:
-            return cls(given, learned, aim, aim)
-        cut = max(0.5, 0.3 + 0.14 * math.log(bad / good))  # halfway, but higher where the topic is rare
-        steepness = _VERDICT_SPAN / (high - low)
-        verdict = Logistic(_NO_WEIGHTS, steepness * learned, -steepness * (low + cut * (high - low)))
-        return cls(given, learned, aim, _bent(verdict, pages, marked))
+    def trained(cls, query: Query, pages: Pages, examples: Labelled, shifts: Floats | float = 0.0) -> "Judge":
+        """`shifts` are the labels' corrections to the pages' rewards."""
+        priors = query.priors(pages)
+        given, reward = _with_examples(
+            query, _fitted_rule(query, pages, priors, shifts), pages, priors, examples
+        )
+        odds = reward(pages, priors)
+        rewards = (rewards_of(odds) + shifts).clip(0, 1)
+        stated = Linear(terms=given, direction=query.embedding)
+        if not rewards.any() and not examples.is_wanted.any():
+            return cls(given, stated, reward, reward)
+        learned = _Contrast(pages, rewards, 1 - rewards, examples).moved(
+            stated, _LINK_TERMS_PULL, _LINK_DIRECTION_PULL
+        )
+        clear = (_sharpened(odds) + shifts).clip(0, 1) if query.has_meaning else rewards
+        if clear.sum() <= (0 if query.has_meaning else _ENOUGH_PAGES):
+            return cls(given, learned, reward, reward)
+        contrast = _Contrast(pages, clear, (1 - clear) ** 1.7, examples, _UNRELATED_PAGES)
+        relevance = contrast.classifier(contrast.moved(stated, _PULL, _PULL))
+        return cls(given, learned, reward, relevance.plus(reward.times(_SCORE_SHARE)))
 
 
-def rewards_by(aim: Logistic, pages: Vectors) -> Floats:
-    rewards = aim(pages)
-    return np.where(rewards < 0.05, 0, rewards)
+def rewards_of(odds: Floats) -> Floats:
+    rewards = sigmoid(odds)
+    return np.where(rewards < _LEAST_REWARD, 0, rewards)
 
 
-def most_instructive(pages: Vectors, relevances: Floats, count: int) -> list[int]:
-    """Which pages to ask about: doubtful ones, each as unlike those before it as can be."""
-    doubts, cosines = 1.01 - 2 * abs(relevances - 0.5), _cosines(pages)
-    chosen: list[int] = []
-    covered = np.zeros(pages.size)
-    for _ in range(min(count, pages.size)):
-        worth = doubts * (1 - covered)
-        worth[chosen] = -1
-        chosen.append(int(worth.argmax()))
-        covered = np.maximum(covered, cosines[chosen[-1]])
-    return chosen
+def _sharpened(odds: Floats) -> Floats:
+    """Return the pages' shares in the wanted class. Many faint rewards would drown a few clear ones."""
+    return ((sigmoid(1.6 * odds - 0.6) - 0.16) / 0.84).clip(min=0)
+
+
+def _rule(query: Query, direction: Floats, bar: float) -> Linear:
+    """Return the reward's log odds. Without embeddings the keywords decide alone, and sharply."""
+    keywords = query.terms * (_KEYWORD_GAIN / _breadth(query.terms) ** _BREADTH_POWER)
+    if not query.has_meaning:
+        return Linear(keywords, bias=_KEYWORD_BIAS)
+    score = Linear(
+        _KEYWORD_BOOST * keywords, direction=_MEANING_GAIN * direction, prior=1, bias=_KEYWORD_BIAS
+    )
+    return score.plus(Linear(bias=-bar)).times(1 / _WIDTH)
+
+
+def _fitted_rule(query: Query, pages: Pages, priors: Floats, shifts: Floats | float) -> Linear:
+    """Set the bar, move the embedding once towards the pages that pass it, and set the bar again."""
+    if not query.has_meaning or not pages.size:
+        return _rule(query, query.embedding, _LEAST_BAR)
+
+    def barred(direction: Floats) -> tuple[Linear, Floats]:
+        rule = _rule(query, direction, 0)
+        odds = rule(pages, priors)
+        best = np.sort(odds)[-max(_LEAST_BEST, int(_BEST_SHARE * pages.size)) :]
+        bar = max(_LEAST_BAR / _WIDTH, _BAR_SHARE * float(best.mean()))
+        return rule.plus(Linear(bias=-bar)), odds - bar
+
+    rewards = (sigmoid(barred(query.embedding)[1]) + shifts).clip(1e-9, 1)
+    shares = rewards / rewards.sum() - (1 - rewards) / (pages.size - rewards.sum() + 1)
+    pull = _trust(rewards.sum()) * unit(weighted_sum(pages.embeddings, shares))
+    return barred(_moved(query.embedding, pull))[0]
+
+
+class _Contrast:
+    """The mean wanted page and the mean unwanted one. A page may count in part for each."""
+
+    def __init__(
+        self, pages: Pages, wanted: Floats, unwanted: Floats, examples: Labelled, unrelated: int = 1
+    ) -> None:
+        self._good = float(wanted.sum() + examples.is_wanted.sum())
+        self._rest = pages.size + examples.pages.size - self._good
+        bad = unwanted.sum() + (1 - examples.is_wanted).sum() + unrelated
+        self._wanted, self._unwanted = (
+            _total(pages, own / count).plus(_total(examples.pages, shown / count))
+            for own, shown, count in (
+                (wanted, examples.is_wanted, self._good),
+                (unwanted, 1 - examples.is_wanted, bad),
+            )
+        )
+
+    def moved(self, stated: Linear, terms_pull: float, direction_pull: float) -> Linear:
+        gap, trust = self._wanted.plus(self._unwanted.times(-1)), _trust(self._good)
+        terms = unit(strongest(stated.terms + terms_pull * trust * unit(gap.terms), MAX_LEARNED_TERMS))
+        return Linear(
+            terms=terms, direction=_moved(stated.direction, direction_pull * trust * unit(gap.direction))
+        )
+
+    def classifier(self, moved: Linear) -> Linear:
+        """Return log odds. The cut is halfway between the two means, and higher where the subject is rare."""
+        cut = max(0.5, 0.23 + 0.18 * math.log((self._rest + 1) / (self._good + 1)))
+        share = _DIRECTION_SHARE if len(self._wanted.direction) else 0
+        gain, bias = _calibration(moved.terms, self._wanted.terms, self._unwanted.terms, 0.006)
+        place = Linear(terms=gain * moved.terms, bias=bias).times(1 - share)
+        if share:
+            gain, bias = _calibration(
+                moved.direction, self._wanted.direction, self._unwanted.direction, 0.012
+            )
+            place = place.plus(Linear(direction=gain * moved.direction, bias=bias).times(share))
+        return place.plus(Linear(bias=-cut)).times(_SPAN)
+
+
+def _calibration(weights: Floats, wanted: Floats, unwanted: Floats, least_gap: float) -> tuple[float, float]:
+    """Return the gain and the bias that take the unwanted mean to 0 and the wanted one to 1."""
+    high, low = inner(weights, wanted), inner(weights, unwanted)
+    gain = 1 / max(high - low, least_gap)
+    return gain, -gain * low
+
+
+def _total(pages: Pages, shares: Floats) -> Linear:
+    if not pages.size:
+        return Linear()
+    return Linear(terms=pages.terms.total(shares), direction=weighted_sum(pages.embeddings, shares))
+
+
+def _moved(direction: Floats, pull: Floats) -> Floats:
+    return unit(Linear(direction=direction).plus(Linear(direction=pull)).direction)
 
 
 def _trust(pages: float) -> float:
-    return pages / (pages + _ENOUGH_PAGES)
+    return float(pages / (pages + _ENOUGH_PAGES))
 
 
-def _breadth(topic: Floats) -> float:
-    """The sum of the strongest weights that make up a length of 1, which leaves out a vocabulary's."""
-    weights = -np.sort(-topic[topic > 0])
+def _breadth(terms: Floats) -> float:
+    """Return the sum of the strongest weights that make up a length of 1, which leaves out a vocabulary's."""
+    weights = -np.sort(-terms[terms > 0])
     return float(weights[np.cumsum(weights**2) - weights**2 < 0.999].sum()) or 1.0
 
 
-def _with_examples(stated: Floats, pages: Vectors, marked: Marked) -> tuple[Floats, Logistic]:
-    """The topic and its rule, with the words that set the wanted pages apart from the rest of the crawl."""
-    given, plain = stated, Judge.of(stated).aim
-    count, aim = marked.is_wanted.sum(), plain
-    if not count:
-        return given, aim
-    share = _EXAMPLE_SHARE * _trust(count) if (stated > 0).any() else 1.0
-    shown = marked.pages.total(marked.is_wanted) / count
-    support = np.bincount(marked.pages.terms, marked.is_wanted[marked.pages.rows], DIMENSIONS) / count
-    kept = np.where(stated > 0, 1 - share, 1)  # an unwanted word stays as unwanted
+def _with_examples(
+    query: Query, rule: Linear, pages: Pages, priors: Floats, examples: Labelled
+) -> tuple[Floats, Linear]:
+    """Add the words that set the wanted examples apart from the crawl, to the terms and to the rule."""
+    given, mixed, shown = query.terms, rule, examples.pages.terms
+    if not (count := examples.is_wanted.sum()):
+        return given, rule
+    share = _EXAMPLE_SHARE * _trust(count) if (query.terms > 0).any() else 1.0
+    typical = shown.total(examples.is_wanted) / count
+    support = np.bincount(shown.terms, examples.is_wanted[shown.rows], DIMENSIONS) / count
+    kept = np.where(query.terms > 0, 1 - share, 1)  # an unwanted word stays as unwanted
+    stated = rule.times(1 - share)._replace(keywords=kept * rule.keywords)
     for _ in range(2):
-        rest, rest_marked = 1 - aim(pages), 1 - marked.is_wanted
-        usual = (pages.total(rest) + marked.pages.total(rest_marked)) / (rest.sum() + rest_marked.sum() + 1)
-        telling = unit(_strongest((shown - 2 * usual).clip(min=0) * support, _EXAMPLE_TERMS))
-        cosine = inner(telling, shown) * (count + 1) / (count + 2)  # other wanted pages have less
+        rest, rest_shown = 1 - sigmoid(mixed(pages, priors)), 1 - examples.is_wanted
+        usual = (pages.terms.total(rest) + shown.total(rest_shown)) / (rest.sum() + rest_shown.sum() + 1)
+        telling = unit(strongest((typical - 2 * usual).clip(min=0) * support, _EXAMPLE_TERMS))
+        cosine = inner(telling, typical) * (count + 1) / (count + 2)  # other wanted pages have less
         telling *= share * _EXAMPLE_COSINE / (cosine or 1)
-        given = kept * stated + telling
-        bias = (1 - share) * plain.bias + share * _EXAMPLE_BIAS
-        aim = Logistic(kept * plain.keywords, _EXAMPLE_GAIN * telling, bias)
-    return given, aim
-
-
-def _bent(rule: Logistic, pages: Vectors, marked: Marked) -> Logistic:
-    """Change a rule as little as will put the marked pages on their own sides of it.
-
-    This is kernel ridge regression on the rule's errors. Pages are measured from the crawl's mean, so
-    that a label moves the pages that are like its own in some uncommon way, and not all of them.
-    """
-    sides = 2 * marked.is_wanted - 1
-    errors = sides * (_MARGIN - sides * rule.odds(marked.pages)).clip(min=0)
-    if not errors.any():
-        return rule
-    mean = pages.total(np.ones(pages.size)) / (pages.size + 1)
-    along = marked.pages.dot(mean)
-    kernel = _cosines(marked.pages) - along - along[:, None] + inner(mean, mean)
-    pulls = np.linalg.solve(kernel + _SLACK * np.eye(len(errors)), errors)
-    shift = marked.pages.total(pulls) - pulls.sum() * mean
-    weights = _strongest(rule.weights + shift, 2 * MAX_LEARNED_TERMS)
-    return Logistic(rule.keywords, weights, rule.bias - inner(shift, mean))
-
-
-def _cosines(pages: Vectors) -> Floats:
-    """Of each page with each. A term that only one page has can add to the diagonal alone."""
-    _, columns, counts = np.unique(pages.terms, return_inverse=True, return_counts=True)
-    is_shared = counts[columns] > 1
-    shared, columns = np.unique(columns[is_shared], return_inverse=True)
-    table = np.zeros((pages.size, len(shared)), np.float32)
-    table[pages.rows[is_shared], columns] = pages.weights[is_shared]
-    cosines = (table @ table.T).astype(np.float64)
-    np.fill_diagonal(cosines, 1)
-    return cosines
-
-
-def _strongest(dense: Floats, count: int) -> Floats:
-    terms = np.flatnonzero(dense)
-    if len(terms) <= count:
-        return dense
-    terms = terms[np.argpartition(-abs(dense[terms]), count)[:count]]
-    kept = np.zeros(DIMENSIONS)
-    kept[terms] = dense[terms]
-    return kept
+        given = kept * query.terms + telling
+        mixed = stated.plus(Linear(terms=_EXAMPLE_GAIN * telling, bias=share * _EXAMPLE_BIAS))
+    return given, mixed

@@ -1,7 +1,7 @@
 """What requests have brought, by any key."""
 
 import math
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Iterable
 
 MAX_TALLIES = 40_000
 
@@ -20,6 +20,16 @@ class Tallies(dict[Hashable, tuple[int, float]]):
         """The gain to expect, with the prior counting as a few requests."""
         count, gains = self.get(key, (0, 0.0))
         return (gains + strength * prior) / (count + strength)
+
+    def count(self, key: Hashable) -> int:
+        return self.get(key, (0, 0.0))[0]
+
+    def nested_mean(self, keys: Iterable[Hashable], prior: float) -> float:
+        """The gain to expect in the last of ever smaller groups, each being the prior of the next."""
+        for key in keys:
+            if tally := self.get(key):
+                prior = (tally[1] + 2 * prior) / (tally[0] + 2)
+        return prior
 
     def lift(self, keys: Collection[Hashable], prior: float) -> float:
         """How much more than the prior to expect of something that has all these keys."""

@@ -1,23 +1,28 @@
-"""The topic as the user stated it, and its vector in each language."""
+"""The topic as the user stated it."""
 
-import math
-from collections import Counter, defaultdict
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 import msgspec
-import numpy as np
 
 from scenthound.config import Settings
 from scenthound.errors import ScenthoundError
+from scenthound.focus import word_table
+from scenthound.focus.encoder import Encoder, encoder_for
 from scenthound.focus.languages import UNKNOWN, parse_language, plain_code
-from scenthound.terms import DIMENSIONS, MAX_PHRASE_WORDS, Floats, Terms
+from scenthound.focus.subjects import MAX_SUBJECTS, Subject, statements_of, subjects_of
+from scenthound.stopwords import stop_words
+from scenthound.terms import MAX_PHRASE_WORDS, Terms, words
+from scenthound.urls import host_of
 
+VERSION = 1  # raise it when stored features or models change, and they are made again from the text
 MAX_RELATED = 500  # the terms that a vocabulary may add, the closest first
 # What a term is worth, next to the one that it is related to. A narrower term is always on topic.
 _WORTH = {"synonym": 1.0, "narrower": 0.8, "broader": 0.3}
 _CONVERSE = {"synonym": "synonym", "narrower": "broader", "broader": "narrower"}
-_PHRASE, _PART_OF_PHRASE = 1.0, 0.7
+_LEAST_PREFIX = 4  # letters of a word that name a site by its beginning, as Postgres does postgresql.org
 
 
 class Topic(msgspec.Struct, frozen=True):
@@ -25,13 +30,18 @@ class Topic(msgspec.Struct, frozen=True):
     keywords: Mapping[str, float] = {}
     related: Mapping[str, float] = {}  # from a vocabulary
     languages: tuple[str, ...] = ()  # the wanted ones; with none, any
+    has_examples: bool = False
+    embed: str | None = None  # the name of a sentence model
+    sites: Mapping[str, str] = {}  # the seeds' hosts that the topic names, each with the word that does
+    version: int = 0
 
     @classmethod
     def of(cls, settings: Settings, relations: Iterable[tuple[str, str, str]] = ()) -> "Topic":
         """A relation is a term, another, and what the other is to it: synonym, broader or narrower."""
         languages = tuple(dict.fromkeys(map(parse_language, settings.languages)))
-        topic = cls(settings.topic, settings.keywords, {}, languages)
-        topic._check(has_examples=bool(settings.examples))
+        topic = cls(settings.topic, settings.keywords, {}, languages, bool(settings.examples), settings.embed)
+        topic._check()
+        topic = msgspec.structs.replace(topic, sites=topic._named_sites(settings.seeds), version=VERSION)
         relations = list(relations)
         return msgspec.structs.replace(topic, related=topic._related(relations)) if relations else topic
 
@@ -42,8 +52,24 @@ class Topic(msgspec.Struct, frozen=True):
     @property
     def wanted(self) -> list[str]:
         """The description, and the keywords that count for the topic."""
-        keywords = (keyword for keyword, weight in self.keywords.items() if weight > 0)
-        return list(filter(None, (self.description, *keywords)))
+        return Subject(self.description, self.keywords).wanted
+
+    @property
+    def stores_features(self) -> bool:
+        """Whether more than its terms is stored of a page."""
+        return bool(self.version and (self.description or self.keywords or self.has_examples))
+
+    @property
+    def has_table(self) -> bool:
+        """Whether the word table can read the topic."""
+        return self.stores_features and self.main_language == word_table.LANGUAGE
+
+    def subjects(self) -> list[Subject]:
+        return subjects_of(self.description, self.keywords, self.main_language)
+
+    def encoder(self, language: str) -> Encoder | None:
+        has_table = self.has_table and language == word_table.LANGUAGE
+        return encoder_for(has_table=has_table, model=self.embed if self.stores_features else None)
 
     def admits(self, language: str) -> bool:
         return not self.languages or language == UNKNOWN or plain_code(language) in self.languages
@@ -53,32 +79,36 @@ class Topic(msgspec.Struct, frozen=True):
         language = self.main_language if language == UNKNOWN else plain_code(language)
         return _terms(language, self.main_language, self.description, (*self.keywords, *self.related))
 
-    def vector(self, language: str) -> Floats:
-        """The wanted words have length 1. Related and unwanted ones come on top, so they dilute nothing."""
-        terms, own = self.terms(language), Counter[int]()
-        own.update(terms.of(self.description))
-        for keyword, weight in self.keywords.items():
-            own.update(_weights(terms, keyword, weight))
-        # Repeats count less and less, as they do in a page, but a weight that the user chose counts in full.
-        most = max([1.0, *self.keywords.values()])
-        weights = {term: most + math.log(w / most) if w > most else w for term, w in own.items()}
-        length = math.hypot(*(weight for weight in weights.values() if weight > 0)) or 1.0
-        for expression, weight in self.related.items():
-            weights = _weights(terms, expression, weight) | weights
-        vector = np.zeros(DIMENSIONS, np.float32)
-        vector[list(weights)] = [weight / length for weight in weights.values()]
-        return vector
+    def _named_sites(self, seeds: Iterable[str]) -> dict[str, str]:
+        """Only the seeds' hosts count, or the crawl would favour domains that are stuffed with keywords."""
+        said = sorted(set(words(" ".join(self.wanted))) - stop_words(self.main_language))
+        return {
+            host: word
+            for host in (dict.fromkeys(map(host_of, seeds)) if said else ())
+            for label in re.split(r"[.-]", host.rpartition(".")[0])
+            for word in said
+            if label == word or (len(word) >= _LEAST_PREFIX and label.startswith(word))
+        }
 
-    def _check(self, *, has_examples: bool) -> None:
+    def _check(self) -> None:
         if self.wanted and not any(map(self.terms().of, self.wanted)):
             said = ", ".join(map(repr, self.wanted))[:200]
             raise ScenthoundError(
                 f"The topic {said} has no word that a page could match: stop words, single letters and "
                 "punctuation do not count. Give it a few nouns."
             )
-        if self.keywords and not self.wanted and not has_examples:
+        if self.keywords and not self.wanted and not self.has_examples:
             raise ScenthoundError(
                 "No keyword has a positive weight, so nothing is wanted. Add one, or a --topic or --example."
+            )
+        if self.embed and not self.wanted and not self.has_examples:
+            raise ScenthoundError(
+                "--embed compares pages and links with the topic. Add a --topic or --keyword."
+            )
+        if (count := len(statements_of(self.description))) > MAX_SUBJECTS:
+            raise ScenthoundError(
+                f"The topic has {count} subjects, and the limit is {MAX_SUBJECTS}. Join related ones in one "
+                "sentence, or give them as keywords."
             )
 
     def _related(self, relations: list[tuple[str, str, str]]) -> dict[str, float]:
@@ -105,14 +135,6 @@ class Topic(msgspec.Struct, frozen=True):
                     worth[found] = related[other] = worth[key] * _WORTH[kind]
                     queue += [found] * (kind != "broader")
         return dict(sorted(related.items(), key=lambda pair: -abs(pair[1]))[:MAX_RELATED])
-
-
-def _weights(terms: Terms, expression: str, weight: float) -> dict[int, float]:
-    """A wanted phrase counts most when whole. An unwanted one counts only so: its words may be wanted."""
-    if (phrase := terms.of_phrase(expression)) is None:
-        return dict.fromkeys(terms.of(expression), weight)
-    parts = terms.of(expression) if weight > 0 else ()
-    return dict.fromkeys(parts, weight * _PART_OF_PHRASE) | {phrase: weight * _PHRASE}
 
 
 @lru_cache(maxsize=16)

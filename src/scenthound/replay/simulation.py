@@ -12,7 +12,6 @@ from dataclasses import dataclass, field
 
 from scenthound.config import Settings
 from scenthound.crawl.judging import TRAINING_PAGES, topic_of
-from scenthound.crawl.meaning import Meaning
 from scenthound.focus.order import Order
 from scenthound.focus.relevance import PageModel
 from scenthound.focus.strategies import order_for
@@ -24,7 +23,6 @@ from scenthound.schedule.scope import Scope
 from scenthound.schedule.traps import Traps
 from scenthound.schedule.workbench import Workbench
 from scenthound.store.duplicates import Print, are_copies
-from scenthound.terms import Vectors
 from scenthound.urls import id_of
 from scenthound.visits import FIRST, Candidate, Evidence, Lead, Lease, Lesson, Role, Source, State
 
@@ -87,7 +85,7 @@ class _Simulation:
             delay_s=0,
             max_per_host=settings.max_pages_per_host,
         )
-        self._labels, self._meaning = labels, Meaning(settings) if settings.embed else None
+        self._labels = labels
         self._model = PageModel(topic_of(settings)).trained([], labels)
         self._replay = Replay()
         self._pages: list[tuple[Step, bytes]] = []
@@ -107,7 +105,7 @@ class _Simulation:
             self._commit(math.ceil(window / 2))
             self._tend()
         self._train()
-        relevances = self._model.relevances(Vectors.unpack([terms for _, terms in self._pages]))
+        relevances = self._model.relevances([terms for _, terms in self._pages])
         for (step, _), relevance in zip(self._pages, relevances.tolist(), strict=True):
             step.relevance = relevance
         return self._replay
@@ -190,8 +188,7 @@ class _Simulation:
         ]
         evidence = [Evidence(1, reward, best_parent=reward)] * len(links)
         if self._order.reads_links:
-            evidence = self._model.evidence(links, reward, self._model.terms(document.language))
-            evidence = self._meaning.added_to(evidence, links) if self._meaning else evidence
+            evidence = self._model.evidence(links, reward, self._model.terms(document.language), parent.url)
         depth = parent.depth + (parent.role is not Role.LISTING)
         leads = []
         for link, says in zip(links, evidence, strict=True):

@@ -53,8 +53,13 @@ _HEAD = (
 
 def lead_of(row: Sequence[Any]) -> Lead:
     """The lead in a row that begins with `LEAD_COLUMNS`."""
-    evidence = Evidence._make(_EVIDENCE.unpack(row[5]))
+    evidence = Evidence._make(_EVIDENCE.unpack(row[5].ljust(_EVIDENCE.size, b"\0")))
     return Lead._make((*row[:5], evidence, Source(row[6]), Role(row[7]), *row[8 : len(Lead._fields)]))
+
+
+def packed(evidence: Evidence) -> bytes:
+    """Trailing zeros are left out, so a crawl with no topic stores little and a field can be added."""
+    return _EVIDENCE.pack(*evidence).rstrip(b"\0")
 
 
 def scores_of(leads: Sequence[Lead], order: Order) -> list[float]:
@@ -100,7 +105,7 @@ def _add(db: Connection, seen: dict[int, Sighting], lane: Lane, order: Order) ->
         rows.append(
             dict(
                 zip(Lead._fields, lead, strict=True),
-                evidence=_EVIDENCE.pack(*lead.evidence),
+                evidence=packed(lead.evidence),
                 host=host_of(lead.url),
                 seq=first_seq - number,
                 state=state,
@@ -199,7 +204,7 @@ def _ended(visit: Visit, now: float) -> dict[str, object]:
         "detail": detail,
         "lane": None,
         "score": visit.candidate.score,
-        "evidence": _EVIDENCE.pack(*visit.candidate.lead.evidence),
+        "evidence": packed(visit.candidate.lead.evidence),
         "status": visit.status,
         "tried_at": now,
         "retry_at": None if visit.candidate.held else retry_at,

@@ -1,6 +1,5 @@
 """Reading and rewriting what the page model once said: of pages, of lessons and of links."""
 
-import struct
 from array import array
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -8,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, select
 
-from scenthound.store.frontier import LEAD_COLUMNS, lead_of
+from scenthound.store.frontier import LEAD_COLUMNS, lead_of, packed
 from scenthound.store.rows import change, rows_in
 from scenthound.store.schema import CURRENT, labels, lessons, pages, urls, versions
 from scenthound.store.standing import IS_WANTED
@@ -44,7 +43,7 @@ def save_evidence(db: Connection, evidence: Mapping[int, Evidence]) -> None:
     change(
         db,
         urls,
-        [{"key": url, "evidence": struct.pack(f"<{len(each)}f", *each)} for url, each in evidence.items()],
+        [{"key": url, "evidence": packed(each)} for url, each in evidence.items()],
     )
 
 

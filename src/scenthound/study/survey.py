@@ -14,7 +14,6 @@ from scenthound.graph import Graph, moved, pagerank
 from scenthound.replay import Recording
 from scenthound.replay.recording import Answer
 from scenthound.schedule.scope import MAX_REDIRECTS, Scope
-from scenthound.terms import Vectors
 from scenthound.urls import id_of
 from scenthound.visits import Lead
 
@@ -110,6 +109,6 @@ class Survey:
         relevances = (
             relevance
             for start in range(0, len(terms), _JUDGED_AT_ONCE)
-            for relevance in model.relevances(Vectors.unpack(terms[start : start + _JUDGED_AT_ONCE]))
+            for relevance in model.relevances(terms[start : start + _JUDGED_AT_ONCE])
         )
         return {page for page, relevance in zip(pages, relevances, strict=True) if relevance >= ON_TOPIC}

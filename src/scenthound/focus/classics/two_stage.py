@@ -19,6 +19,7 @@ from scenthound.visits import Lead, Lesson, Source
 MAX_SITE_DEPTH = 3  # links from a site's entrance
 MAX_BARREN_REQUESTS = 50  # in a row, to one site
 _TREE_LEVELS = 2
+_PROMISING = 0.18  # the least reward of a relevant site's first page
 
 
 class _Queue(IntEnum):
@@ -49,7 +50,7 @@ class TwoStage(Order):
         if lesson.is_redirect:
             return
         lead, is_hit = lesson.lead, lesson.reward >= RELEVANT
-        first_sight = _Site(lead.depth, is_relevant=lesson.reward > 0 or lead.source is Source.SEED)
+        first_sight = _Site(lead.depth, is_relevant=lesson.reward >= _PROMISING or lead.source is Source.SEED)
         site = self._site_of[lead.id] = self._sites.setdefault(host_of(lead.url), first_sight)
         site.has_paid |= is_hit
         site.barren_requests = 0 if is_hit else site.barren_requests + 1

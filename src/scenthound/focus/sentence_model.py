@@ -9,14 +9,14 @@ import numpy as np
 from scenthound.errors import ScenthoundError, require_extra
 from scenthound.terms import Floats
 
-MAX_TOKENS = 64
+MAX_TOKENS = 128
 _BATCH = 32
 # Where models keep their weights. The 8-bit ones are several times quicker on a processor.
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model_quint8_avx2.onnx", "onnx/model.onnx", "model.onnx")
 _TOKENIZER = "tokenizer.json"
 
 
-class Embedder:
+class SentenceModel:
     def __init__(self, weights: Path, tokenizer: Path) -> None:
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
@@ -47,20 +47,20 @@ class Embedder:
 
 
 @lru_cache(maxsize=1)
-def load(name: str) -> Embedder:
+def load(name: str) -> SentenceModel:
     """The model in a folder, or of this name on the Hugging Face hub."""
     for module in ("onnxruntime", "tokenizers", "huggingface_hub"):
         require_extra("embed", module, needed_for="--embed")
     try:
-        embedder = Embedder(*_files(name))
-        embedder.embed(["a test"])
+        model = SentenceModel(*_files(name))
+        model.embed(["a test"])
     except Exception as error:  # noqa: BLE001  ONNX Runtime and the tokenizer raise plain exceptions
         cause = str(error).strip().partition("\n")[0][:200].rstrip(".")
         raise ScenthoundError(
             f"The sentence model {name} cannot be loaded: {cause}. Give a hub name such as "
             f"Xenova/all-MiniLM-L6-v2, or a folder with model.onnx and {_TOKENIZER}."
         ) from None
-    return embedder
+    return model
 
 
 def _files(name: str) -> tuple[Path, Path]:
