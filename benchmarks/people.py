@@ -102,7 +102,8 @@ def labelled(web: Path) -> None:
         return tuple(key for key in keys_of(text or "") if key != "the")
 
     for label in truth:
-        reading = read_profile(dom.parse((web / label["file"]).read_bytes()), label["url"], lexicon)
+        tree = dom.parse((web / label["file"]).read_text(encoding="utf-8"))
+        reading = read_profile(tree, urls.normalize(label["url"]), lexicon)
         person = next(iter(merge([reading], lexicon)), None)
         ours, theirs = (
             {tie.country for tie in person.evidence} if person else set(),

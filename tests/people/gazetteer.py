@@ -29,6 +29,16 @@ LOWER = re.compile(
 # Colleges in many countries hold a .edu domain, and most of those are named like this.
 SELDOM_AMERICAN = re.compile(r"engineering|technolog|management|universi[dt][aeé]|instituto|[^ -~]", re.I)
 GENERIC = frozenset(["national", "central", "city", "european", "free", "global", "state", "technological"])
+PLAIN_WORDS = GENERIC | {
+    "normal",
+    "union",
+    "enterprise",
+    "independence",
+    "liberty",
+    "mobile",
+    "temple",
+    "victoria",
+}
 JOINTS = frozenset(["of", "and", "the", "de", "do", "da", "del", "di", "for", "at", "in", "la", "e", "y"])
 
 
@@ -53,7 +63,9 @@ def universities(swot, lexicon):
 def names_in(file):
     """The names of higher education in Latin script, with English ones first."""
     lines = file.read_text(encoding="utf-8-sig", errors="replace").splitlines()
-    names = (re.sub(r"^The |\s*\(.*| [-–] .*|\.$", "", " ".join(line.split())) for line in lines)
+    names = (
+        re.sub(r"^The |\s*\(.*| [-–] .*|, University of .*|\.$", "", " ".join(line.split())) for line in lines
+    )
     kept = [
         name
         for name in dict.fromkeys(names)
@@ -77,7 +89,7 @@ def towns(cities, lexicon):
     for city in json.loads(cities.read_text(encoding="utf-8")).values():
         name, code = city["name"], city["countrycode"]
         keys = keys_of(name)
-        is_word = set(keys) <= lexicon.common | lexicon.heads | lexicon.units
+        is_word = set(keys) <= lexicon.common | lexicon.heads | lexicon.units | PLAIN_WORDS
         if len(name) > 3 and len(keys) <= 3 and not is_word and not re.search(r"[\d(/;,]", name):
             sizes[keys][code] = max(sizes[keys].get(code, (0, "")), (city["population"], name))
     by_country = defaultdict(list)

@@ -158,7 +158,7 @@ def generate(templates, lexicon, *, seed=0, times=1):
     rng = random.Random(seed)
     prose = [each for each in templates if not each.context and not each.is_partly_labelled]
     for template in templates:
-        for _ in range(times * min(3 + template.text.count("|") // 2, 24)):
+        for _ in range(times * (min(3 + template.text.count("|") // 2, 24) + 20 * ("<" in template.text))):
             yield from examples_of(template, prose, lexicon, rng)
 
 

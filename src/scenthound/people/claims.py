@@ -41,7 +41,7 @@ class Claim:
     unit: str = ""  # the sentence from a department's name on
     country: str | None = None
     year: int | None = None
-    is_guess: bool = False  # the country is that of a small town, whose name may be a coincidence
+    is_guess: bool = False  # the country is that of a bare place, or of a small town's name
     is_move: bool = False  # the page says that its owner has left for this post
     is_address: bool = False  # the title only stands before the owner's name
 
@@ -95,9 +95,10 @@ def _tagged(passage: Passage, lexicon: Lexicon) -> Iterator[_Tagged]:
         # Doubt between two kinds of tie is no doubt that there is one.
         rival = 0 if relation is Relation.PRESENT_POST else chances[Relation.PRESENT_POST]
         confidence = round(float(1 - chances[Relation.NONE] - rival), 2)
-        if confidence >= (
-            MIN_CONFIDENCE if mention.countries and relation is not Relation.PRESENT_POST else 0.5
-        ):
+        # A doubtful tie is kept for review, and a title by the owner's name is seldom another's.
+        is_tie = bool(mention.countries) and relation is not Relation.PRESENT_POST
+        is_heading = passage.context == HEADER and mention.sort is Sort.TITLE
+        if confidence >= (MIN_CONFIDENCE if is_tie or is_heading else 0.5):
             yield _Tagged(mention, relation, confidence)
 
 
@@ -147,7 +148,7 @@ def _paired(
     for what, _, _ in whats:
         yield replace(best, what=sentence.printed(what), group=what.value, year=sentence.year_of(what))
     if not whats:
-        yield best
+        yield replace(best, is_guess=best.is_guess or not best.institution)
     yield from (
         claim for claim in others if claim is not placed and (claim.country or claim.standing > Standing.NAME)
     )
@@ -160,17 +161,20 @@ def _located(blank: Claim, sentence: Sentence, tagged: _Tagged, lexicon: Lexicon
     )
     claim = replace(claim, is_guess=mention.is_minor and (mention.sort in PLACES or not mention.is_listed))
     if mention.sort is Sort.INSTITUTION:
-        is_known = mention.is_listed or "univ" in mention.value.lower()
+        is_ambiguous = len(mention.countries) > 1
+        is_known = (mention.is_listed and not is_ambiguous) or "univ" in mention.value.lower()
         return replace(claim, institution=mention.value, standing=Standing(Standing.ORGANISATION + is_known))
     if mention.sort is Sort.UNIT:
         claim = replace(claim, unit=sentence.text[sentence.words[mention.first].start :])
         is_centre = "cent" in mention.value.lower() or "institut" in mention.value.lower()
         return replace(claim, institution=mention.value, standing=Standing.UNIT) if is_centre else claim
-    if mention.sort in (Sort.NAME, Sort.SUBJECT) and tagged.relation is not Relation.ORIGIN:
-        return replace(claim, institution=mention.value, standing=Standing.NAME)
-    if mention.sort is Sort.PLACE and sentence.key(mention.first - 1) == "at":  # "a Reader at Leeds"
-        for name in (f"University of {mention.value}", f"{mention.value} University"):
-            if (term := lexicon.terms.get(name)) and term.countries <= mention.countries:
+    is_name = mention.sort in (Sort.NAME, Sort.SUBJECT) and tagged.relation is not Relation.ORIGIN
+    claim = replace(claim, institution=mention.value, standing=Standing.NAME) if is_name else claim
+    if mention.sort in (Sort.NAME, Sort.PLACE) and sentence.key(mention.first - 1) in ("at", "from"):
+        for name in (f"University of {mention.value}", f"{mention.value} University"):  # "a Reader at Leeds"
+            term = lexicon.terms.get(name)
+            is_there = term and (is_name or term.countries <= mention.countries) and len(term.countries) == 1
+            if term and is_there and tagged.relation is not Relation.ORIGIN:
                 return replace(
                     claim, institution=term.value, standing=Standing.NAME, country=min(term.countries)
                 )

@@ -80,7 +80,8 @@ def read_site(title: str, lines: Sequence[Line], lexicon: Lexicon) -> Site:
         for m in _mentions(text, lexicon)
         if m.sort is Sort.INSTITUTION
     )
-    institution = next((m for m in named if not lexicon.heads.isdisjoint(keys_of(m.value))), None)
+    headed = (m for m in named if m.value.isupper() or not lexicon.heads.isdisjoint(keys_of(m.value)))
+    institution = next(headed, None)
     country = country_of_address(footer, lexicon, is_address=True)
     if institution is None:
         return Site(None, country)

@@ -201,6 +201,7 @@ def with_sections(lines: Iterable[Line], lexicon: Lexicon) -> Iterator[Line]:
         elif line.depth < held_at and section != "others":
             section, held_at = "", 0
         labelled, run, labels = _LABELLED.fullmatch(line.text), labels, 0
+        is_entry_heading = section in ("education", "career") and opened_at < line.rank < LABEL
         if labelled and (named := _section(labelled[1], False, lexicon)):
             # A student's row has labels too, and so has an entry of a CV.
             is_entry = section in ("education", "career") and named in ("institution", "department")
@@ -209,9 +210,11 @@ def with_sections(lines: Iterable[Line], lexicon: Lexicon) -> Iterator[Line]:
             if not is_nested and (opened_at == LABEL or not section):
                 section, opened_at = named if named in ("education", "career") else "", LABEL
                 held_at = line.depth
-        elif named := _section(line.text, _is_heading(line), lexicon):
+        elif named := _section(line.text, _is_heading(line) and not is_entry_heading, lexicon):
             rank = line.rank or LABEL
-            labels = run + 1 if rank == LABEL else 0
+            labels = (
+                run + (rank == LABEL) + (line.rank == LABEL) if rank == LABEL else 0
+            )  # two buttons are tabs
             if labels >= MIN_TABS:
                 section, opened_at = "", LABEL
             elif section != "others" or rank <= opened_at:
@@ -258,4 +261,5 @@ _QUALIFIERS = word_set(
     "and of my me selected recent current former past previous invited academic professional work phd ph d",
     "graduate doctoral lab history de du academica academique akademischer beruflicher wissenschaftlicher",
     "profesional professionnel professionnelle institutions other earlier higher similar more our",
+    "research internship visiting industry industrial",
 )

@@ -34,6 +34,7 @@ _AROUND_PLACE = word_set(
 _BEFORE_TOWN = word_set("in at from near of to and outside")
 _BEFORE_PLACE = re.compile(r"\.?(?: ?\([A-Z][\w.&-]{1,9}\))?[\s,(·|–—-]*(?:(?:in|at|near) (?:the )?)?")
 _TOWN_BETWEEN = re.compile(r"(?:,| in) [A-Z][\w.]+(?: [A-Z]\w+)?(?:[ -]+\d{3} ?\d{2,3})?, |[ -]+\d{4,6},? ")
+_EXPERTS = ("ologist", "physicist", "chemist", "economist", "scientist", "botanist", "metrician")
 _MISSPELT_HEAD = re.compile(r"insti?t\w{0,3}te|univ\w{2,5}ty")
 # Any words may qualify these titles. Before "Professor", other words than a rank name a chair.
 _OPEN_TITLE = re.compile(r"\w+(?:ist|ian)|researcher|fellow|engineer|analyst|manager|coordinator|officer")
@@ -63,9 +64,15 @@ def find_mentions(
         Mention(t.sort, t.value, first, after, t.countries, t.namesakes, t.is_minor, is_listed=True)
         for first, after, t in lexicon.terms.find(words)
     ]
+    taken = {index for mention in known for index in range(mention.first, mention.after)}
+    experts = (at for at, word in enumerate(words) if word.key.endswith(_EXPERTS) and at not in taken)
+    known = sorted(
+        [*known, *(Mention(Sort.TITLE, "researcher", at, at + 1) for at in experts)], key=lambda m: m.first
+    )
     finder = _Finder(text, words, lexicon, known)
     finder.overlay(finder.owners(own))
     finder.overlay(finder.states())
+    finder.overlay(finder.longer_names())
     finder.overlay(finder.institutions())
     finder.overlay(finder.whole_titles())
     finder.overlay(finder.names())
@@ -77,6 +84,7 @@ class _Finder:
 
     def __init__(self, text: str, words: Sequence[Word], lexicon: Lexicon, known: list[Mention]) -> None:
         self.text, self.words, self.lexicon = text, words, lexicon
+        self.keep(known)
         self.keep([mention for mention in known if not self.is_inside_name(mention)])
 
     def keep(self, mentions: list[Mention]) -> None:
@@ -84,19 +92,18 @@ class _Finder:
         self.at = {index: m for m in mentions for index in range(m.first, m.after)}
 
     def is_inside_name(self, term: Mention) -> bool:
-        """Whether a term is only a part of a name, as in "Doe Family Professor" or "B. S. Rao"."""
-        if not (self.is_close(term.after) and self.words[term.after].is_capital):
-            return False
+        """Whether a term is only part of a name: "Doe Family Professor", "B. S. Rao", "Omar Sharif"."""
+        word, is_continued = self.words[term.first], self.is_close(term.after)
         if term.sort is Sort.DEGREE:
-            return len(self.key(term.first)) == len(self.key(term.after - 1)) == 1
-        if (
-            term.sort is not Sort.CUE
-            or term.value not in ("other", "against")
-            or not self.is_close(term.first)
-        ):
+            is_initials = len(word.key) == len(self.key(term.after - 1)) == 1
+            return is_initials and is_continued and self.words[term.after].is_capital
+        if not (term.after - term.first == 1 and word.text.istitle() and self.is_close(term.first)):
             return False
-        is_capital = all(word.is_capital for word in self.words[term.first - 1 : term.after])
-        return is_capital and self.key(term.first) not in self.lexicon.ranks
+        if term.sort is Sort.INSTITUTION:
+            before = self.key(term.first - 1)
+            is_name = self.is_free(term.first - 1) and before not in self.lexicon.common and term.first > 1
+            return is_name or before in self.lexicon.honorifics
+        return term.value == "other" and is_continued and self.key(term.after) in ("professor", "chair")
 
     def overlay(self, found: Iterator[Mention]) -> None:
         if new := {index: m for m in found for index in range(m.first, m.after)}:
@@ -176,6 +183,14 @@ class _Finder:
                 sort = Sort.UNIT if is_unit else Sort.INSTITUTION
                 is_minor = place is not None and place.is_minor
                 yield Mention(sort, self.printed(first, after), first, after, countries, is_minor=is_minor)
+
+    def longer_names(self) -> Iterator[Mention]:
+        """A listed "Max Planck Institute" with the "for Biology" that follows it."""
+        for listed in self.mentions:
+            if listed.sort is Sort.INSTITUTION and self.key(listed.after) == "for":
+                after = self.extent(listed.after - 1, listed.after)[1]
+                if self.key(listed.after - 1) in ("institute", "centre", "center"):
+                    yield replace(listed, value=self.printed(listed.first, after), after=after)
 
     def is_head(self, index: int) -> bool:
         key, before = self.key(index), self.at.get(index - 1)
@@ -257,7 +272,12 @@ class _Finder:
         is_chair = self.is_close(after) and following is not None and following.sort is Sort.TITLE
         if (is_chair and after - first > 1) or "Chair" in text:
             return Mention(Sort.CUE, "chair", first, after)
-        if last in self.lexicon.common or re.search(r"(?:olog|istr|graph|onom)y$|ics$", last):
+        is_firm = last in self.lexicon.firms and not self.lexicon.common.issuperset(
+            map(self.key, range(first, after))
+        )
+        if not is_firm and (
+            last in self.lexicon.common or re.search(r"(?:olog|istr|graph|onom)y$|ics$", last)
+        ):
             return Mention(Sort.SUBJECT, text, first, after)
         if is_addressed or self.key(first) in self.lexicon.honorifics:
             return Mention(Sort.PERSON, text, first - is_addressed, after)

@@ -77,7 +77,8 @@ class _Atlas:
 
     def _vote(self, domain: str, said: Sequence[Site]) -> Site:
         if known := self._lexicon.domains.get(domain):
-            return Site(known.name, known.country)
+            term = self._lexicon.terms.get(known.name)  # which has the name that pages are given
+            return Site(term.value if term else known.name, known.country)
         by_domain = self._lexicon.country_of_host(domain)
         institution = _commonest(site.institution for site in said)
         if sum(site.institution == institution for site in said) < MIN_SITE_SHARE * len(said):

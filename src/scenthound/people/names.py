@@ -21,6 +21,7 @@ _WRAPPING = re.compile(
     re.IGNORECASE,
 )
 _ASIDE = re.compile(r"\([^()]*\)|[\"“][^\"“”]*[\"”]|[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]")
+_CALLED = re.compile(r"\b(?:[A-Z]\.?){1,4} \(([A-Z]\w+)\)(?= \w)")  # "J.P. (Jan) Smit"
 _OTHER_SCRIPT = re.compile(r"[\u0370-\u1dff\u2e80-\ud7ff]+")
 _LATIN_WORDS = re.compile(r"[A-Za-z]\W+[A-Za-z]")
 _NAME_WORD = re.compile(r"[^\W\d_]+(?:['’.-]{1,2}[^\W\d_]+)*\.?")
@@ -32,6 +33,7 @@ def as_name(text: str, lexicon: Lexicon) -> str | None:
         return None
     if not text.isascii() and _LATIN_WORDS.search(text):  # the name again, in its own script
         text = _OTHER_SCRIPT.sub("", text)
+    text = _CALLED.sub(r"\1", text)
     before, _, after = _WRAPPING.sub("", " ".join(_ASIDE.sub(" ", text).split())).strip(" !").partition(",")
     parts = _without_honorifics(before, lexicon)
     if keys_of(after)[:1] == ("welcome",):
@@ -45,7 +47,7 @@ def as_name(text: str, lexicon: Lexicon) -> str | None:
     shouted = [part for part in parts if part.isupper() and len(part) > 2 and "." not in part]
     if parts[0] in shouted and not parts[-1].isupper():  # "SATO Yuki"
         parts = [part for part in parts if part not in shouted] + shouted
-    name = " ".join(part.title() if part in shouted else part for part in parts)
+    name = " ".join(part.title().replace("\u0307", "") if part in shouted else part for part in parts)
     whole = lexicon.terms.get(name)
     sorts = {term.sort for term in lexicon.terms.values_in(name)}
     return None if (whole and not whole.is_minor) or Sort.TITLE in sorts else name
@@ -74,7 +76,11 @@ def find_owner(title: str, marked: str | None, lines: Sequence[Line], lexicon: L
     """The name with the most support from the markup, the title, the headings and the first lines."""
     votes: defaultdict[str, float] = defaultdict(float)
     body = [line for line in lines if line.zone in (Zone.MAIN, Zone.SIDE)]
-    sources = [(marked or "", 3.0), (title, 2.0), (name_in_rows(body), 2.0)]
+    sources = [
+        (marked or "", 3.0),
+        (title.title() if title.islower() else title, 2.0),
+        (name_in_rows(body), 2.0),
+    ]
     for position, (line, below) in enumerate(pairwise([*body[:40], Line("")])):
         if line.section == "others":
             continue

@@ -22,8 +22,9 @@ MAX_DETAIL_WORDS = 8  # of a line, such as a place or a subject, that only adds 
 MAX_NESTING = 6  # of the elements by which a section is cut into entries
 
 ASIDE, HEADER = "aside", "header"
+_CARD = "card"  # a section under somebody else's name, in which "I" is that person
 _CONTEXTS = {
-    **dict.fromkeys(("others", "works", "interests"), ASIDE),
+    **dict.fromkeys(("others", "works", "interests", _CARD), ASIDE),
     **dict.fromkeys(("title", "institution", "department"), HEADER),
     **{section: section for section in ("education", "career", "origin")},
 }
@@ -66,10 +67,13 @@ def passages_of(lines: Sequence[Line], owner: str | None, lexicon: Lexicon) -> I
         if here != context or line.is_label:
             yield from entries()
         context = here
-        if line.is_label or (context == ASIDE and not _SELF.search(line.text) and not _names(line, own)):
+        is_self = line.section != _CARD and _SELF.search(line.text)
+        if line.is_label or (context == ASIDE and not is_self and not _names(line, own)):
             continue
         sentences = [parse(text, lexicon, own) for text in split_sentences(line.text)]
-        is_prose = any(map(has_subject, sentences))
+        is_prose = any(map(has_subject, sentences)) or sum(
+            len(s.words) > MAX_DETAIL_WORDS for s in sentences[:-1]
+        )
         if context != ASIDE and not is_prose and len(line.text) < MAX_FRAGMENT_CHARS:
             sentence = parse(line.text, lexicon, own) if sentences[1:] else sentences[0]
             fragments.append(_Entry((sentence,), _parts(sentence, context), line.depth))
@@ -140,10 +144,11 @@ def _opens_with_title(line: Line, lexicon: Lexicon) -> bool:
 
 def _with_cards(lines: Sequence[Line], own: frozenset[str], lexicon: Lexicon) -> Iterator[Line]:
     """Mark what stands under another person's name and title or degree, up to the next heading."""
-    is_card, place = False, ("", Zone.MAIN)
+    card, held_at, place = "", 0, ("", Zone.MAIN)
     is_past_top = False  # there, a line below the owner's name may be a subject that looks like a name
     for line, following in pairwise([*lines, Line("")]):
-        is_card = is_card and not line.rank and (line.section, line.zone) == place
+        if line.rank or (line.section, line.zone) != place or line.depth < held_at - 1:
+            card = ""
         place = line.section, line.zone
         is_short = len(line.text) < 60 and len(following.text) < 60 and not line.is_label
         if own and is_short and line.section not in ("education", "career") and (line.rank or is_past_top):
@@ -152,9 +157,9 @@ def _with_cards(lines: Sequence[Line], own: frozenset[str], lexicon: Lexicon) ->
                 Sort.DEGREE in sorts and not line.rank and not line.section
             )
             if is_described and own.isdisjoint(keys_of(line.text)) and as_name(line.text, lexicon):
-                is_card = True
+                card, held_at = _CARD if line.rank or line.section == "others" else "others", following.depth
         is_past_top = line.rank > 1 and own.isdisjoint(keys_of(line.text)) if line.rank else is_past_top
-        yield replace(line, section="others") if is_card else line
+        yield replace(line, section=card) if card else line
 
 
 def _parts(sentence: Sentence, context: str) -> frozenset[str]:
@@ -191,6 +196,10 @@ def _entries(lines: Sequence[_Entry], nesting: int) -> list[_Entry]:
 def _completes(entry: _Entry, more: _Entry) -> bool:
     if entry.parts & more.parts or len(entry.sentences) + len(more.sentences) > MAX_ENTRY_LINES:
         return False
-    is_remark = len(more.sentences) == 1 and len(more.sentences[0].words) > MAX_DETAIL_WORDS
-    is_whole = {"what", "where"} <= entry.parts
-    return bool(entry.parts or len(entry.sentences) == 1) and not (is_remark and (is_whole or not more.parts))
+    if not entry.parts and (_is_remark(entry) or entry.sentences[1:]):
+        return False
+    return not (_is_remark(more) and (not more.parts or {"what", "where"} <= entry.parts))
+
+
+def _is_remark(entry: _Entry) -> bool:
+    return len(entry.sentences) == 1 and len(entry.sentences[0].words) > MAX_DETAIL_WORDS

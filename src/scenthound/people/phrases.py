@@ -10,6 +10,7 @@ T = TypeVar("T")
 
 _WORD = re.compile(r"(?:[A-Z]\.){1,5}[A-Z](?![^\W_])|[^\W_]+(?:['’](?:s|m|ve)\b)?|&")
 _PLAIN = str.maketrans("’ıłøđ", "'ilod")  # which have no decomposition
+_SPELT_OUT = {"&": "and", "univ": "university", "inst": "institute", "natl": "national"}
 _BREAK = re.compile(r"[,;:()|\t]")
 
 
@@ -32,7 +33,8 @@ class Word(NamedTuple):
 @lru_cache(maxsize=50_000)
 def _fold(word: str) -> str:
     letters = unicodedata.normalize("NFKD", word.casefold().translate(_PLAIN))
-    return "and" if word == "&" else "".join(c for c in letters if c != "." and not unicodedata.combining(c))
+    key = "".join(c for c in letters if c != "." and not unicodedata.combining(c))
+    return _SPELT_OUT.get(key, key)
 
 
 def words_of(text: str) -> list[Word]:
@@ -77,7 +79,8 @@ class Phrases(Generic[T]):
         """Yield each phrase's first word, the word after its last, and its value."""
         done = 0
         for first, word in enumerate(words):
-            if first >= done and (word.key,) in self._prefixes and (found := self._longest(words, first)):
+            is_known = (word.key,) in self._prefixes or word.key.endswith("'s")
+            if first >= done and is_known and (found := self._longest(words, first)):
                 done = found[0]
                 yield first, *found
 
@@ -89,7 +92,7 @@ class Phrases(Generic[T]):
         keys: tuple[str, ...] = ()
         for index in range(first, len(words)):
             word = words[index]
-            keys += (word.key,)
+            keys += (word.key if (*keys, word.key) in self._prefixes else word.key.removesuffix("'s"),)
             if keys not in self._prefixes or (index > first and not _continues(word)):
                 break
             if found := self._values.get(keys):

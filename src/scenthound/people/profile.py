@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from urllib.parse import unquote
 
+from scenthound import urls
 from scenthound.dom import Element, Tree
 from scenthound.people import details
 from scenthound.people.claims import Claim, Standing, read_claims
@@ -12,7 +13,7 @@ from scenthound.people.facts import SURE_CONFIDENCE, Bond, Degree, Kind, Profile
 from scenthound.people.interests import MAX_INTERESTS, find_interests
 from scenthound.people.judging import MANY_PEOPLE, glance, judge
 from scenthound.people.layout import Line, Zone, lines_of_text, lines_of_tree, with_sections
-from scenthound.people.lexicon import Lexicon
+from scenthound.people.lexicon import Institution, Lexicon
 from scenthound.people.markup import Marked, read_markup
 from scenthound.people.names import as_name, could_be_same, find_owner, labelled_name
 from scenthound.people.own_links import count_named_links, find_home_pages, find_own_links
@@ -22,7 +23,10 @@ from scenthound.people.relations import Relation, is_side_post
 MAX_OWN_LINKS = 6
 
 _AS_STUDENT = re.compile(r" ?(?:student|candidate|scholar)$", re.IGNORECASE)
-_RANK = re.compile(r"profess|lecturer|reader|dozent|post-? ?doc", re.IGNORECASE)
+_RANK = re.compile(
+    r"profess|lecturer|reader|dozent|post-? ?doc|(?:senior|principal|staff) .*(?:ist|researcher)$",
+    re.IGNORECASE,
+)
 _JOB = re.compile(r" (?:researcher|fellow|associate|leader|\w+ist)$|investigator", re.IGNORECASE)
 _BONDS = {Relation.EDUCATION: Bond.EDUCATION, Relation.PAST_POST: Bond.POST, Relation.ORIGIN: Bond.ORIGIN}
 
@@ -75,7 +79,8 @@ def _read(
     if owner and (other := labelled_name(body, lexicon)) and not could_be_same(owner, other):
         return Reading(url, 0.0, Kind.OTHER, site=site)  # such as the sample CV of a site's theme
 
-    claims = _dated(read_claims([*lines, *_marked_lines(marked)], owner, lexicon))
+    host = lexicon.domains.get(urls.domain_of(urls.host_of(url)))
+    claims = _dated(read_claims([*lines, *_marked_lines(marked)], owner, lexicon), host)
     interests = marked.interests[:MAX_INTERESTS] or find_interests(lines)
     profile = replace(_profile(url, owner, claims), interests=interests, is_subpage=look.is_part)
     if not profile.has_moved:  # or else these belong to the post that was left
@@ -105,8 +110,8 @@ def _marked_lines(marked: Marked) -> Iterator[Line]:
     yield from (Line(school, section="education") for school in marked.schools)
 
 
-def _dated(claims: list[Claim]) -> list[Claim]:
-    """Take undated posts as ended, except the latest if the page states no present one."""
+def _dated(claims: list[Claim], host: Institution | None) -> list[Claim]:
+    """Take undated posts as ended, except the latest if neither page nor host tells of another."""
     undated = [c for c in claims if c.relation is Relation.UNDATED_POST]
     named = [claim for claim in undated if claim.institution and claim.context != ASIDE]
     # A CV lists the latest post first, and a biography tells of it last.
@@ -114,6 +119,12 @@ def _dated(claims: list[Claim]) -> list[Claim]:
         named if named and named[0].context else named[::-1], key=lambda c: c.year or 0, default=None
     )
     stated = _employer(_present(claims))
+    if (
+        host
+        and not (stated and stated.country)
+        and not any(claim.country in (host.country, None) for claim in named)
+    ):
+        stated = Claim(Relation.PRESENT_POST, 1, "", "", institution=host.name, standing=Standing.KNOWN)
     now = (
         stated
         if stated and (stated.standing > Standing.NAME or stated.context != HEADER)
@@ -207,7 +218,7 @@ def _profile(url: str, owner: str | None, claims: Sequence[Claim]) -> Profile:
         (claim.country, bond, claim.quote): Tie(
             claim.country, bond, url, " ".join(claim.quote.split()), claim.confidence
         )
-        for claim in claims
+        for claim in sorted(claims, key=lambda claim: claim.confidence)
         if claim.country and (bond := _BONDS.get(claim.relation))
     }
     past = (c.institution for c in sure if c.relation is Relation.PAST_POST and c.institution)
@@ -220,7 +231,7 @@ def _profile(url: str, owner: str | None, claims: Sequence[Claim]) -> Profile:
         institution=employer.institution if employer else None,
         country=placed.country if placed else None,
         degrees=distinct_degrees(degrees),
-        ties=tuple(ties.values()),
+        ties=tuple(ties.values())[::-1],
         past_institutions=tuple(dict.fromkeys(past)),
         has_moved=bool(employer and employer.is_move),
         is_post_guessed=is_bare or is_unplaced or bool(placed and placed.is_guess),

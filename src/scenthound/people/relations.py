@@ -54,7 +54,7 @@ _WHEN = r"(?:(?:\d\d? )?[A-Z][a-z]{2,8}\.?,? |\d\d?[/.])?"
 _DATE = re.compile(
     rf"\b{_WHEN}(?P<start>(?:19|20)\d\d)(?:[/.]\d\d\b)?(?: ?(?:[-–—→~]+|to|until|till|bis) ?"
     rf"(?:{_WHEN}(?P<end>(?:19|20)?\d\d)\b|"
-    r"(?P<open>(?i:present|now|date|current|today|ongoing|heute|heden)"
+    r"(?P<open>(?i:present|now|date|continues|current|today|ongoing|heute|heden)"
     r"|(?=[\t,:)…]|$)|(?<=[-–] )|(?<=\d[-–])(?= ))))?"
 )
 _PUNCTUATION = re.compile(r'[,;:()@"?]|[\t|·•]| [-–—/] |—')
@@ -133,6 +133,7 @@ def features_of(
         f"in:{context}",
         *(f"hint:{group}" for _, _, group in lexicon.hints.find(words)),
         *{f"any:{token.kind}" for token in tokens},
+        *{f"any in {context}:{token.kind}" for token in tokens},
         *(f"opens:{' '.join(token.kind or token.form for token in tokens[:n])}" for n in (1, 2, 3)),
     ]
     return [
