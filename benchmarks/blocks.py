@@ -26,12 +26,12 @@ from markdown import CONTENT
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from scenthound import dom
-from scenthound.extract import classifier
-from scenthound.extract.blocks import Kind, layout_of
-from scenthound.extract.content import content_of
-from scenthound.extract.metadata import head_of
-from scenthound.extract.outline import Outline
+from scenthound.core import dom
+from scenthound.core.extract import classifier
+from scenthound.core.extract.blocks import Kind, layout_of
+from scenthound.core.extract.content import content_of
+from scenthound.core.extract.metadata import head_of
+from scenthound.core.extract.outline import Outline
 
 WEIGHTS = Path(classifier.__file__).with_name("block_weights.json")
 FOLDS = 5

@@ -12,9 +12,12 @@ import time
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from scenthound import changes, dom, extract
-from scenthound.changes import Mark
-from scenthound.records import Request, Response
+from scenthound.core import dom, extract
+from scenthound.core.extract.changes import layers
+from scenthound.core.extract.changes.layers import compare
+from scenthound.core.extract.changes.noise import text_digest
+from scenthound.core.values import Request, Response
+from scenthound.plugins.refresh.difference import Mark, diff
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -28,7 +31,7 @@ def version(url, markup):
     body = markup.encode()
     response = Response(Request(url), 200, (("Content-Type", "text/html; charset=utf-8"),), body)
     tree = dom.parse(markup)
-    look = changes.look(tree, extract.content_of(dom.parse(markup)), url)
+    look = layers.look(tree, extract.content_of(dom.parse(markup)), url)
     return extract.read(response, body, wanted=lambda url: False), look
 
 
@@ -45,15 +48,15 @@ def main():
     for pair in pairs:
         (old, old_look), (new, new_look) = (version(pair["url"], pair[side]) for side in ("before", "after"))
         started = time.process_time()
-        differs = changes.text_digest(old.title, old.text) != changes.text_digest(new.title, new.text)
+        differs = text_digest(old.title, old.text) != text_digest(new.title, new.text)
         digest_s += time.process_time() - started
         chars += len(old.text) + len(new.text)
         tally = counts[pair["label"], pair["kind"]]
-        tally.update(["pairs", *changes.compare(old_look, new_look, text_changed=differs).layers])
+        tally.update(["pairs", *compare(old_look, new_look, text_changed=differs).layers])
         tally["unmasked"] += (old.title, old.text) != (new.title, new.text)
         if options.errors and differs != (pair["label"] == "content"):
             print(pair["id"], pair["kind"], pair["document"])
-            for passage in changes.diff(f"{old.title}\n{old.text}", f"{new.title}\n{new.text}")[:3]:
+            for passage in diff(f"{old.title}\n{old.text}", f"{new.title}\n{new.text}")[:3]:
                 print("   ", repr("".join(SIGNS[mark].format(text[:300]) for mark, text in passage.spans)))
 
     print("|Label|Kind|Pairs|Main text differs|Text changed|Images changed|Layout changed|")

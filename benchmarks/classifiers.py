@@ -18,11 +18,11 @@ from focus import settings_for, terms_of
 from mirror import Mirror
 from sklearn.metrics import f1_score
 
-from scenthound.crawl.sampling import sample_of
-from scenthound.focus.relevance import ON_TOPIC, PageModel
-from scenthound.focus.trained import features_of
-from scenthound.replay import simulate
-from scenthound.study import fitting
+from scenthound.core.engine.sampling import sample_of
+from scenthound.core.focus.relevance import ON_TOPIC, PageModel
+from scenthound.core.focus.trained import features_of
+from scenthound.plugins.lab import fitting
+from scenthound.plugins.lab.replay.simulation import simulate
 
 LABELS = 20  # of each class
 

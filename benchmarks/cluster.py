@@ -25,7 +25,7 @@ from measuring import measure, scenthound
 from sqlalchemy import Connection, Engine, event
 
 from scenthound import Collection
-from scenthound.store.database import Database
+from scenthound.core.storage.database import Database
 
 sys.path.append(str(Path(__file__).parent.parent))
 from tests.postgres import Server
@@ -37,9 +37,9 @@ def latency(server: Server, scratch: Path) -> None:
     rates = {}
     for count in (1, 4):
         with web(HOSTS, PAGES, LATENCY_S) as (seeds, log):
-            crew = ("--database", server.new_database(), "--cluster", "local", "--workers", count)
+            execute = ("--database", server.new_database(), "--cluster", "local", "--workers", count)
             flags = ("--delay", 0, "--concurrency", CONCURRENCY, "--processes", 0)
-            subprocess.run(scenthound("crawl", scratch / str(count), *seeds, *crew, *flags), check=True)
+            subprocess.run(scenthound("crawl", scratch / str(count), *seeds, *execute, *flags), check=True)
         began = sorted(at for times in log.values() for at in times)
         rates[count] = len(began) / (began[-1] + LATENCY_S - began[0])
         print(f"{count} workers: {len(began)} requests, {rates[count]:.1f} a second in the server's log")
@@ -109,8 +109,8 @@ def _print_sizes(folder: Path, address: str, pages: int) -> None:
 def same(server: Server, scratch: Path, *seeds: str) -> None:
     crews = {"one": (), "two": ("--database", server.new_database(), "--cluster", "local", "--workers", 2)}
     found = {}
-    for name, crew in crews.items():
-        cost = measure(scenthound("crawl", scratch / name, *seeds, *crew, "--delay", 0, "--allow-private"))
+    for name, execute in crews.items():
+        cost = measure(scenthound("crawl", scratch / name, *seeds, *execute, "--delay", 0, "--allow-private"))
         with Collection(scratch / name) as collection:
             found[name] = {page.url for page in collection.pages(all=True)}
         print(f"{name}: {len(found[name])} URLs {cost}")
@@ -130,7 +130,7 @@ def recall(server: Server, scratch: Path) -> None:
 def _recall(server: Server, scratch: Path, seed: int, workers: int) -> float:
     """The share found of a topic's linked pages, with as many requests as there are such pages."""
     topic, address = list(TOPICS)[seed], server.new_database()
-    with served(seed) as site, ExitStack() as crew:
+    with served(seed) as site, ExitStack() as execute:
         wanted = {url for url, page in site.pages.items() if page.topic == topic and not page.is_record}
         settings = {
             "topic": described(topic),
@@ -142,7 +142,7 @@ def _recall(server: Server, scratch: Path, seed: int, workers: int) -> float:
         with Collection.create(folder, site.seeds(topic), database=address, **settings) as collection:
             for _ in range(workers - 1):
                 command = scenthound("worker", "--database", address, "--once")
-                worker = crew.enter_context(subprocess.Popen(command, stderr=subprocess.PIPE))
+                worker = execute.enter_context(subprocess.Popen(command, stderr=subprocess.PIPE))
                 worker.stderr.readline()  # it says that it is waiting
             collection.crawl(delay=0, processes=0)
     return len(wanted & {hit.url for hit in site.log}) / len(wanted)

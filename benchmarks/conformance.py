@@ -13,9 +13,9 @@ from collections import Counter
 from pathlib import Path
 from statistics import fmean
 
-from scenthound import dom, urls
-from scenthound.extract import markdown, read
-from scenthound.records import Request, Response
+from scenthound.core import dom, urls
+from scenthound.core.extract import markdown, read
+from scenthound.core.values import Request, Response
 
 
 def answer(url, content_type=""):
@@ -37,7 +37,7 @@ def url_suite(folder):
 
 
 def robots_suite(folder):
-    from scenthound.schedule.robots import Robots
+    from scenthound.core.frontier.robots import Robots
 
     def passes(case):
         robots = Robots.parse(case["robots_latin1"].encode("latin-1"), token=case["agent"])

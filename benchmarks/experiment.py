@@ -25,9 +25,9 @@ from experiment_report import report
 from experiment_web import TOPICS, Hit, Web, described, served
 
 from scenthound import Collection
-from scenthound.cluster.member import Member
-from scenthound.focus.order import Order
-from scenthound.visits import Lead
+from scenthound.core.focus.order import Order
+from scenthound.core.visits import Lead
+from scenthound.plugins.cluster.member import Member
 
 sys.path.append(str(Path(__file__).parent.parent))
 from tests.postgres import Server
@@ -114,7 +114,7 @@ def holdings(folders: Sequence[Path], web: Web, topic: str) -> dict[str, int]:
             for copy in collection.pages(all=True):
                 if (page := web.pages.get(copy.url)) and page.topic == topic:
                     held.add(copy.url)
-                    if page.stamp in copy.text and not page.is_gone:
+                    if page.validators in copy.text and not page.is_gone:
                         fresh.add(copy.url)
     return {
         "there": sum(page.topic == topic and not page.is_gone for page in web.pages.values()),

@@ -40,7 +40,7 @@ def _mean(rows: list[dict], key: str) -> float:
 
 
 def _plot(budgets: dict[int, Arms], format: str) -> bytes:
-    from scenthound.study.plots import image
+    from scenthound.plugins.lab.plots import image
 
     def draw(figure) -> None:
         panels = figure.subplots(1, len(budgets), sharey=True, squeeze=False)[0]

@@ -58,7 +58,7 @@ class Page:
     is_gone: bool = False
 
     @property
-    def stamp(self) -> str:
+    def validators(self) -> str:
         """What a copy's text holds if it is up to date."""
         return f"This is edition {self.edition}."
 
@@ -119,7 +119,7 @@ class Web:
         self.log.append(Hit(url, page.topic, page.edition))
         form = _FORM * (target == "/catalogue")
         links = "".join(f'<li><a href="{href}">{anchor}</a>' for href, anchor in page.links)
-        main = f"<h1>{page.title}</h1><p>{page.text}<p>{page.stamp}{form}<ul>{links}</ul>"
+        main = f"<h1>{page.title}</h1><p>{page.text}<p>{page.validators}{form}<ul>{links}</ul>"
         noise = f"Served to visitor {len(self.log)}"  # so no two answers have the same bytes
         return _markup(page.title, main, noise)
 

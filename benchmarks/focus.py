@@ -16,11 +16,11 @@ from statistics import mean
 import numpy as np
 from mirror import Mirror
 
-from scenthound.config import settings_from
-from scenthound.focus.features import Pages
-from scenthound.focus.labels import most_instructive
-from scenthound.focus.relevance import ON_TOPIC, PageModel
-from scenthound.replay import simulate
+from scenthound.core.focus.features import Pages
+from scenthound.core.focus.labels import most_instructive
+from scenthound.core.focus.relevance import ON_TOPIC, PageModel
+from scenthound.plugins.lab.replay.simulation import simulate
+from scenthound.settings import settings_from
 
 GIVEN = ("keywords", "description", "examples", "examples-alone", "labels")
 LABELS, DOUBTFUL_PAGES = 20, 200

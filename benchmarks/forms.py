@@ -16,16 +16,17 @@ from pathlib import Path
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from scenthound import dom
-from scenthound.forms import Form, Ruling, find_forms, judge
-from scenthound.forms.judge import features
+from scenthound.core import dom
+from scenthound.plugins.forms.find import find_forms
+from scenthound.plugins.forms.judge import Ruling, features, judge
+from scenthound.plugins.forms.model import Form
 
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
     from backports import zstd
 
-WEIGHTS = Path(__file__).parents[1] / "src/scenthound/forms/weights.json"
+WEIGHTS = Path(__file__).parents[1] / "src/scenthound/plugins/forms/weights.json"
 CREDIT = (
     "Trained by benchmarks/forms.py on the labelled forms of Formasaurus 0.10.0, "
     "copyright 2015 Mikhail Korobov and contributors, MIT licence."

@@ -15,8 +15,8 @@ from pathlib import Path
 
 import numpy as np
 
-from scenthound.schedule import revisit
-from scenthound.schedule.revisit import DAY_S, PageHistory, SiteHistory
+from scenthound.core.pages import revisit
+from scenthound.core.pages.revisit import DAY_S, PageHistory, SiteHistory
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -12,21 +12,21 @@ import time
 from pathlib import Path
 
 from scenthound import Collection
-from scenthound.crawl import launch
-from scenthound.crawl.ledger import Batch, Ledger
-from scenthound.focus.strategies import order_for
-from scenthound.folder import Folder
-from scenthound.store import frontier, leases, runs
-from scenthound.urls import id_of
-from scenthound.visits import Ending, Evidence, Lane, Lead, Lease, Sighting, State, Visit
+from scenthound.core.engine import startup
+from scenthound.core.engine.committer import Batch, Committer
+from scenthound.core.focus.strategies import order_for
+from scenthound.core.folder import Folder
+from scenthound.core.frontier import leases, queue, runs
+from scenthound.core.urls import id_of
+from scenthound.core.visits import Ending, Evidence, Lane, Lead, Lease, Outlink, State, Visit
 
 PER_HOST, BATCH, ROUNDS, NEW_LINKS = 100, 200, 50, 10
 _numbers, _random = itertools.count(), random.Random(0)
 
 
-def link_to(host: str) -> Sighting:
+def link_to(host: str) -> Outlink:
     url, reward = f"https://{host}/articles/{next(_numbers)}/a-page-about-something", _random.random()
-    return Sighting(
+    return Outlink(
         Lead(id_of(url), url, 1, None, "an anchor of a few words", Evidence(1, reward, reward / 9))
     )
 
@@ -37,33 +37,37 @@ def visits_a_second(path: Path, urls: int) -> float:
     folder = Folder(path)
     settings, database = folder.settings(), folder.database
     order = order_for(settings)
-    launch.prepare(folder, settings)
-    launch.open_crawl(folder, settings, order)
+    startup.prepare(folder, settings)
+    startup.open_crawl(folder, settings, order)
     for start in range(0, len(hosts), 200):
         with database.write() as db:
             links = [link_to(host) for host in hosts[start : start + 200] for _ in range(PER_HOST)]
-            frontier.add(db, links, Lane.CRAWL, order)
+            queue.add(db, links, Lane.CRAWL, order)
     with database.write() as db:
         worker, run = leases.join(db, "benchmark", None, 3600), runs.latest(db)
-    ledger = Ledger(database, folder.archive.writer("run"), settings, order, region=None, is_narrow=False)
+    committer = Committer(
+        database, folder.archive.writer("run"), settings, order, region=None, is_narrow=False
+    )
 
     heads, visits, surplus = {}, [], ()
     for number in range(ROUNDS + 1):
         handbacks = [leases.Handback(host, 0) for host in surplus if heads.pop(host, None) is not None]
         stock = {host: (len(head), 0) for host, head in heads.items()}
-        briefing = ledger.exchange(worker, run, Batch(number + 1, visits, {}, {}, handbacks, stock, BATCH))
+        assignment = committer.commit_batch(
+            worker, run, Batch(number + 1, visits, {}, {}, handbacks, stock, BATCH)
+        )
         heads |= {
-            host.name: briefing.heads.get(host.name, heads.get(host.name, [])) for host in briefing.owned
+            host.name: assignment.heads.get(host.name, heads.get(host.name, [])) for host in assignment.owned
         }
-        surplus = briefing.surplus
-        ready = [host for host in briefing.owned if heads[host.name] and host.name not in surplus]
+        surplus = assignment.surplus
+        ready = [host for host in assignment.owned if heads[host.name] and host.name not in surplus]
         visits = []
         for host in _random.sample(ready, BATCH):
             links = (
                 *(link_to(host.name) for _ in range(NEW_LINKS - 2)),
                 *map(link_to, _random.sample(hosts, 2)),
             )
-            visit = Visit(heads[host.name].pop(0), Ending(State.FETCHED), requests=1, sightings=links)
+            visit = Visit(heads[host.name].pop(0), Ending(State.FETCHED), requests=1, outlinks=links)
             visits.append((Lease(host.name, host.epoch), visit))
         if not number:
             began = time.perf_counter()  # the first round fills every head

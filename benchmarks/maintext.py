@@ -16,8 +16,8 @@ from pathlib import Path
 import trafilatura
 from conformance import answer
 
-from scenthound import urls
-from scenthound.extract import read
+from scenthound.core import urls
+from scenthound.core.extract import read
 
 
 def ours(url, body):

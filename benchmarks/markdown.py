@@ -16,9 +16,9 @@ from pathlib import Path
 import lxml.html
 from markdown_it import MarkdownIt
 
-from scenthound.extract import markdown, read
-from scenthound.extract.fingerprint import fingerprint
-from scenthound.records import Request, Response
+from scenthound.core.extract import markdown, read
+from scenthound.core.extract.fingerprint import fingerprint
+from scenthound.core.values import Request, Response
 
 CONTENT = {
     "cmake.org": "//div[@role='main']",

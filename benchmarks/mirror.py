@@ -12,9 +12,9 @@ import mimetypes
 from fnmatch import fnmatchcase
 from urllib.parse import unquote
 
-from scenthound.records import Request, Response
-from scenthound.replay import Recording
-from scenthound.urls import host_of, path_of
+from scenthound.core.urls import host_of, path_of
+from scenthound.core.values import Request, Response
+from scenthound.plugins.lab.replay.recording import Recording
 
 INDEXES = ("index.html", "index.htm", "Welcome.html", "welcome.html", "home.html")
 

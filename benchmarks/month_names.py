@@ -9,7 +9,7 @@ from pathlib import Path
 
 from babel import Locale
 
-from scenthound.extract import dates
+from scenthound.core.extract import dates
 
 # Languages whose pages mostly date by the Gregorian calendar, and spell its months in words.
 LANGUAGES = """en de fr es pt it nl ru pl tr id af ar az be bg bn bs ca cs cy da el eo et eu fi ga gl he hi

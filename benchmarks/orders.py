@@ -13,8 +13,8 @@ from statistics import mean
 from focus import measure
 from mirror import Mirror
 
-from scenthound.focus.strategies import STRATEGIES
-from scenthound.study import plots
+from scenthound.core.focus.strategies import STRATEGIES
+from scenthound.plugins.lab import plots
 
 
 def recalls(path, topics, start):

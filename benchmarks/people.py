@@ -18,9 +18,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from scenthound import dom, urls
-from scenthound.people import Filters, Kind, Lexicon, Profile, Reading, merge, read_profile, select
-from scenthound.people.phrases import keys_of
+from scenthound.core import dom, urls
+from scenthound.plugins.people.facts import Kind, Profile, Reading
+from scenthound.plugins.people.lexicon import Lexicon
+from scenthound.plugins.people.merging import merge
+from scenthound.plugins.people.phrases import keys_of
+from scenthound.plugins.people.profile import read_profile
+from scenthound.plugins.people.query import Filters, select
 
 COUNTRIES = ("IN", "CN", "IR", "KR", "TR", "BR")
 INDEX_FILES = ("index.html", "index.htm", "Welcome.html", "welcome.html", "home.html")

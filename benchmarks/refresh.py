@@ -12,8 +12,9 @@ from pathlib import Path
 import numpy as np
 
 from scenthound import Collection, Settings
-from scenthound.store import revisits, schema
-from scenthound.store.database import Database
+from scenthound.core.storage import schema
+from scenthound.core.storage.database import Database
+from scenthound.plugins.refresh.store import revisits
 
 DAY_S = 86_400
 

@@ -16,8 +16,9 @@ from pathlib import Path
 
 import numpy as np
 
-from scenthound.records import Media, Page
-from scenthound.search import Filters, Index
+from scenthound.core.values import Media, Page
+from scenthound.plugins.search.index import Index
+from scenthound.plugins.search.results import Filters
 
 VOCABULARY = 500_000
 PAGE_WORDS = 900

@@ -16,7 +16,7 @@ import typer
 import scenthound
 from scenthound.cli.app import app
 from scenthound.cli.help import help_of
-from scenthound.config import Settings, accepted_by
+from scenthound.settings import Settings, accepted_by
 
 DOCS = Path(__file__).parent
 

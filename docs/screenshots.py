@@ -8,8 +8,9 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from scenthound import Collection
-from scenthound.demo import KEYWORDS, QUERY, SEED, TOPIC, pages_of, read_library, serving
-from scenthound.fetch.browser import Browser
+from scenthound.plugins.browser.chromium import Browser
+from scenthound.plugins.demo.library import pages_of, read_library, serving
+from scenthound.plugins.demo.race import KEYWORDS, QUERY, SEED, TOPIC
 from scenthound.web import Access, Server
 
 DOCS = Path(__file__).parent

@@ -5,7 +5,7 @@ import zlib
 from warcio import ArchiveIterator
 
 from scenthound import Collection
-from scenthound.store import schema
+from scenthound.core.storage import schema
 from tests.loopback import Reply
 
 DAY_S = 86_400

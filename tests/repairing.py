@@ -2,8 +2,8 @@
 
 from sqlalchemy import select
 
-from scenthound.store.schema import CURRENT, pages, versions
-from scenthound.urls import id_of
+from scenthound.core.storage.schema import CURRENT, pages, versions
+from scenthound.core.urls import id_of
 from tests.crawling import json_lines
 
 

@@ -13,13 +13,24 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from scenthound import ScenthoundError, dom, entries, extract, forms, inputs, people
-from scenthound.fetch.cookie_files import read_cookies
-from scenthound.fetch.credentials import Credentials
-from scenthound.inputs.labels import read_labels
-from scenthound.inputs.people import read_institutions, read_names, read_ror, read_words
-from scenthound.schedule.robots import Robots
-from tests.extract.answers import answer, document, pdf, prose
+from scenthound import ScenthoundError
+from scenthound.core import dom, extract, inputs
+from scenthound.core.frontier.robots import Robots
+from scenthound.plugins.auth.cookie_files import read_cookies
+from scenthound.plugins.auth.credentials import Credentials
+from scenthound.plugins.forms.find import find_forms
+from scenthound.plugins.forms.judge import judge
+from scenthound.plugins.forms.messages import packed, unpacked
+from scenthound.plugins.forms.plan import Plan
+from scenthound.plugins.forms.results import Results, read_results
+from scenthound.plugins.lab.labels import read_labels
+from scenthound.plugins.people.facts import Reading
+from scenthound.plugins.people.inputs import read_institutions, read_names, read_ror, read_words
+from scenthound.plugins.people.lexicon import Lexicon, ror_seeds
+from scenthound.plugins.people.merging import merge
+from scenthound.plugins.people.profile import read_profile, read_profile_text
+from scenthound.plugins.records.reading import Preset, read_entries
+from tests.core.extract.answers import answer, document, pdf, prose
 from tests.samples import samples
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 150))
@@ -97,10 +108,10 @@ FILES = {
     ),
     "institutions.csv": (read_institutions, "name,country,aliases,domains\nOrt College,DE,OC; O,x.de\n"),
     "words.toml": (
-        lambda path: people.Lexicon.load(words=read_words(path)),
+        lambda path: Lexicon.load(words=read_words(path)),
         '[titles]\nresearcher = ["docent"]\n[link_words]\nfolk = 2.0\n',
     ),
-    "ror.json": (lambda path: people.ror_seeds(read_ror(path), ["DE"]), ROR),
+    "ror.json": (lambda path: ror_seeds(read_ror(path), ["DE"]), ROR),
 }
 
 
@@ -128,38 +139,38 @@ def lines(name):
 
 def test_any_form_is_judged_and_planned_for():
     for markup in damaged([*lines("forms/pages/deeds.txt"), *lines("forms/pages/searches.txt") * 3]):
-        for form in forms.find_forms(dom.parse(markup), URL):
-            if forms.judge(form).permits(allowed=True):
-                plan = forms.Plan.start(form, year=2026, topic="water mills", allowed=True)
+        for form in find_forms(dom.parse(markup), URL):
+            if judge(form).permits(allowed=True):
+                plan = Plan.start(form, year=2026, topic="water mills", allowed=True)
                 assert all(request.url.startswith("https://") for _, request in plan.preview(5)), markup
 
 
 def test_any_answer_is_read_and_never_paged_off_its_host():
-    [form] = forms.find_forms(dom.parse("<form action=/s><input name=q></form>"), URL)
+    [form] = find_forms(dom.parse("<form action=/s><input name=q></form>"), URL)
     pages = [text.replace("$N", "1") for _, text in samples(HERE / "forms/pages/results.txt")]
     for markup in damaged(pages):
-        results = forms.read_results(dom.parse(markup), URL, form, 1, "mill")
-        assert forms.unpacked(forms.packed(results), forms.Results) == results, markup
+        results = read_results(dom.parse(markup), URL, form, 1, "mill")
+        assert unpacked(packed(results), Results) == results, markup
         assert results.next is None or results.next.url.startswith("https://example.org/"), markup
 
 
 def test_any_page_is_read_for_its_person():
-    lexicon = people.Lexicon.load()
+    lexicon = Lexicon.load()
     said = [f"<h1>Maya Okoro</h1><p>Professor<p>{line}" for line in lines("people/pages/statements.txt")]
     for markup in damaged([*said, *(text for _, text in samples(HERE / "people/pages/makes.txt") * 5)]):
         tree = dom.parse(markup)
         for reading in (
-            people.read_profile(tree, URL, lexicon),
-            people.read_profile_text(markup, URL, lexicon),
+            read_profile(tree, URL, lexicon),
+            read_profile_text(markup, URL, lexicon),
         ):
-            assert msgspec.json.decode(msgspec.json.encode(reading), type=people.Reading) == reading, markup
-            assert len(people.merge([reading], lexicon)) <= 1
+            assert msgspec.json.decode(msgspec.json.encode(reading), type=Reading) == reading, markup
+            assert len(merge([reading], lexicon)) <= 1
 
 
 def test_any_page_is_read_for_its_entries():
     for markup in damaged(ENTRIES):
-        for preset in entries.Preset:
-            found = entries.read_entries(dom.parse(markup), URL, preset)
+        for preset in Preset:
+            found = read_entries(dom.parse(markup), URL, preset)
             assert len(msgspec.json.decode(msgspec.json.encode([e.fields for e in found]))) == len(found)
 
 

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from scenthound import Collection
-from scenthound.store.database import Database
+from scenthound.core.storage.database import Database
 from tests.crawling import json_lines, page
 from tests.loopback import Reply, Site, html, redirect
 from tests.refreshing import tagged
@@ -34,7 +34,9 @@ KILLED = 9
 
 # A process that is forked from this server has its imports done, and none of the tests' threads.
 _processes = multiprocessing.get_context("forkserver")
-_processes.set_forkserver_preload([__name__, "scenthound.api.crawling", "scenthound.api.refreshing"])
+_processes.set_forkserver_preload(
+    [__name__, "scenthound.core.engine.crawl", "scenthound.plugins.refresh.api"]
+)
 
 
 def die_during(path, method, options, steps):

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scenthound import Collection, ScenthoundError, Settings, settings_file
-from scenthound.config import settings_from_toml
+from scenthound import Collection, ScenthoundError, Settings
+from scenthound.core import settings_file
+from scenthound.settings import settings_from_toml
 
 
 def written(folder, text, encoding="utf-8", newline="\n"):

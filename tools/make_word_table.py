@@ -14,7 +14,7 @@ import numpy as np
 import onnxruntime
 from huggingface_hub import hf_hub_download
 
-from scenthound.focus import word_table
+from scenthound.core.focus import word_table
 
 MODEL = "Xenova/all-MiniLM-L6-v2"  # the ONNX export of sentence-transformers/all-MiniLM-L6-v2
 CLS, SEP = 101, 102

@@ -7,39 +7,39 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from scenthound.api.comparing import compare as compare
-    from scenthound.api.explain import Explanation as Explanation
-    from scenthound.api.seeding import propose_seeds as propose_seeds
-    from scenthound.api.status import Progress as Progress
-    from scenthound.api.status import Status as Status
     from scenthound.collection import Collection as Collection
-    from scenthound.config import Settings as Settings
+    from scenthound.core.focus.classifier import Sample as Sample
+    from scenthound.core.focus.order import Order as Order
+    from scenthound.core.reports.explain import Explanation as Explanation
+    from scenthound.core.reports.status import Progress as Progress
+    from scenthound.core.reports.status import Status as Status
+    from scenthound.core.values import Page as Page
+    from scenthound.core.visits import Lead as Lead
+    from scenthound.core.visits import Lesson as Lesson
     from scenthound.errors import ScenthoundError as ScenthoundError
-    from scenthound.focus.classifier import Sample as Sample
-    from scenthound.focus.order import Order as Order
-    from scenthound.records import Page as Page
-    from scenthound.search import Hit as Hit
-    from scenthound.search import Results as Results
-    from scenthound.visits import Lead as Lead
-    from scenthound.visits import Lesson as Lesson
+    from scenthound.plugins.lab.comparing import compare as compare
+    from scenthound.plugins.search.results import Hit as Hit
+    from scenthound.plugins.search.results import Results as Results
+    from scenthound.plugins.seeds.api import propose_seeds as propose_seeds
+    from scenthound.settings import Settings as Settings
 
 # Each is imported at its first use, so that `--help` and the pool's processes start quickly.
 _HOMES = {
     "Collection": "collection",
-    "Explanation": "api.explain",
-    "Hit": "search",
-    "Lead": "visits",
-    "Lesson": "visits",
-    "Order": "focus.order",
-    "Page": "records",
-    "Progress": "api.status",
-    "Results": "search",
-    "Sample": "focus.classifier",
+    "Explanation": "core.reports.explain",
+    "Hit": "plugins.search.results",
+    "Lead": "core.visits",
+    "Lesson": "core.visits",
+    "Order": "core.focus.order",
+    "Page": "core.values",
+    "Progress": "core.reports.status",
+    "Results": "plugins.search.results",
+    "Sample": "core.focus.classifier",
     "ScenthoundError": "errors",
-    "Settings": "config",
-    "Status": "api.status",
-    "compare": "api.comparing",
-    "propose_seeds": "api.seeding",
+    "Settings": "settings",
+    "Status": "core.reports.status",
+    "compare": "plugins.lab.comparing",
+    "propose_seeds": "plugins.seeds.api",
 }
 __all__ = list(_HOMES)
 

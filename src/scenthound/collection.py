@@ -13,34 +13,34 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from scenthound.api import forgetting
-from scenthound.api.configuring import configured, create
-from scenthound.api.forgetting import Forgotten
-from scenthound.api.moving import Moved, move
-from scenthound.api.status import Status, status_of
-from scenthound.config import Settings
+from scenthound.core.engine.configuring import configured, create
+from scenthound.core.folder import Folder
+from scenthound.core.reports.status import Status, status_of
+from scenthound.core.values import Page
 from scenthound.errors import ScenthoundError
-from scenthound.folder import Folder
-from scenthound.records import Page
+from scenthound.plugins.cluster.moving import Moved, move
+from scenthound.plugins.forget import api as forgetting
+from scenthound.plugins.forget.api import Forgotten
+from scenthound.settings import Settings
 
 if TYPE_CHECKING:
-    from scenthound.api.alerts import Alerts
-    from scenthound.api.browsing import Browsing
-    from scenthound.api.checking import Checked, OnStep
-    from scenthound.api.explain import Explanation
-    from scenthound.api.forms import Forms
-    from scenthound.api.history import History
-    from scenthound.api.people import People
-    from scenthound.api.records import Records
-    from scenthound.api.refreshing import OnRound
-    from scenthound.api.rounds import Refresh
-    from scenthound.api.running import OnProgress
-    from scenthound.api.steering import Steering
-    from scenthound.api.study import Study
-    from scenthound.api.teaching import Teaching
-    from scenthound.focus.classifier import Classifier
-    from scenthound.focus.order import Order
-    from scenthound.search import Results
+    from scenthound.core.engine.running import OnProgress
+    from scenthound.core.focus.classifier import Classifier
+    from scenthound.core.focus.order import Order
+    from scenthound.core.reports.browsing import Browsing
+    from scenthound.core.reports.explain import Explanation
+    from scenthound.plugins.alerts.api import Alerts
+    from scenthound.plugins.check.api import Checked, OnStep
+    from scenthound.plugins.forms.api import Forms
+    from scenthound.plugins.jobs.api import Steering
+    from scenthound.plugins.lab.api import Study
+    from scenthound.plugins.people.api import People
+    from scenthound.plugins.records.api import Records
+    from scenthound.plugins.refresh.api import OnRound
+    from scenthound.plugins.refresh.history import History
+    from scenthound.plugins.refresh.rounds import Refresh
+    from scenthound.plugins.review.api import Teaching
+    from scenthound.plugins.search.results import Results
 
 StrPath = str | os.PathLike[str]
 
@@ -80,7 +80,7 @@ class Collection:
     @property
     def forms(self) -> "Forms":
         """The forms that were met: list them, see what would be sent, allow, deny and fill them."""
-        from scenthound.api.forms import Forms
+        from scenthound.plugins.forms.api import Forms
 
         return Forms(self._folder)
 
@@ -113,7 +113,7 @@ class Collection:
         a Ray address, `workers` Ray actors do the work. With `workers=0` alone, `scenthound worker` does.
         `retry` asks again for the URLs with these reasons, or with True for all failures and guesses.
         """
-        from scenthound.api.crawling import crawl
+        from scenthound.core.engine.crawl import crawl
 
         crawl(
             self._folder,
@@ -136,7 +136,7 @@ class Collection:
         **settings: Any,
     ) -> Status:
         """`crawl`, for async code. Cancelling it stops the crawl. `on_progress` runs in another thread."""
-        from scenthound.api.running import awaitably
+        from scenthound.core.engine.running import awaitably
 
         return await awaitably(
             self._folder,
@@ -160,41 +160,41 @@ class Collection:
         With `watch` it goes on until `stop`, and calls `on_round` after each round. `max_pages` is this
         call's own budget of requests, and is not saved.
         """
-        from scenthound.api.refreshing import refresher_for
+        from scenthound.plugins.refresh.api import refresher_for
 
         with refresher_for(self._folder, settings, max_pages, cluster, workers, on_progress) as refresher:
             return refresher.watch(all, on_round) if watch else refresher.round(all)
 
     async def arefresh(self, **options: Any) -> "Refresh":
         """`refresh`, for async code. Cancelling it stops the refresh."""
-        from scenthound.api.running import awaitably
+        from scenthound.core.engine.running import awaitably
 
         return await awaitably(self._folder, partial(self.refresh, **options))
 
     @cached_property
     def teaching(self) -> "Teaching":
         """Labels, the pages worth labelling, the words that the model has learned, and the harvest."""
-        from scenthound.api.teaching import Teaching
+        from scenthound.plugins.review.api import Teaching
 
         return Teaching(self._folder)
 
     @cached_property
     def history(self) -> "History":
         """What has changed, and each page's versions."""
-        from scenthound.api.history import History
+        from scenthound.plugins.refresh.history import History
 
         return History(self._folder)
 
     @cached_property
     def alerts(self) -> "Alerts":
         """Standing queries, and the new and changed pages that matched them."""
-        from scenthound.api.alerts import Alerts
+        from scenthound.plugins.alerts.api import Alerts
 
         return Alerts(self._folder)
 
     def stop(self) -> None:
         """Ask the running crawl or refresh to stop, in whichever thread or process it runs."""
-        from scenthound.api.running import stop
+        from scenthound.core.engine.running import stop
 
         stop(self._folder)
 
@@ -204,7 +204,7 @@ class Collection:
 
     def explain(self, url: str) -> "Explanation":
         """Why a URL is in the collection, or is not."""
-        from scenthound.api.explain import explain
+        from scenthound.core.reports.explain import explain
 
         return explain(self._folder, url)
 
@@ -215,8 +215,8 @@ class Collection:
 
         The filters are `site`, `min_relevance`, `on_topic`, `language`, `media`, `year`, `since` and `until`.
         """
-        from scenthound.crawl.indexer import consult
-        from scenthound.search import Filters
+        from scenthound.plugins.search.indexer import consult
+        from scenthound.plugins.search.results import Filters
 
         if unknown := filters.keys() - {field.name for field in fields(Filters)}:
             raise ScenthoundError(f"There is no filter {min(unknown)!r}. See help(Collection.search).")
@@ -228,8 +228,8 @@ class Collection:
 
     def pages(self, *, all: bool = False) -> Iterator[Page]:
         """The on-topic pages without duplicates, or with `all` the off-topic ones and duplicates too."""
-        from scenthound.store.pages import stream
-        from scenthound.store.standing import IS_SOUND, IS_WANTED
+        from scenthound.core.pages.standing import IS_SOUND, IS_WANTED
+        from scenthound.core.pages.stored import stream
 
         return (page for page, _ in stream(self._folder.database, IS_SOUND if all else IS_WANTED))
 
@@ -245,8 +245,8 @@ class Collection:
 
         With `since`, write only what to add, replace or delete in an export made then or later.
         """
-        from scenthound.api.exporting import export
-        from scenthound.export import format_of
+        from scenthound.plugins.export.api import export
+        from scenthound.plugins.export.formats import format_of
 
         path = os.fspath(path)
         return export(self._folder, path, format_of(path, format), all=all, since=since)
@@ -254,14 +254,14 @@ class Collection:
     @cached_property
     def people(self) -> "People":
         """The directory that the researchers preset builds."""
-        from scenthound.api.people import People
+        from scenthound.plugins.people.api import People
 
         return People(self._folder)
 
     @cached_property
     def records(self) -> "Records":
         """Reviews, forum posts, or the `fields` of the settings."""
-        from scenthound.api.records import Records
+        from scenthound.plugins.records.api import Records
 
         return Records(self._folder)
 
@@ -271,7 +271,8 @@ class Collection:
         `repair` takes up captures that the database lacks, queues pages whose record is damaged, and makes
         a lost or corrupt database again. `on_progress` is given a stage's name, its progress and its total.
         """
-        from scenthound.api import checking, repairing
+        from scenthound.plugins.check import api as checking
+        from scenthound.plugins.check import repairing
 
         return (repairing.repair if repair else checking.check)(
             self._folder, on_progress or (lambda *_: None)
@@ -293,7 +294,7 @@ class Collection:
     @cached_property
     def study(self) -> "Study":
         """Hubs and authorities, the report, trained classifiers, and proposals for seeds."""
-        from scenthound.api.study import Study
+        from scenthound.plugins.lab.api import Study
 
         return Study(self._folder)
 
@@ -305,13 +306,13 @@ class Collection:
 
     @cached_property
     def browsing(self) -> "Browsing":
-        from scenthound.api.browsing import Browsing
+        from scenthound.core.reports.browsing import Browsing
 
         return Browsing(self._folder)
 
     @cached_property
     def steering(self) -> "Steering":
-        from scenthound.api.steering import Steering
+        from scenthound.plugins.jobs.api import Steering
 
         return Steering(self._folder)
 

@@ -18,7 +18,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import create_engine
 
 from scenthound import Collection
-from scenthound.store import migrations, schema
+from scenthound.core.storage import migrations, schema
 from tests.crawling import page
 from tests.loopback import Reply, Site, html
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from scenthound import Collection
-from scenthound.store import schema
+from scenthound.core.storage import schema
 from tests.crawling import json_lines, page
 from tests.refreshing import changes_of
 

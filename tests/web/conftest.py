@@ -5,7 +5,7 @@ import pytest
 
 from scenthound import Collection
 from scenthound.errors import ScenthoundError
-from scenthound.fetch.browser import Browser
+from scenthound.plugins.browser.chromium import Browser
 from scenthound.web import Access, Server
 from tests.loopback import Site
 from tests.web.sites import Client, aviary, campus, changed, until

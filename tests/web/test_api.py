@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from prometheus_client.parser import text_string_to_metric_families
 
-from scenthound.api.timeline import Point
-from scenthound.export import Format
-from scenthound.store.runs import Stop
+from scenthound.core.frontier.runs import Stop
+from scenthound.core.reports.timeline import Point
+from scenthound.plugins.export.formats import Format
 from scenthound.web import charts, typed
 from scenthound.web.rendering import in_app_words
 from tests.crawling import json_lines

@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance
 
-from scenthound.api import errands
+from scenthound.plugins.jobs import process
 
 
 @pytest.mark.parametrize(("name", "paths"), [("birds", "^(?!.*/people)"), ("people", "/people")])
 def test_no_request_breaks_the_api_or_its_description(app, copy_of, monkeypatch, name, paths):
     # Made-up seeds must reach nobody. With private addresses allowed none is looked up, and no crawl starts.
-    monkeypatch.setattr(errands, "_spawn", lambda folder, errand: errands.cancel(folder))
+    monkeypatch.setattr(process, "_spawn", lambda folder, errand: process.cancel(folder))
     client = app(copy_of(name), allow_private=True)
     schema = schemathesis.openapi.from_dict(client.get("/openapi.json").json())
     real = {"pages": client.id_of(""), "alerts": 1}

@@ -4,9 +4,9 @@ import socket
 import pytest
 
 from scenthound import Collection, ScenthoundError, Settings
-from scenthound.api import vetting
+from scenthound.plugins.jobs import validation
 from scenthound.web import Access
-from scenthound.web.gate import MAX_BODY_BYTES
+from scenthound.web.middleware import MAX_BODY_BYTES
 from tests.crawling import page, run
 
 TOKEN = "a token of some length"
@@ -114,7 +114,9 @@ def test_only_the_open_settings_can_be_set(app, birds, tmp_path):
     empty, file = app(tmp_path / "new", allow_private=True), tmp_path / "secret.html"
     file.write_text(page("secret"))
     before = Collection(tmp_path / "birds").settings
-    closed = [{name: str(file)} for name in Settings.__struct_fields__ if name not in vetting.OPEN_SETTINGS]
+    closed = [
+        {name: str(file)} for name in Settings.__struct_fields__ if name not in validation.OPEN_SETTINGS
+    ]
     as_files = [
         {name: [path]}
         for name in ("examples", "counterexamples", "seeds")
@@ -166,12 +168,12 @@ def test_a_name_is_judged_by_every_address_that_it_has(monkeypatch):
     )
 
     with pytest.raises(ScenthoundError, match=r"address: inside\.example\."):
-        vetting.vetted({"seeds": list(addresses)}, Settings(), allow_private=False)
+        validation.vetted({"seeds": list(addresses)}, Settings(), allow_private=False)
 
 
 def test_a_seed_that_turns_private_after_the_check_is_not_fetched(app, serve, tmp_path, monkeypatch):
     site = serve({"/": page("inside")})
-    monkeypatch.setattr(vetting, "_is_private", lambda name: False)
+    monkeypatch.setattr(validation, "_is_private", lambda name: False)
 
     assert app(tmp_path / "new").post("/api/v1/collection", json={"seeds": [site.url()]}).status_code == 201
     with Collection(tmp_path / "new") as collection:

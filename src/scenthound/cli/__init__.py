@@ -9,27 +9,27 @@ import logging
 import os
 import sys
 
-from scenthound import process
-from scenthound.cli import (  # noqa: F401  each registers its commands
-    alerts,
-    check,
-    cluster,
-    crawl,
-    demo,
-    export,
-    forget,
-    forms,
-    history,
-    people,
-    refresh,
-    search,
-    serve,
-    status,
-    study,
-    teaching,
+from scenthound.cli import (
+    crawl,  # noqa: F401
+    serve,  # noqa: F401
+    status,  # noqa: F401
 )
 from scenthound.cli.app import app, say
+from scenthound.core import process
 from scenthound.errors import ScenthoundError
+from scenthound.plugins.alerts import commands as alerts  # noqa: F401
+from scenthound.plugins.check import commands as check  # noqa: F401
+from scenthound.plugins.cluster import commands as cluster  # noqa: F401
+from scenthound.plugins.demo import commands as demo  # noqa: F401
+from scenthound.plugins.export import commands as export  # noqa: F401
+from scenthound.plugins.forget import commands as forget  # noqa: F401
+from scenthound.plugins.forms import commands as forms  # noqa: F401
+from scenthound.plugins.lab import commands as study  # noqa: F401
+from scenthound.plugins.people import commands as people  # noqa: F401
+from scenthound.plugins.refresh import commands as refresh  # noqa: F401
+from scenthound.plugins.refresh import history_commands as history  # noqa: F401
+from scenthound.plugins.review import commands as teaching  # noqa: F401
+from scenthound.plugins.search import commands as search  # noqa: F401
 
 
 def main() -> None:

@@ -83,7 +83,7 @@ def say(text: object = "") -> None:
 
 
 def show_json(values: Iterable[object]) -> None:
-    from scenthound.export import json_line
+    from scenthound.core.files.json_values import json_line
 
     for value in values:
         sys.stdout.buffer.write(f"{json_line(value)}\n".encode())

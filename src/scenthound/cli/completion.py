@@ -4,7 +4,7 @@ from typing import get_args, get_type_hints
 
 
 def settings() -> list[str]:
-    from scenthound.config import Settings
+    from scenthound.settings import Settings
 
     return [name.replace("_", "-") for name in Settings.__struct_fields__]
 
@@ -18,18 +18,18 @@ def renderings() -> list[str]:
 
 
 def strategies() -> list[str]:
-    from scenthound.focus.strategies import STRATEGIES
+    from scenthound.core.focus.strategies import STRATEGIES
 
     return list(STRATEGIES)
 
 
 def formats() -> list[str]:
-    from scenthound.export import Format
+    from scenthound.plugins.export.formats import Format
 
     return [each.value for each in Format]
 
 
 def _values_of(setting: str) -> list[str]:
-    from scenthound.config import Settings
+    from scenthound.settings import Settings
 
     return list(get_args(get_type_hints(Settings)[setting]))

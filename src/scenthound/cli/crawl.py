@@ -14,8 +14,8 @@ from scenthound.cli.watching import watching
 from scenthound.errors import ScenthoundError
 
 if TYPE_CHECKING:
-    from scenthound.api.status import Progress, Status
     from scenthound.collection import Collection
+    from scenthound.core.reports.status import Progress, Status
 
 
 def _option(
@@ -198,9 +198,9 @@ def crawl(
     An option that is followed by ... can be repeated. Given in a later run, it replaces the saved list,
     but seeds are added.
     """
-    from scenthound import inputs
     from scenthound.collection import Collection
-    from scenthound.config import FILE_NAME, Settings, name_of
+    from scenthound.core import inputs
+    from scenthound.settings import FILE_NAME, Settings, name_of
 
     _check_arguments(folder, urls or [], has_seeds=bool(urls or seed_file or seed_countries), topic=topic)
     # Each option that is named after a setting is that setting.
@@ -262,7 +262,7 @@ def _check_arguments(folder: Path, urls: list[str], *, has_seeds: bool, topic: s
 
 def _summarise(collection: "Collection", status: "Status", *, is_idle: bool) -> None:
     from scenthound.cli.status import tell_troubles
-    from scenthound.store.runs import Stop
+    from scenthound.core.frontier.runs import Stop
 
     folder, settings = collection.path, collection.settings
     say(f"Stopped because {status.stopped_because or Stop.ASKED}.")

@@ -45,8 +45,8 @@ def serve(
 @app.command(hidden=True)
 def errand(folder: Dir, id: str) -> None:
     """The process in which the app has a crawl or a refresh run."""
-    from scenthound.api.errands import Job
-    from scenthound.api.running import OnProgress
+    from scenthound.core.engine.running import OnProgress
+    from scenthound.plugins.jobs.process import Job
 
     collection = opened(folder)
 

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from scenthound.cli.app import Dir, Json, app, counted, opened, show, show_json, show_table
-from scenthound.cli.teaching import tell_lessons
+from scenthound.plugins.review.commands import tell_lessons
 
 if TYPE_CHECKING:
-    from scenthound.api.rounds import Refresh
-    from scenthound.api.status import Status
-    from scenthound.store.checks import Checks
+    from scenthound.core.reports.status import Status
+    from scenthound.plugins.refresh.rounds import Refresh
+    from scenthound.plugins.refresh.store.checks import Checks
 
 _MAX_REASONS = 6
 _MAX_PARKED = 5
@@ -59,7 +59,7 @@ def status(folder: Dir, json: Json = False) -> None:
 
 
 def _harvest_of(status: "Status") -> str:
-    from scenthound.api.status import RECENT_REQUESTS
+    from scenthound.core.reports.status import RECENT_REQUESTS
 
     shares = f"{status.harvest:.0%} of pages"
     if status.recent_harvest is not None and status.requests > RECENT_REQUESTS:

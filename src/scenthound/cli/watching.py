@@ -10,12 +10,12 @@ from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
 
-from scenthound.api import interrupts
 from scenthound.cli.app import counted, say
+from scenthound.core.engine import interrupts
 
 if TYPE_CHECKING:
-    from scenthound.api.status import Progress
     from scenthound.collection import Collection
+    from scenthound.core.reports.status import Progress
 
 INTERRUPTED = 130
 _LOG_EVERY_S = 5.0

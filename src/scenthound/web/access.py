@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from ipaddress import ip_address
 from typing import Self
 
+from scenthound.core.inputs import parse_seeds
+from scenthound.core.urls import host_of, name_of
 from scenthound.errors import ScenthoundError
-from scenthound.inputs import parse_seeds
-from scenthound.urls import host_of, name_of
 
 MIN_TOKEN_CHARS = 16
 

@@ -11,25 +11,19 @@ from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 
 from scenthound.errors import ScenthoundError
+from scenthound.plugins.alerts import routes as alerts
+from scenthound.plugins.export import routes as export
+from scenthound.plugins.forms import routes as forms
+from scenthound.plugins.people import routes as people
+from scenthound.plugins.records import routes as records
+from scenthound.plugins.refresh import routes as changes
+from scenthound.plugins.review import routes as review
+from scenthound.plugins.search import routes as search
 from scenthound.web import failures
 from scenthound.web.access import Access
 from scenthound.web.context import Served
-from scenthound.web.gate import HEADERS, Gate
-from scenthound.web.routes import (
-    alerts,
-    changes,
-    crawl,
-    export,
-    forms,
-    home,
-    metrics,
-    page,
-    people,
-    records,
-    review,
-    search,
-    settings,
-)
+from scenthound.web.middleware import HEADERS, AccessMiddleware
+from scenthound.web.routes import crawl, home, metrics, page, settings
 
 _PUBLIC = (search, people, records)
 _OWNERS = (page, crawl, settings, export, review, changes, alerts, forms)
@@ -45,7 +39,7 @@ def create_app(path: Path, access: Access) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.served = Served(path, access)
-    app.add_middleware(Gate, access=access)
+    app.add_middleware(AccessMiddleware, access=access)
     for kind in (ScenthoundError, HTTPException, RequestValidationError, ValidationError):
         app.add_exception_handler(kind, failures.answer)
     app.add_exception_handler(Exception, _answer_bug)

@@ -8,12 +8,12 @@ from typing import Annotated, Any
 from fastapi import Depends, Query, Request
 from pydantic import BaseModel, ConfigDict, StringConstraints
 
-from scenthound.api.vetting import vetted
 from scenthound.collection import Collection
-from scenthound.config import Settings
+from scenthound.core.folder import Folder
+from scenthound.core.urls import MAX_URL_CHARS
 from scenthound.errors import NotFound
-from scenthound.folder import Folder
-from scenthound.urls import MAX_URL_CHARS
+from scenthound.plugins.jobs.validation import vetted
+from scenthound.settings import Settings
 from scenthound.web.access import Access
 
 MAX_LIMIT = 100  # items in one answer

@@ -10,8 +10,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 
+from scenthound.core.storage.database import Unreachable
 from scenthound.errors import NotFound, ScenthoundError
-from scenthound.store.database import Unreachable
 from scenthound.web.context import NoCollection
 from scenthound.web.rendering import render
 

@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse
 
 from scenthound.errors import ScenthoundError
-from scenthound.search import opening
+from scenthound.plugins.search.snippets import opening
 from scenthound.web import charts
 from scenthound.web.context import Served
 

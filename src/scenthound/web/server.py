@@ -9,7 +9,7 @@ import uvicorn
 from scenthound.errors import ScenthoundError
 from scenthound.web.access import Access
 from scenthound.web.app import create_app
-from scenthound.web.gate import MAX_ADDRESS_BYTES
+from scenthound.web.middleware import MAX_ADDRESS_BYTES
 
 _GRACE_S = 5
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from scenthound.core.inputs import parse_keyword, parse_number, parse_share, parse_span
 from scenthound.errors import ScenthoundError
-from scenthound.inputs import parse_keyword, parse_number, parse_share, parse_span
 
 _SPAN_UNITS = (("d", 86_400), ("h", 3600), ("min", 60))
 

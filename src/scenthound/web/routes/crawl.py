@@ -4,11 +4,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
-from scenthound.api.browsing import Host, Listing, Miss, Waiting
-from scenthound.api.harvest import Harvest
-from scenthound.api.status import Status
-from scenthound.api.steering import Activity, Phase
-from scenthound.api.timeline import Timeline
+from scenthound.core.reports.browsing import Host, Listing, Miss, Waiting
+from scenthound.core.reports.harvest import Harvest
+from scenthound.core.reports.status import Status
+from scenthound.core.reports.timeline import Timeline
+from scenthound.plugins.jobs.api import Activity, Phase
 from scenthound.web.context import Given, Limit, Offset, Opened, Text
 from scenthound.web.rendering import go_to, render
 
@@ -94,8 +94,8 @@ def unblock(collection: Opened, given: Blocked) -> None:
 def overview_page(request: Request, collection: Opened, seen: Text = "") -> Response:
     """The page asks for itself again and again, and says what it has `seen`, so that a still one stays."""
     now, status = activity(collection), collection.status()
-    stamp = f"{now.phase} {status.started_at} {status.on_topic} {bool(now.error)}"
-    if seen == stamp and now.phase is Phase.STOPPED:
+    validators = f"{now.phase} {status.started_at} {status.on_topic} {bool(now.error)}"
+    if seen == validators and now.phase is Phase.STOPPED:
         return Response(status_code=204)
     can_go_on = now.phase is Phase.STOPPED and status.pages and status.waiting
     return render(
@@ -103,7 +103,7 @@ def overview_page(request: Request, collection: Opened, seen: Text = "") -> Resp
         "crawl.html",
         outlook=collection.teaching.outlook() if can_go_on and collection.settings.has_topic else None,
         now=now,
-        stamp=stamp,
+        validators=validators,
         status=status,
         timeline=timeline(collection),
         hosts=hosts(collection, _GLIMPSE),

@@ -5,11 +5,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
+from scenthound.plugins.people.routes import PagedSelection, people_page
+from scenthound.plugins.search.routes import Search, search_page
 from scenthound.web.context import App, Opened, Text
-from scenthound.web.gate import TOKEN_COOKIE
+from scenthound.web.middleware import TOKEN_COOKIE
 from scenthound.web.rendering import go_to, render
-from scenthound.web.routes.people import PagedSelection, people_page
-from scenthound.web.routes.search import Search, search_page
 
 pages, signing_in = APIRouter(), APIRouter()
 

@@ -2,10 +2,10 @@
 
 from fastapi import APIRouter, Request, Response
 
-from scenthound.api.browsing import Listing, Target
-from scenthound.api.explain import Explanation
+from scenthound.core.reports.browsing import Listing, Target
+from scenthound.core.reports.explain import Explanation
+from scenthound.core.values import Media, Page
 from scenthound.errors import ScenthoundError
-from scenthound.records import Media, Page
 from scenthound.web.context import Address, Limit, Offset, Opened
 from scenthound.web.downloads import AS_FILE, Download
 from scenthound.web.rendering import render

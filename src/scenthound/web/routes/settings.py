@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends, Request, Response
 from pydantic import Field, ValidationError
 
-from scenthound.api.vetting import visible
 from scenthound.collection import Collection
-from scenthound.config import Reach
 from scenthound.errors import ScenthoundError
+from scenthound.plugins.jobs.validation import visible
+from scenthound.settings import Reach
 from scenthound.web import typed
 from scenthound.web.context import Address, App, Given, Opened, Served, Text
 from scenthound.web.failures import in_words

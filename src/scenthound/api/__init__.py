@@ -1,1 +1,0 @@
-"""The parts of the public API, one job each. `Collection` puts them together."""

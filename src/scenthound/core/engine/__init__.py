@@ -1,0 +1,1 @@
+"""The crawl loop: lease hosts, choose, fetch, parse, archive, commit."""

@@ -1,0 +1,32 @@
+"""Analyse a response together with the stored copy that it may replace."""
+
+import asyncio
+from dataclasses import replace
+
+from scenthound.core.engine.damage import warn
+from scenthound.core.engine.parsing import Job
+from scenthound.core.engine.pool import Pool
+from scenthound.core.storage.warc import Archive, Damaged, payload_digest
+from scenthound.core.values import Response
+from scenthound.core.visits import Candidate, Visit
+
+
+async def parsed(
+    pool: Pool, archive: Archive, candidate: Candidate, response: Response, *, may_render: bool
+) -> Visit:
+    """Analyse a response. The same bytes need no comparing, unless scripts may change the page."""
+    held = candidate.held
+    if not held or not 200 <= response.status < 300:
+        return await pool.parse(Job(candidate, response))
+    if not may_render and response.status == 200 and payload_digest(response.body) == held.payload_digest:
+        return await pool.parse(Job(candidate, response))
+    if held.payload_digest:
+        try:
+            previous = await asyncio.to_thread(archive.read, held.place)
+        except Damaged:
+            warn(archive, candidate.lead.url)
+        else:
+            return await pool.parse(Job(candidate, response, previous))
+    # The copy is damaged, so the page is read as on a first visit, and the commit compares the texts.
+    visit = await pool.parse(Job(replace(candidate, held=None), response))
+    return replace(visit, candidate=replace(candidate, held=replace(held, payload_digest="")))

@@ -1,0 +1,54 @@
+"""A page as it is stored."""
+
+from array import array
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+from isal import isal_zlib
+from xxhash import xxh3_64_intdigest, xxh3_128_hexdigest
+
+from scenthound.core.extract import index_pages
+from scenthound.core.extract.fingerprint import fingerprint
+from scenthound.core.focus.relevance import Judgement
+from scenthound.core.frontier.scope import Scope
+from scenthound.core.urls import host_of, id_of, path_of
+from scenthound.core.values import Document
+from scenthound.core.visits import Content, Lead
+
+SHORT_CHARS = 2000  # no apology for a missing page is longer
+
+
+def content_of(lead: Lead, document: Document, judged: Judgement, scope: Scope) -> Content:
+    whole, prints = f"{document.title}\n{document.text}", fingerprint(document.text, document.title)
+    targets: Iterable[str] = document.targets
+    if lead.url.startswith("https"):  # the graph must spell a link as the frontier does
+        targets = [scope.preferred(url, lead.url) for url in targets]
+    return Content(
+        media=document.media,
+        title=document.title,
+        packed_text=isal_zlib.compress(document.text.encode(), 1),
+        content_hash=xxh3_128_hexdigest(whole.encode()),
+        language=document.language,
+        published=document.published,
+        verdict=document.verdict,
+        canonical=id_of(document.canonical) if document.canonical else lead.id,
+        targets=array("q", map(id_of, targets)).tobytes(),
+        terms=judged.terms,
+        reward=judged.reward,
+        relevance=judged.relevance,
+        sketch=prints.sketch,
+        bands=prints.bands,
+        wording=prints.wording,
+        likeness=_likeness(lead.url, whole),
+        entries=document.entries,
+        is_list=index_pages.is_list(document.text, document.entries),
+    )
+
+
+def _likeness(url: str, text: str) -> int | None:
+    if len(text) > SHORT_CHARS:
+        return None
+    path = path_of(url)
+    for echo in (url, path, unquote(path), path.rstrip("/").rpartition("/")[2]):
+        text = text.replace(echo, "") if len(echo) > 3 or echo.startswith("/") else text
+    return xxh3_64_intdigest(f"{host_of(url)} {text}".encode()) >> 1

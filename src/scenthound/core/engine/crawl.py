@@ -1,0 +1,76 @@
+"""A crawl from beginning to end."""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
+from functools import partial
+from typing import Any
+
+from scenthound.core.engine import interrupts, leader, startup
+from scenthound.core.engine.configuring import configured
+from scenthound.core.engine.executor import executor_for
+from scenthound.core.engine.running import OnProgress, drive, in_thread, result_of, stop
+from scenthound.core.focus.classifier import Classifier
+from scenthound.core.focus.order import Order
+from scenthound.core.focus.strategies import order_for
+from scenthound.core.folder import Folder
+from scenthound.core.pages import index_pages, retries
+from scenthound.errors import ScenthoundError
+from scenthound.plugins.alerts.api import Alerts
+from scenthound.plugins.forget import api as forgetting
+from scenthound.plugins.search.indexer import catch_up
+from scenthound.settings import Settings
+
+
+def crawl(
+    folder: Folder,
+    given: Mapping[str, Any],
+    *,
+    order: Order | None,
+    classifier: Classifier | None,
+    on_progress: OnProgress | None,
+    retry: bool | str | Iterable[str] = False,
+    cluster: str | None = None,
+    workers: int | None = None,
+) -> None:
+    forgetting.resume(folder)
+    with folder.crawling(), interrupts.stopping(partial(stop, folder)), ExitStack() as stack:
+        before, settings = folder.settings(), configured(folder, given)
+        folder.save(settings)
+        try:
+            execute = stack.enter_context(
+                executor_for(
+                    folder, settings, cluster=cluster, workers=workers, order=order, classifier=classifier
+                )
+            )
+            result_of(interrupts.finished(in_thread(partial(startup.prepare, folder, settings))))
+            if retry:
+                with folder.database.write() as db:
+                    retries.on_request(
+                        db, [] if retry is True else [retry] if isinstance(retry, str) else [*retry]
+                    )
+        except ScenthoundError:
+            folder.save(before)
+            raise
+        for each in _rounds(folder, settings):
+            startup.open_crawl(folder, each, order or order_for(each))
+            is_interrupted = drive(folder, execute, on_progress)
+        index_pages.update(folder.database)
+        if settings.has_topic:
+            leader.judge_again(folder.database, settings)
+        startup.update_records(folder, settings)
+        forgetting.after_run(folder)
+        catch_up(folder)
+        Alerts(folder).send()
+    if is_interrupted:
+        raise KeyboardInterrupt
+
+
+def _rounds(folder: Folder, settings: Settings) -> Iterator[Settings]:
+    """One run, and with a search engine more of them, for as long as it refills the frontier."""
+    began = time.monotonic()
+    yield settings
+    if settings.searxng:
+        from scenthound.plugins.seeds.api import more_rounds
+
+        yield from more_rounds(folder, settings, began)

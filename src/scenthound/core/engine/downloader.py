@@ -1,0 +1,197 @@
+"""The one way out to the web: requests wait their turn, robots.txt is obeyed, and blocked hosts get none."""
+
+import asyncio
+import math
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from scenthound.core import content_encoding, dom, extract
+from scenthound.core.agents import product_tokens
+from scenthound.core.clock import steady_time
+from scenthound.core.extract.challenges import vendor_in_headers, vendor_in_markup
+from scenthound.core.fetch import Client, agent_string, file_limit
+from scenthound.core.focus.languages import parse_language
+from scenthound.core.frontier import leases
+from scenthound.core.frontier.politeness import MAX_WAIT_S, RateLimiter, is_host_trouble
+from scenthound.core.frontier.queue import ROBOTS_TTL_S
+from scenthound.core.frontier.robots import Robots
+from scenthound.core.frontier.robots_cache import load as load_robots
+from scenthound.core.frontier.scope import Scope, twin_of
+from scenthound.core.storage.database import Database
+from scenthound.core.urls import host_of, normalize, origin_of
+from scenthound.core.values import Cause, Failure, Media, Outcome, Request, Response
+from scenthound.core.visits import Lead
+from scenthound.plugins.auth.credentials import Credentials
+from scenthound.plugins.forms import scheduler
+from scenthound.settings import Settings
+
+MAX_ROBOTS_IN_MEMORY = 10_000
+_ROBOTS_REDIRECTS = 5  # RFC 9309, 2.3.1.2
+_CLOCK_SKEW_S = 60.0  # a copy from further in the future was dated by a wrong clock
+_POLL_S = 0.01
+_CHALLENGED_ROBOTS_TTL_S = 600.0
+_MAX_CHALLENGE_BYTES = 256 << 10
+
+Copy = tuple[float, bytes]  # when a robots.txt was fetched, and what it held
+
+
+class Fetcher(Protocol):
+    """The HTTP client, or a recording that stands in for the web."""
+
+    async def fetch(self, request: Request) -> Outcome: ...
+
+
+@dataclass(frozen=True, slots=True)
+class NoRobots:
+    """robots.txt could not be had, so the whole origin is off limits for now (RFC 9309, 2.3.1.4)."""
+
+    reason: str
+    detail: str
+
+
+def credentials_of(settings: Settings) -> Credentials:
+    cookies, credentials = (Path(name) if name else None for name in (settings.cookies, settings.credentials))
+    return Credentials.load(settings.given_urls, cookies_file=cookies, credentials_file=credentials)
+
+
+def client_for(settings: Settings, credentials: Credentials) -> Client:
+    hosts = set(map(host_of, settings.given_urls))
+    return Client(
+        agent=agent_string(settings.agent, settings.contact),
+        languages=[parse_language(language) for language in settings.languages],
+        timeout_s=settings.timeout,
+        max_bytes=settings.max_bytes,
+        allow_private=settings.allow_private,
+        trusted_hosts=hosts | set(map(twin_of, hosts)),
+        credentials=credentials,
+    )
+
+
+class Downloader:
+    def __init__(self, client: Fetcher, settings: Settings, database: Database) -> None:
+        self.pace = RateLimiter(settings.delay, settings.per_host)
+        self.unsaved: dict[str, Copy] = {}
+        self.open_until = math.inf  # on the monotonic clock; a worker's leases may be gone after it
+        self._client, self._database = client, database
+        self._is_blocked = Scope(settings).is_blocked
+        self._tokens = product_tokens(agent_string(settings.agent))
+        self._sockets = asyncio.Semaphore(file_limit.max_requests())
+        self._robots: dict[str, tuple[float, Robots]] = {}
+        self._asking: dict[str, asyncio.Lock] = {}
+
+    async def fetch(self, request: Request) -> Outcome | None:
+        """For requests that are no candidates. None means that robots.txt refuses, or the host is parked."""
+        robots = await self.robots(request.url)
+        if isinstance(robots, NoRobots):
+            return Failure(Cause.CONNECTION, f"{robots.reason}: {robots.detail}", is_sent=False)
+        return await self.send(request) if robots.allows(request.url) else None
+
+    async def allows(self, url: str) -> bool:
+        robots = await self.robots(url)
+        return isinstance(robots, Robots) and robots.allows(url)
+
+    async def send(self, request: Request) -> Outcome | None:
+        """Make one request when its turn comes, or none if the host is parked meanwhile."""
+        if self._is_blocked(request.url):
+            return _blocked(request.url)
+        host, outcome = host_of(request.url), None
+        while True:
+            wait_s = self.pace.ready_at(host) - steady_time()
+            if self.pace[host].trouble or wait_s > MAX_WAIT_S + self.pace.pause_s(host):
+                return None
+            async with self._sockets:
+                if self._is_turn_of(host):
+                    self.pace.begin(host, steady_time())
+                    try:
+                        outcome = await self._client.fetch(request)
+                    finally:
+                        self.pace.end(host, outcome, steady_time())
+                    return outcome
+            await asyncio.sleep(wait_s if wait_s > 0 else _POLL_S)
+
+    def _is_turn_of(self, host: str) -> bool:
+        pace = self.pace[host]
+        has_slot = pace.in_flight < self.pace.slots(host) and not pace.trouble
+        return has_slot and self.pace.ready_at(host) <= steady_time() and time.monotonic() < self.open_until
+
+    async def query(self, settings: Settings, lead: Lead) -> Request | None:
+        """What to send for a form's query, or None if it is no longer to be sent."""
+        return await asyncio.to_thread(scheduler.request_for, self._database, settings, lead)
+
+    def known_robots(self, origin: str) -> Robots | None:
+        fetched_at, robots = self._robots.get(origin, (0.0, None))
+        return robots if fetched_at > steady_time() - ROBOTS_TTL_S else None
+
+    async def robots(self, url: str) -> Robots | NoRobots:
+        if self._is_blocked(url):
+            return NoRobots(Cause.BLOCKED_HOST, _blocked(url).detail)
+        origin = origin_of(url)
+        if not (robots := self.known_robots(origin)):
+            async with self._asking.setdefault(origin, asyncio.Lock()):
+                found = self.known_robots(origin) or await self._load(origin)
+            self._asking.pop(origin, None)
+            if isinstance(found, NoRobots):
+                return found
+            robots = found
+        pace = self.pace[host_of(url)]
+        pace.asked_delay_s = max(pace.asked_delay_s, robots.delay_s)
+        return robots
+
+    async def _load(self, origin: str) -> Robots | NoRobots:
+        host = host_of(f"{origin}/")
+        copy, throttle_s = await asyncio.to_thread(
+            self._database.persist,
+            lambda db: (load_robots(db, origin), leases.throttle_of(db, host)),
+            writes=False,
+        )
+        self.pace.recall_throttle(host, throttle_s)
+        if copy is None or not -_CLOCK_SKEW_S <= time.time() - copy[0] <= ROBOTS_TTL_S:
+            body = await self._download(f"{origin}/robots.txt")
+            if isinstance(body, NoRobots):
+                return body
+            if body is None:  # the real file may show soon, so this absence is not kept for long
+                copy = (time.time() - ROBOTS_TTL_S + _CHALLENGED_ROBOTS_TTL_S, b"")
+            else:
+                copy = self.unsaved[origin] = (time.time(), body)
+        if len(self._robots) >= MAX_ROBOTS_IN_MEMORY:
+            del self._robots[next(iter(self._robots))]
+        robots = Robots.parse(copy[1], self._tokens)
+        fetched_at = steady_time() - max(time.time() - copy[0], 0)
+        self._robots[origin] = (fetched_at, robots)
+        self.pace.rest(host, fetched_at + robots.delay_s)
+        return robots
+
+    async def _download(self, url: str) -> bytes | NoRobots | None:
+        """The file, which is empty if the site has none. None means that a block or a challenge hides it."""
+        for _ in range(_ROBOTS_REDIRECTS + 1):
+            outcome = await self.send(Request(url))
+            if not isinstance(outcome, Response):
+                return (
+                    NoRobots(outcome.cause, outcome.detail) if outcome else NoRobots("parked", host_of(url))
+                )
+            if outcome.status >= 500 or is_host_trouble(outcome):
+                return NoRobots("robots.txt failed", f"HTTP {outcome.status}")
+            if outcome.status in (401, 403) or vendor_in_headers(outcome):
+                return None
+            if outcome.status < 300:
+                body = content_encoding.decode(outcome.body, outcome.header("content-encoding"), 2**25)
+                if isinstance(body, Failure):
+                    return NoRobots("robots.txt failed", body.cause)
+                return None if _is_challenge(outcome, body) else body[: 2**21]
+            target = outcome.status < 400 and normalize(outcome.header("location"), url)
+            if not target:
+                break
+            url = target
+        return b""
+
+
+def _blocked(url: str) -> Failure:
+    return Failure(Cause.BLOCKED_HOST, f"{host_of(url)} is among the blocked hosts", is_sent=False)
+
+
+def _is_challenge(response: Response, body: bytes) -> bool:
+    if len(body) > _MAX_CHALLENGE_BYTES or extract.sniff(body, "text/plain") is not Media.HTML:
+        return False
+    return bool(vendor_in_markup(dom.parse(body)))

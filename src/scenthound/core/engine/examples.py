@@ -1,0 +1,98 @@
+"""Turning the user's example pages into labels. They cost no budget, and their links are not followed."""
+
+import asyncio
+
+from scenthound.core.clock import steady_time
+from scenthound.core.engine.downloader import Downloader, client_for, credentials_of
+from scenthound.core.engine.retraining import topic_of
+from scenthound.core.engine.sampling import packed, sample_of
+from scenthound.core.extract.language import language_of
+from scenthound.core.focus.relevance import PageModel
+from scenthound.core.frontier import robots_cache
+from scenthound.core.frontier.scope import MAX_REDIRECTS
+from scenthound.core.inputs import read_examples
+from scenthound.core.pages import learning
+from scenthound.core.pages.learning import Label
+from scenthound.core.storage.database import Database
+from scenthound.core.urls import host_of, id_of, normalize
+from scenthound.core.values import Failure, Request, Response
+from scenthound.errors import ScenthoundError
+from scenthound.settings import Settings, is_url
+
+_FILE_ORIGIN = "http://example.invalid/"  # a file has no address, and its links are not read
+
+
+def load_examples(database: Database, settings: Settings) -> bool:
+    """Bring the stored examples in line with the settings, and say whether that changed them."""
+    wanted = dict.fromkeys(settings.examples, True) | dict.fromkeys(settings.counterexamples, False)
+    with database.read() as db:
+        stored = [label for label in learning.all_labels(db) if label.is_example]
+    known = {(label.name, label.is_wanted) for label in stored}
+    dropped = [label.id for label in stored if label.name not in wanted]
+    new = {name: is_wanted for name, is_wanted in wanted.items() if (name, is_wanted) not in known}
+    if not new and not dropped:
+        return False
+    found = [
+        (name, example.name, example.is_positive, _as_response(example.body))
+        for name, is_wanted in new.items()
+        if not is_url(name)
+        for example in read_examples([name], positive=is_wanted)
+    ]
+    answers = asyncio.run(_download(database, settings, [name for name in new if is_url(name)]))
+    labels, problems, model = [], [], PageModel(topic_of(settings))
+    for name, part, is_wanted, answer in found + [
+        (url, url, new[url], answer) for url, answer in answers.items()
+    ]:
+        sample = None if isinstance(answer, str) else sample_of(answer, settings.max_bytes)
+        if sample and model.terms().of(f"{sample.title} {sample.text}"):
+            key = id_of(name) if is_url(name) else id_of(_FILE_ORIGIN, f"{name} {part}".encode())
+            terms = model.pack(sample.url, sample.title, sample.text, language_of(sample.text))
+            labels.append(Label(key, name, is_wanted, is_example=True, terms=terms, sample=packed(sample)))
+        else:
+            problems.append(f"  {part}: {answer if isinstance(answer, str) else 'it has no text'}")
+    if problems:
+        raise ScenthoundError(
+            "\n".join(["These examples cannot be read. Correct them, or leave them out:", *problems])
+        )
+    with database.write() as db:
+        learning.drop_labels(db, dropped)
+        learning.save_labels(db, labels)
+    return True
+
+
+def _as_response(body: bytes) -> Response:
+    return Response(Request(_FILE_ORIGIN), 200, (), body)
+
+
+async def _download(database: Database, settings: Settings, urls: list[str]) -> dict[str, Response | str]:
+    if not urls:
+        return {}
+    async with client_for(settings, credentials_of(settings)) as client:
+        downloader = Downloader(client, settings, database)
+        await client.sign_in(downloader.fetch)
+        answers = await asyncio.gather(*(_follow(downloader, url) for url in urls))
+    with database.write() as db:
+        robots_cache.save(db, downloader.unsaved)
+    await asyncio.sleep(
+        max(downloader.pace.ready_at(host_of(url)) for url in urls) - steady_time()
+    )  # the crawl comes next
+    return dict(zip(urls, answers, strict=True))
+
+
+async def _follow(downloader: Downloader, url: str) -> Response | str:
+    """The page at the end of any redirects, or what went wrong."""
+    for _ in range(MAX_REDIRECTS + 1):
+        match await downloader.fetch(Request(url)):
+            case None:
+                return "robots.txt disallows it"
+            case Failure(cause, detail):
+                return detail or cause
+            case Response(status=200) as response:
+                return response
+            case response:
+                if not (
+                    300 <= response.status < 400 and (target := normalize(response.header("location"), url))
+                ):
+                    return f"HTTP {response.status}"
+                url = target
+    return "too many redirects"

@@ -1,0 +1,149 @@
+"""Who does a run's work: this process, Ray actors, or workers that someone else starts.
+
+On a shared database, one command directs at a time. It begins only when the last run's workers have
+left, and ends only when its own have, so recovery and the final judging never race with a commit.
+"""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import TYPE_CHECKING
+
+from scenthound.core.engine.lifecycle import WorkerLifecycle
+from scenthound.core.focus.classifier import Classifier
+from scenthound.core.focus.order import Order
+from scenthound.core.folder import Folder
+from scenthound.core.frontier import leases, runs
+from scenthound.core.frontier.runs import Stop
+from scenthound.core.storage import identity
+from scenthound.core.storage.database import Database, clock
+from scenthound.core.storage.schema import archive_files
+from scenthound.errors import ScenthoundError, require_extra
+from scenthound.settings import Settings
+
+if TYPE_CHECKING:
+    from scenthound.plugins.cluster.actors import Actors
+
+MAX_WORKERS = 256
+MAX_UNMANNED_S = 300.0  # a run that has no worker for this long is given up
+_NOTICE_S = 5.0  # a wait that lasts this long is explained
+_POLL_S = 0.2
+
+_log = logging.getLogger(__name__)
+
+
+@contextmanager
+def executor_for(
+    folder: Folder,
+    settings: Settings,
+    *,
+    cluster: str | None = None,
+    workers: int | None = None,
+    order: Order | None = None,
+    classifier: Classifier | None = None,
+) -> Iterator[Callable[[], None]]:
+    """Refuse a crew that cannot work. Then give what does an open run's work, and returns when it stops."""
+    _check(settings, cluster, workers)
+    database = folder.database
+    shift = WorkerLifecycle(database, folder.archive, order=order, classifier=classifier)
+    if not database.is_shared:
+        yield shift.work
+        return
+    with database.directing(), ExitStack() as stack:
+        _check_archive(folder)
+        database.persist(partial(runs.stop, why=Stop.BROKEN))
+        _await_workers_leaving(database)
+        probe = stack.enter_context(folder.archive.probe())
+        database.persist(partial(identity.announce, archive=folder.archive_location, probe=probe))
+        actors = None
+        if cluster:
+            from scenthound.plugins.cluster.actors import on_ray
+
+            posting = {"address": folder.database_location, "order": order, "classifier": classifier}
+            actors = stack.enter_context(on_ray(cluster, workers, posting))
+            actors.check(settings)
+
+        def work() -> None:
+            try:
+                _watch(database, settings, actors) if cluster or workers == 0 else shift.work()
+            except Exception:
+                with database.write() as db:  # or the other workers would go on with nobody to index
+                    runs.stop(db, Stop.BROKEN)
+                raise
+            _await_workers_leaving(database)
+
+        yield work
+
+
+def _check(settings: Settings, cluster: str | None, workers: int | None) -> None:
+    if cluster is None and workers is None:
+        return
+    if not settings.database:
+        raise ScenthoundError(
+            "Several workers need PostgreSQL. Give a new crawl --database postgresql://USER@HOST/NAME, "
+            "or take a collection there with `scenthound move`."
+        )
+    if not cluster and workers != 0:
+        raise ScenthoundError(
+            "--workers needs --cluster local, or a Ray cluster's address. "
+            "Without Ray, start `scenthound worker` as often as you like, and give --workers 0 or nothing."
+        )
+    if cluster:
+        if workers is not None and not 1 <= workers <= MAX_WORKERS:
+            raise ScenthoundError(f"A cluster cannot have {workers} workers. Give 1 to {MAX_WORKERS}.")
+        require_extra("cluster", "ray", needed_for="--cluster")
+
+
+def _check_archive(folder: Folder) -> None:
+    """A second folder may use the database, but not scatter its pages over a second archive."""
+    folder.archive.check()
+    with folder.database.read() as db:
+        known, some = identity.read(db).archive, db.execute(archive_files.select().limit(1)).first()
+    if some and known != folder.archive_location and not folder.archive.has(some.name):
+        raise ScenthoundError(
+            f"The collection in {folder.database.name} has its archive at {known}, not at "
+            f"{folder.archive_location}. Set `archive` in scenthound.toml, or use another database."
+        )
+
+
+def _watch(database: Database, settings: Settings, actors: "Actors | None") -> None:
+    """Wait for the run to stop. While it has no worker, it has no keeper to stop it."""
+    if actors:
+        actors.start()
+    manned_at, is_told = time.monotonic(), False
+    while True:
+        run, alive, now = database.persist(
+            lambda db: (runs.latest(db), leases.alive(db), clock(db)), writes=False
+        )
+        if actors:
+            actors.raise_failure()
+        if run is None or run.stop:
+            return
+        unmanned_s = time.monotonic() - manned_at
+        if alive:
+            manned_at, is_told = time.monotonic(), False
+        elif settings.max_time is not None and now - run.started_at >= settings.max_time:
+            database.persist(partial(runs.stop, why=Stop.MAX_TIME))
+        elif unmanned_s > MAX_UNMANNED_S:
+            database.persist(partial(runs.stop, why=Stop.NO_WORKERS))
+            raise ScenthoundError(
+                f"No worker has come for {MAX_UNMANNED_S:.0f} s. Start some, and run the command again."
+            )
+        elif unmanned_s > _NOTICE_S and not is_told:
+            _log.warning(
+                "Waiting for workers. Start one with: scenthound worker --database %s", database.name
+            )
+            is_told = True
+        time.sleep(_POLL_S)
+
+
+def _await_workers_leaving(database: Database) -> None:
+    """Workers leave a stopped run within seconds. One that has died is waited for until its lease ends."""
+    tell_at = time.monotonic() + _NOTICE_S
+    while alive := database.persist(leases.alive, writes=False):
+        if time.monotonic() > tell_at:
+            _log.warning("Waiting for the leases of silent workers to end: %d left.", alive)
+            tell_at = float("inf")
+        time.sleep(_POLL_S)

@@ -1,0 +1,91 @@
+"""The duties that exactly one worker performs: reaping, training, re-scoring and calling an end."""
+
+import math
+import time
+
+from sqlalchemy import Connection
+
+from scenthound.core.engine.retraining import TRAINING_PAGES as TRAINING_PAGES
+from scenthound.core.engine.retraining import judge_all, published, train
+from scenthound.core.focus.order import Order
+from scenthound.core.frontier import leases, queue, runs
+from scenthound.core.frontier.runs import Run, Stop
+from scenthound.core.pages import clocks, learning
+from scenthound.core.storage.database import Database, clock
+from scenthound.core.visits import Lane
+from scenthound.plugins.lab.rank_share import RankWatch
+from scenthound.settings import Settings
+
+HARVEST_REQUESTS = (50, 1000)  # the recent harvest is that of the run's last tenth, within these bounds
+_SWEEP_ROWS = 5000
+_SWEEP_SHARE = 0.1  # of the time, once the frontier is too large to re-score at once
+
+
+class Leader:
+    def __init__(self, settings: Settings, order: Order, *, is_narrow: bool) -> None:
+        self._settings, self._order, self._is_narrow = settings, order, is_narrow
+        self._watch = RankWatch(settings)
+        self._swept_for: tuple[int, int] | None = None  # the versions of the page model and of the order
+        self._is_sweeping = False
+        self._swept_to: int | None = None
+        self._sweep_at = 0.0
+        self._clock_lead_s = -math.inf  # of the database's clock over the monotonic one, at the last look
+
+    def tend(self, db: Connection, run: Run) -> None:
+        self._follow_clock(db)
+        leases.reap(db, self._settings.delay)
+        if why := self._reason_to_stop(db, run):
+            self._watch.measure(db, run)
+            runs.stop(db, why)
+            return
+        # The models change most while the crawl is young, so they are trained on a widening schedule.
+        edition, growth = learning.edition(db), 1.25 if self._is_narrow else 4
+        is_due = (
+            self._settings.has_topic
+            and run.lane is Lane.CRAWL
+            and learning.lesson_count(db) > edition.lessons * growth
+        )
+        if edition.is_stale or is_due:
+            train(db, published(db).topic)  # with its vocabulary, which may be a file on another machine
+            edition = learning.edition(db)
+        versions = (edition.version * self._order.reads_links, self._order.revision)
+        if versions != self._swept_for and not self._is_sweeping:
+            self._swept_for, self._is_sweeping = versions, True
+        if self._is_sweeping and time.monotonic() >= self._sweep_at:
+            self._sweep(db, run)
+
+    def _follow_clock(self, db: Connection) -> None:
+        """Allow for a clock that is set back during the run. A slow answer is not taken for such a step."""
+        before, now, after = time.monotonic(), clock(db), time.monotonic()
+        step_s, self._clock_lead_s = self._clock_lead_s - (now - before), now - after
+        if step_s >= clocks.MIN_STEP_S:
+            clocks.step_back(db, step_s)
+
+    def _sweep(self, db: Connection, run: Run) -> None:
+        began = time.monotonic()
+        self._swept_to = queue.rescore(db, run.lane, self._order, most=_SWEEP_ROWS, after=self._swept_to)
+        self._is_sweeping = self._swept_to is not None
+        share = 0.5 if self._is_narrow else _SWEEP_SHARE
+        self._sweep_at = began + (time.monotonic() - began) / share
+
+    def _reason_to_stop(self, db: Connection, run: Run) -> Stop | None:
+        settings = self._settings
+        if self._watch.is_enough(db, run):
+            return Stop.RANK_SHARE
+        if leases.is_dry(db):
+            return Stop.DRY
+        if run.budget is not None and run.requests >= run.budget:
+            return Stop.MAX_PAGES
+        if settings.max_time is not None and clock(db) - run.started_at >= settings.max_time:
+            return Stop.MAX_TIME
+        if settings.min_harvest and run.lane is Lane.CRAWL:
+            least, most = HARVEST_REQUESTS
+            harvest = learning.recent_harvest(db, min(max(run.requests // 10, least), most), in_run=run.id)
+            if harvest is not None and harvest < settings.min_harvest:
+                return Stop.MIN_HARVEST
+        return Stop.SATISFIED if self._order.is_satisfied else None
+
+
+def judge_again(database: Database, settings: Settings) -> None:
+    """Judge every stored page by all that is known now, as is done before a run and after it."""
+    judge_all(database, settings)

@@ -1,0 +1,80 @@
+"""Where an answer leads: its links and its redirect, each as a lead with its evidence or its refusal."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from scenthound.core.focus.relevance import PageModel
+from scenthound.core.frontier.scope import Scope
+from scenthound.core.urls import host_of, id_of
+from scenthound.core.values import Document, Link, Media
+from scenthound.core.visits import Ending, Evidence, Lead, Outlink, Role, Source, State, Visit
+from scenthound.plugins.forms.parsing import redirected, with_promise
+from scenthound.settings import Settings
+
+MAX_ANCHOR_CHARS = 100
+LISTINGS = {Media.SITEMAP: Source.SITEMAP, Media.FEED: Source.FEED}
+
+
+class LinkExtractor:
+    def __init__(self, settings: Settings, scope: Scope, *, reads_links: bool) -> None:
+        self._scope, self._reads_links, self._seeks_forms = scope, reads_links, settings.forms
+
+    def outlinks(self, parent: Lead, document: Document, reward: float, model: PageModel) -> list[Outlink]:
+        """One for each of `links_of(document)`."""
+        links, source = links_of(document), LISTINGS.get(document.media, Source.LINK)
+        # A sitemap stands for its entries, so it adds nothing to their depth.
+        depth = parent.depth + (parent.role is not Role.LISTING)
+        plain = Evidence(1, reward, best_parent=reward)
+        outlinks = []
+        for link in links:
+            url, anchor = self._scope.preferred(link.url, parent.url), link.anchor[:MAX_ANCHOR_CHARS]
+            role, hops = Role.LISTING if link.is_listing else Role.PAGE, self._scope.hops_to(url, parent)
+            hazard = self._scope.hazard_of(link)
+            lead = Lead(id_of(url), url, depth, parent.id, anchor, plain, source, role, hops, hazard=hazard)
+            if link.nofollow and host_of(url) == host_of(parent.url):  # of another site it says nothing
+                lead = lead._replace(is_nofollow=True)
+            if url == document.canonical:  # the same page, under the address that it should be exported by
+                lead = lead._replace(depth=parent.depth)
+            if role is Role.LISTING is parent.role and host_of(url) == host_of(parent.url):
+                lead = lead._replace(extra_hops=min(hops, parent.extra_hops))  # robots.txt named its index
+            refusal = self._scope.refusal(lead) or model.refusal(link, document.language, parent)
+            outlinks.append(Outlink(lead, refusal))
+        followed = [at for at, outlink in enumerate(outlinks) if not outlink.refusal]
+        if self._reads_links and followed:
+            said = self._evidence(
+                [links[at] for at in followed], parent.url, document.language, reward, model
+            )
+            for at, evidence in zip(followed, said, strict=True):
+                outlinks[at] = Outlink(outlinks[at].lead._replace(evidence=evidence))
+        return outlinks
+
+    def _evidence(
+        self, links: list[Link], source: str, language: str, reward: float, model: PageModel
+    ) -> list[Evidence]:
+        said = model.evidence(links, reward, model.terms(language), source)
+        if self._seeks_forms:
+            said = [with_promise(evidence, link, reward) for evidence, link in zip(said, links, strict=True)]
+        return said
+
+    def redirected(self, visit: Visit, target: str | None) -> Visit:
+        """A redirect's target is queued like any link, so it passes scope, robots.txt and politeness."""
+        lead = visit.candidate.lead
+        if target is None:
+            nowhere = Ending(State.FAILED, "bad redirect", "it leads to no http(s) address")
+            return replace(visit, ending=nowhere)
+        visit = replace(visit, ending=Ending(State.REDIRECTED, "", target))
+        hops = self._scope.hops_to(target, lead, is_redirect=True)
+        if lead.is_own_page or host_of(target) == host_of(lead.url):
+            hops = min(hops, lead.extra_hops)
+        onward = lead._replace(
+            id=id_of(target), url=target, redirects=lead.redirects + 1, extra_hops=hops, hazard=""
+        )
+        if lead.role is Role.PROBE:  # where it ends is read as a probe, even if it is a stored page
+            onward = onward._replace(id=id_of(target, b"probe"))
+        if lead.role is Role.QUERY:
+            onward = redirected(lead, onward, visit.status)
+        return replace(visit, redirect=Outlink(onward, self._scope.refusal(onward)))
+
+
+def links_of(document: Document) -> Sequence[Link]:
+    return [*document.links, Link(document.moved_to)] if document.moved_to else document.links

@@ -1,0 +1,162 @@
+"""Training the page model, and bringing what is stored in line with it. Nothing here makes a request.
+
+A stored page's terms are always those of the published model's topic: a new topic rewrites them first
+and is published after, so an interrupted change is simply made again.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Select
+
+from scenthound.core.engine.sampling import unpacked
+from scenthound.core.focus.features import language_in
+from scenthound.core.focus.relevance import ON_TOPIC, PageModel
+from scenthound.core.focus.topic import Topic
+from scenthound.core.frontier.queue import lead_of
+from scenthound.core.inputs import read_vocabulary
+from scenthound.core.pages import judgements, learning, standing
+from scenthound.core.pages.judgements import Rows
+from scenthound.core.pages.stored import text_of
+from scenthound.core.storage.database import Database
+from scenthound.core.storage.rows import rows_in
+from scenthound.core.storage.schema import labels, lessons, pages, urls
+from scenthound.core.values import Link
+from scenthound.settings import Settings
+
+TRAINING_PAGES = 5000
+_CHUNK = 1000
+_LEAST_SHIFT = 0.1  # of a relevance or a reward, that is worth writing, and indexing again
+
+
+def topic_of(settings: Settings) -> Topic:
+    """The settings' topic with its vocabulary, which is a file on this machine."""
+    languages = Topic.of(settings).languages
+    return Topic.of(settings, read_vocabulary(settings.vocabulary, languages) if settings.vocabulary else ())
+
+
+def published(db: Connection) -> PageModel:
+    return PageModel.from_bytes(learning.arrays(db)) if learning.edition(db).version else PageModel(Topic())
+
+
+def train(db: Connection, topic: Topic) -> PageModel:
+    """Train the page model from nothing but the topic, the labels and the stored pages, and publish it."""
+    marks = {label.terms: label.is_wanted for label in learning.all_labels(db)}
+    model = PageModel(topic).trained(learning.recent_terms(db, TRAINING_PAGES), marks)
+    learning.publish(db, model.to_bytes())
+    return model
+
+
+def judge_all(database: Database, settings: Settings) -> None:
+    topic = topic_of(settings)
+    with database.read() as db:
+        is_new = topic != published(db).topic
+        is_taught = is_new or learning.edition(db).is_stale or bool(learning.label_marks(db)[0])
+    if is_new:
+        _rewrite(database, judgements.TEXTS, pages.c.id, partial(_read_again, PageModel(topic)))
+    with database.write() as db:
+        _read_labels(db, PageModel(topic))
+        model = train(db, topic)
+    _rewrite(database, judgements.PAGES, pages.c.id, partial(_judge, model, settings))
+    if is_taught:
+        _rewrite(database, judgements.LESSONS, lessons.c.seq, partial(_reward, model, settings))
+    if is_new:
+        _rewrite(database, judgements.LINKS, urls.c.id, partial(_describe, model))
+    with database.write() as db:
+        judgements.align_harvest(db)
+
+
+def judge_recent(db: Connection, settings: Settings, page: int) -> None:
+    """After a page's label has changed: retrain, and judge it and the latest pages, in a bounded time."""
+    model, since = train(db, published(db).topic), learning.lesson_count(db) - TRAINING_PAGES
+    rows = db.execute(judgements.LESSONS.where((lessons.c.seq > since) | (lessons.c.url == page))).all()
+    _judge(model, settings, db, [*rows, *db.execute(judgements.PAGES.where(pages.c.id == page))])
+    _reward(model, settings, db, rows)
+    judgements.align_harvest(db, since)
+
+
+def _rewrite(
+    database: Database,
+    query: Select[*tuple[Any, ...]],
+    key: ColumnElement[int],
+    write: Callable[[Connection, Rows], None],
+) -> None:
+    rows = database.scan(query, key, _CHUNK)
+    while chunk := list(islice(rows, _CHUNK)):
+        with database.write() as db:
+            write(db, chunk)
+
+
+def _read_again(model: PageModel, db: Connection, rows: Rows) -> None:
+    judgements.save_terms(
+        db,
+        {
+            (row.id, row.number): model.pack(row.url, row.title, text_of(row.packed_text), row.language)
+            for row in rows
+        },
+    )
+
+
+def _read_labels(db: Connection, model: PageModel) -> None:
+    """An example is read from its own copy, and any other label has the terms of its page."""
+    marked = learning.all_labels(db)
+    stored = rows_in(db, judgements.PAGES, labels.c.id, [label.id for label in marked])
+    terms = {row.id: row.terms for row in stored}
+    for label in marked:
+        if label.sample:
+            sample = unpacked(label.sample)
+            terms[label.id] = model.pack(sample.url, sample.title, sample.text, language_in(label.terms))
+    learning.save_labels(db, [label._replace(terms=terms.get(label.id, label.terms)) for label in marked])
+
+
+def _opinions(settings: Settings, rows: Rows, olds: list[float], news: list[float]) -> list[float]:
+    """The user's labels outrank all. A preset or a classifier outranks the model."""
+    return [
+        float(row.is_wanted)
+        if row.is_wanted is not None
+        else old
+        if settings.has_preset or row.is_classified
+        else new
+        for row, old, new in zip(rows, olds, news, strict=True)
+    ]
+
+
+def _judge(model: PageModel, settings: Settings, db: Connection, rows: Rows) -> None:
+    judged = model.relevances([row.terms for row in rows]).tolist()
+    news = _opinions(settings, rows, [row.relevance for row in rows], judged)
+    shifts = {
+        row.id: {"relevance": new}
+        for row, new in zip(rows, news, strict=True)
+        if abs(new - row.relevance) >= _LEAST_SHIFT
+        or (new >= ON_TOPIC) != (row.relevance >= ON_TOPIC)
+        or row.is_wanted is not None
+    }
+    standing.amend(db, shifts)
+
+
+def _reward(model: PageModel, settings: Settings, db: Connection, rows: Rows) -> None:
+    judged = model.rewards([row.terms for row in rows]).tolist()
+    news = _opinions(settings, rows, [row.reward for row in rows], judged)
+    pairs = zip(rows, news, strict=True)
+    judgements.save_rewards(db, [(row, new) for row, new in pairs if abs(new - row.reward) >= _LEAST_SHIFT])
+
+
+def _describe(model: PageModel, db: Connection, rows: Rows) -> None:
+    """Weigh links' names by a new topic. Their contexts were not kept, so those count for nothing now."""
+    leads = [lead_of(row) for row in rows]
+    named = model.evidence([Link(lead.url, lead.anchor) for lead in leads], 0, model.terms())
+    evidence = {
+        lead.id: lead.evidence._replace(
+            name=new.name * lead.evidence.links,
+            name_keywords=new.name_keywords * lead.evidence.links,
+            context=0,
+            context_keywords=0,
+            meaning=new.meaning,
+            section=new.section,
+            named_site=new.named_site,
+        )
+        for lead, new in zip(leads, named, strict=True)
+    }
+    judgements.save_evidence(db, evidence)

@@ -1,0 +1,112 @@
+"""Seeing a run through, from the caller's thread.
+
+The work has threads of its own, so it makes no difference whether the caller has an event loop
+running, as a notebook has. Stopping is a row in the database, which every worker obeys.
+"""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from functools import partial
+from typing import TypeVar
+
+from scenthound.core.folder import Folder
+from scenthound.core.frontier import runs
+from scenthound.core.reports.status import Progress, progress_of
+from scenthound.core.storage.database import Unreachable
+from scenthound.errors import ScenthoundError
+from scenthound.plugins.search.indexer import catch_up
+
+_TICK_S = 0.25
+_INDEX_EVERY_S = 3.0  # each commit makes a segment, and every eighth a merge
+
+T = TypeVar("T")
+OnProgress = Callable[[Progress], object]
+
+
+def drive(folder: Folder, execute: Callable[[], None], on_progress: OnProgress | None) -> bool:
+    """Index and report while the crew works. Returns whether Ctrl-C stopped it; a second one is raised."""
+    done = threading.Event()
+    work, indexing = in_thread(execute), in_thread(partial(_index_until, folder, done))
+    is_interrupted = False
+    try:
+        while not work.done() and not indexing.done():
+            try:
+                wait([work, indexing], _TICK_S, FIRST_COMPLETED)
+                if on_progress:
+                    on_progress(progress_of(folder))
+            except Unreachable:
+                continue  # the workers wait out a restart, and say so if it takes too long
+            except KeyboardInterrupt:
+                if is_interrupted:
+                    raise
+                is_interrupted = True
+                stop(folder)
+    except Exception:
+        stop(folder)
+        wait([work])
+        raise
+    finally:
+        done.set()
+    if not work.done():
+        stop(folder)
+    wait([work, indexing])
+    result_of(work)
+    result_of(indexing)
+    return is_interrupted
+
+
+def stop(folder: Folder) -> None:
+    folder.stop_file.touch()
+    with folder.database.write() as db:
+        runs.stop(db, runs.Stop.ASKED)
+
+
+def in_thread(job: Callable[[], T]) -> Future[T]:
+    """Unlike an executor's, this thread does not keep the process from ending at a second Ctrl-C."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(job())
+        except BaseException as error:  # noqa: BLE001  it is raised again in the caller's thread
+            future.set_exception(error)
+
+    future.set_running_or_notify_cancel()
+    threading.Thread(target=run, daemon=True).start()
+    return future
+
+
+def result_of(future: Future[T]) -> T:
+    """The result. A message for the user is taken out of the task groups that it passed through."""
+    try:
+        return future.result()
+    except ExceptionGroup as group:
+        error: BaseException | None = group.subgroup(ScenthoundError)
+        while isinstance(error, ExceptionGroup):
+            error = error.exceptions[0]
+        raise (error or group) from None
+
+
+async def awaitably(folder: Folder, job: Callable[[], T]) -> T:
+    """Run a crawl or a refresh beside the caller's event loop. Cancelling it stops the run cleanly."""
+    running = asyncio.wrap_future(in_thread(job))
+    try:
+        return await asyncio.shield(running)
+    finally:
+        while not running.done():
+            await asyncio.to_thread(stop, folder)
+            await asyncio.wait([running], timeout=_TICK_S)
+
+
+def _index_until(folder: Folder, done: threading.Event) -> None:
+    rest_s = _INDEX_EVERY_S
+    while not done.wait(rest_s):
+        began = time.monotonic()
+        try:
+            catch_up(folder)
+        except Unreachable:
+            continue
+        rest_s = max(_INDEX_EVERY_S - (time.monotonic() - began), 0)

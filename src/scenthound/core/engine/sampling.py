@@ -1,0 +1,28 @@
+"""Reading an answer as a page classifier sees it, outside the crawl's loop."""
+
+import zlib
+
+from msgspec import msgpack
+
+from scenthound.core import content_encoding, extract
+from scenthound.core.focus.classifier import Sample, tags_of
+from scenthound.core.values import Response
+
+
+def sample_of(response: Response, max_bytes: int) -> Sample:
+    url, tags = response.request.url, dict[str, str]()
+    body = content_encoding.decode(response.body, response.header("content-encoding"), max_bytes)
+    if not isinstance(body, bytes):
+        return Sample(url, "", "")
+    document = extract.read(
+        response, body, wanted=lambda _: False, inspect=lambda tree: tags.update(tags_of(tree))
+    )
+    return Sample(url, document.title, document.text, tags)
+
+
+def packed(sample: Sample) -> bytes:
+    return zlib.compress(msgpack.encode(sample))
+
+
+def unpacked(data: bytes) -> Sample:
+    return msgpack.decode(zlib.decompress(data), type=Sample)

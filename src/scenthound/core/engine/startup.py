@@ -1,0 +1,130 @@
+"""Opening a run. Ordinary start-up is also the recovery from a crash."""
+
+from collections.abc import Callable
+
+from sqlalchemy import Connection, select
+
+from scenthound.core.engine import damage, leader
+from scenthound.core.engine.downloader import credentials_of
+from scenthound.core.engine.examples import load_examples
+from scenthound.core.engine.retraining import published, topic_of
+from scenthound.core.fetch import agent_string
+from scenthound.core.focus import sentence_model
+from scenthound.core.focus.order import Order
+from scenthound.core.focus.strategies import order_for
+from scenthound.core.folder import Folder
+from scenthound.core.frontier import leases, runs
+from scenthound.core.frontier import queue as frontier
+from scenthound.core.frontier.politeness import MAX_WAIT_S
+from scenthound.core.frontier.scope import Scope
+from scenthound.core.pages import clocks, learning, retries
+from scenthound.core.storage import identity
+from scenthound.core.storage.database import clock
+from scenthound.core.storage.schema import urls, workers
+from scenthound.core.urls import id_of
+from scenthound.core.values import Cause, Verdict
+from scenthound.core.visits import FIRST, Lane, Lead, Outlink, Rule, Source
+from scenthound.errors import ScenthoundError
+from scenthound.plugins.browser.chromium import Browser
+from scenthound.plugins.forms import scheduler
+from scenthound.plugins.refresh.aims import check_aims
+from scenthound.settings import Settings
+
+_TOPIC = ("topic", "keywords", "vocabulary", "languages", "preset", "fields", "embed")
+_SCOPE = ("seeds", "scope", "include", "exclude", "countries", "blocked_hosts", "extra_hops", "max_depth")
+
+
+def check(settings: Settings) -> None:
+    """Refuse what cannot work, before anything is written or requested."""
+    if not settings.seeds:
+        raise ScenthoundError(
+            "A crawl needs somewhere to start. Give it a URL, or a file of them with --seeds."
+        )
+    order_for(settings)
+    topic_of(settings)
+    Scope(settings)
+    if settings.embed:
+        sentence_model.load(settings.embed)
+    credentials_of(settings)
+    if settings.has_preset:
+        from scenthound.plugins.records.presets import preset_for
+
+        preset_for(settings)
+    check_aims(settings)
+    agent = agent_string(settings.agent, settings.contact)
+    if settings.render != "never":
+        Browser(settings.browser, agent).check()
+
+
+def prepare(folder: Folder, settings: Settings) -> None:
+    """Recover from the last run, and bring what is stored in line with the settings."""
+    database = folder.database
+    with database.write() as db:
+        last = runs.latest(db)
+        before = runs.settings_of(db, last) if last else settings
+        clocks.correct(db, before.lease)
+        leases.reap(db, settings.delay, everyone=not database.is_shared)
+        if not db.scalar(select(workers.c.id).limit(1)):
+            damage.inspect_archive(db, folder)
+        if _differ(before, settings, _TOPIC):
+            learning.save_labels(db, [])
+    load_examples(database, settings)
+    with database.write() as db:
+        is_stale = learning.edition(db).is_stale or published(db).topic != topic_of(settings)
+        if _differ(before, settings, (*_SCOPE, "languages", "strategy")):
+            frontier.reconsider(db, Scope(settings).refusal)
+        if settings.render != "never" and before.render == "never":
+            frontier.requeue(db, urls.c.reason == Verdict.NEEDS_BROWSER, Lane.CRAWL)
+        if settings.trap_pages > before.trap_pages:
+            frontier.requeue(db, urls.c.reason == Rule.TRAP, Lane.CRAWL)
+        if settings.max_bytes > before.max_bytes:
+            frontier.requeue(db, urls.c.reason == Cause.TOO_LARGE, Lane.CRAWL)
+    if is_stale:
+        leader.judge_again(database, settings)
+    update_records(folder, settings)
+
+
+def update_records(folder: Folder, settings: Settings) -> None:
+    """Before a run and after it: read what the preset has not read."""
+    if settings.has_preset:
+        from scenthound.plugins.records.rereading import reread
+
+        reread(folder, settings)
+
+
+def open_crawl(folder: Folder, settings: Settings, order: Order) -> None:
+    def queue(db: Connection) -> int | None:
+        queue_seeds(db, settings, order)
+        frontier.requeue(db, urls.c.lane == Lane.FOUND, Lane.CRAWL)  # such as pages with a damaged copy
+        frontier.retry(db, clock(db), Lane.CRAWL)
+        if settings.may_sign_in:
+            retries.with_credentials(db)
+        scheduler.resume(db, settings)
+        return None if settings.max_pages is None else max(settings.max_pages - runs.spent(db, Lane.CRAWL), 0)
+
+    open_run(folder, settings, Lane.CRAWL, queue)
+
+
+def queue_seeds(db: Connection, settings: Settings, order: Order) -> None:
+    seeds = [Outlink(Lead(id_of(url), url, source=Source.SEED, pinned_score=FIRST)) for url in settings.seeds]
+    frontier.add(db, seeds, Lane.CRAWL, order)
+
+
+def open_run(
+    folder: Folder, settings: Settings, lane: Lane, queue: Callable[[Connection], int | None]
+) -> None:
+    """Begin a run, in the transaction in which `queue` queues its work and returns its budget."""
+    with folder.database.write() as db:
+        last = runs.latest(db)
+        runs.stop(db, runs.Stop.BROKEN)
+        budget = queue(db)
+        if lane is not Lane.CRAWL or (last and last.lane is not Lane.CRAWL):
+            frontier.switch_to(db, lane)
+        leases.unpark(db, rested_by=clock(db) + MAX_WAIT_S)
+        runs.begin(db, lane, settings, budget)
+        collection_id = identity.read(db).id
+    folder.save_id(collection_id)
+
+
+def _differ(before: Settings, after: Settings, names: tuple[str, ...]) -> bool:
+    return any(getattr(before, name) != getattr(after, name) for name in names)

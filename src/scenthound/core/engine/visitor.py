@@ -1,0 +1,155 @@
+"""One candidate's visit: may it be asked for, what came, and is it worth another try?"""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+
+from scenthound.core.clock import steady_time
+from scenthound.core.engine.cached_copies import parsed
+from scenthound.core.engine.downloader import Downloader, NoRobots
+from scenthound.core.engine.pool import Pool
+from scenthound.core.engine.url_filter import UrlFilter, disallowed
+from scenthound.core.frontier.politeness import is_bad_sign
+from scenthound.core.frontier.scope import Scope
+from scenthound.core.redaction import Secrets
+from scenthound.core.storage.warc import Archive, capture
+from scenthound.core.urls import origin_of
+from scenthound.core.values import Cause, Failure, Media, Outcome, Request, Response, Verdict
+from scenthound.core.visits import Candidate, Ending, Role, Rule, Source, State, Visit, skipped
+from scenthound.plugins.auth.credentials import Credentials
+from scenthound.plugins.browser.chromium import Browser
+from scenthound.settings import Settings
+
+MAX_TRIES = 4  # with 1, 2 and 4 s between them
+
+_SHORT_WAIT_S = 0.3
+_AGAIN = Ending(State.WAITING)  # once the host is ready
+RETRY = Ending(State.WAITING, "retry")  # after a failure, which counts towards MAX_TRIES
+_WALLS = (Verdict.CHALLENGE, Verdict.BLOCKED)
+_WORTH_RETRYING = (Cause.NO_SUCH_HOST, Cause.CONNECTION, Cause.CUT_OFF)  # a time-out has cost enough
+_LASTING = (Cause.TOO_LARGE, Cause.MALFORMED)
+_FEW_SEEDS = 20  # were probably typed, so that a slip in one is worth telling at once
+
+_log = logging.getLogger(__name__)
+
+
+class Visitor:
+    def __init__(
+        self,
+        settings: Settings,
+        downloader: Downloader,
+        pool: Pool,
+        archive: Archive,
+        credentials: Credentials,
+        browser: Browser | None,
+        may_spend: Callable[[], bool],
+    ) -> None:
+        """`may_spend` takes one more request from the budget, if there is one."""
+        self._settings, self._downloader, self._pool, self._archive = settings, downloader, pool, archive
+        self._browser, self._may_spend = browser, may_spend
+        self._secrets = Secrets(credentials.named_values)
+        self._url_filter = UrlFilter(Scope(settings), credentials, downloader.known_robots)
+
+    async def fetch(self, candidate: Candidate) -> Response | Visit:
+        """Ask for a candidate. Anything but an answer is the whole visit."""
+        lead, began = candidate.lead, steady_time()
+        if refusal := self._url_filter.refusal(lead):
+            return Visit(candidate, refusal)
+        is_query = lead.role is Role.QUERY
+        request = await self._downloader.query(self._settings, lead) if is_query else _request_for(candidate)
+        if request is None or lead.role is Role.ROW:
+            return Visit(candidate, skipped(Rule.FORM, "forms are off, or this one was denied or changed"))
+        robots = await self._downloader.robots(lead.url)
+        if isinstance(robots, NoRobots):
+            return self._without_robots(candidate, robots, began)
+        if not robots.allows(lead.url):
+            return Visit(candidate, disallowed(origin_of(lead.url)))
+        # After robots.txt comes a pause, during which the slot can serve another host.
+        is_due = is_query or self._downloader.pace.ready_at(candidate.host) < steady_time() + _SHORT_WAIT_S
+        outcome = await self._downloader.send(request) if is_due else None
+        if outcome is None:
+            return Visit(candidate, _AGAIN)
+        if isinstance(outcome, Failure) or is_bad_sign(outcome):  # any other may yet prove to be a wall
+            self._note_health(candidate, outcome, began)
+        if isinstance(outcome, Response):
+            return outcome
+        ending = Ending(State.FAILED, outcome.cause, outcome.detail, may_pass=outcome.cause not in _LASTING)
+        is_retried = outcome.cause in _WORTH_RETRYING and _may_repeat(candidate, request)
+        return Visit(candidate, RETRY if is_retried else ending, requests=int(outcome.is_sent))
+
+    async def parse(self, candidate: Candidate, response: Response) -> Visit:
+        visit = await self._parsed(candidate, response)
+        if not is_bad_sign(response):
+            wall = visit.ending.reason if visit.ending.reason in _WALLS else ""
+            self._note_health(candidate, response, response.started_at, wall)
+        is_html = visit.content is not None and visit.content.media is Media.HTML
+        if self._browser and (visit.wants_browser or (is_html and self._settings.render == "always")):
+            visit = await self._rendered(candidate, response, self._browser)
+        if _is_transient(visit) and _may_repeat(candidate, response.request):
+            return replace(visit, ending=RETRY)
+        return self._url_filter.filtered(visit)
+
+    async def _parsed(self, candidate: Candidate, response: Response) -> Visit:
+        response = await self._without_secrets(response)
+        return await parsed(self._pool, self._archive, candidate, response, may_render=bool(self._browser))
+
+    async def _rendered(self, candidate: Candidate, response: Response, browser: Browser) -> Visit:
+        """Analyse a page after its scripts have run. Their requests are gated, counted and archived."""
+        requests, packs = 1, []
+
+        async def fetch(request: Request) -> Outcome | None:
+            nonlocal requests
+            if not (await self._downloader.allows(request.url) and self._may_spend()):
+                return None
+            requests += 1
+            if isinstance(outcome := await self._downloader.send(request), Response):
+                packs.append(capture(await self._without_secrets(outcome)))
+            return outcome
+
+        visit = await self._parsed(candidate, await browser.render(response, fetch))
+        return replace(visit, requests=requests, packs=(*visit.packs, *packs))
+
+    async def _without_secrets(self, response: Response) -> Response:
+        if not self._secrets:
+            return response
+        return await asyncio.to_thread(self._secrets.masked, response, self._settings.max_bytes)
+
+    def _note_health(self, candidate: Candidate, outcome: Outcome, began: float, wall: str = "") -> None:
+        # One broken page, however often it is tried, is not a broken host.
+        if not (candidate.failures and (wall or is_bad_sign(outcome))):
+            self._downloader.pace.note(candidate.lead.url, outcome, began=began, now=steady_time(), wall=wall)
+
+    def _without_robots(self, candidate: Candidate, problem: NoRobots, began: float) -> Visit:
+        other_scheme = "http" if candidate.lead.url.startswith("https") else "https"
+        if problem.reason in (Cause.PRIVATE_ADDRESS, Cause.BLOCKED_HOST) or self._downloader.known_robots(
+            f"{other_scheme}://{candidate.host}"
+        ):
+            return Visit(candidate, Ending(State.FAILED, problem.reason, problem.detail, may_pass=True))
+        is_typed = candidate.lead.source is Source.SEED and len(self._settings.seeds) <= _FEW_SEEDS
+        if is_typed and not self._downloader.pace[candidate.host].failures:
+            _log.warning("%s: %s. It is tried a few more times.", candidate.host, problem.reason)
+        trouble = f"{problem.reason} ({problem.detail})"
+        self._downloader.pace.fail(candidate.host, trouble, began=began, now=steady_time())
+        return Visit(candidate, _AGAIN)
+
+
+def _is_transient(visit: Visit) -> bool:
+    """Whether a response is worth a retry within seconds. A refusal or a challenge waits for the next run."""
+    status = visit.status or 0
+    return (status >= 500 or status in (408, 429)) and visit.ending.reason != Verdict.CHALLENGE
+
+
+def _may_repeat(candidate: Candidate, request: Request) -> bool:
+    """Whether a POST is worth sending again is for its form's plan to say."""
+    return request.method == "GET" and candidate.failures + 1 < MAX_TRIES
+
+
+def _request_for(candidate: Candidate) -> Request:
+    if not (held := candidate.held):
+        return Request(candidate.lead.url)
+    conditions = (
+        ("If-None-Match", held.validators.etag),
+        ("If-Modified-Since", held.validators.last_modified),
+    )
+    return Request(candidate.lead.url, headers=tuple(header for header in conditions if header[1]))

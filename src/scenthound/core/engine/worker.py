@@ -1,0 +1,252 @@
+"""The loop: lease hosts, choose, fetch, analyse, archive, commit.
+
+`_dispatch` chooses candidates and starts their visits. `_commit_batch` hands finished visits to the
+ledger, which archives and commits them and answers with leases and fresh heads. Each waits when the
+other falls behind. A laptop runs one worker, and a cluster more of the same.
+"""
+
+import asyncio
+import contextlib
+import math
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from scenthound.core.clock import steady_time
+from scenthound.core.engine.committer import Assignment, Batch, Stock
+from scenthound.core.engine.downloader import Downloader
+from scenthound.core.engine.pool import Pool
+from scenthound.core.engine.visitor import RETRY, Visitor
+from scenthound.core.frontier.leases import Handback, Pause
+from scenthound.core.frontier.runs import Run
+from scenthound.core.frontier.workbench import MAX_OUT, Workbench
+from scenthound.core.urls import host_of
+from scenthound.core.values import Response
+from scenthound.core.visits import HOST_LIMIT, Candidate, Lease, State, Visit
+from scenthound.settings import Settings
+
+MAX_BATCH = 400
+MAX_BATCH_BYTES = 32 << 20
+_LINK_BYTES = 500  # in memory
+GRACE_S = 3.0  # for requests in flight when the crawl is told to stop
+_YOUNG_WINDOW = 3  # visits begun and not yet learned from, in a young crawl under a budget
+_LESSONS_PER_SLOT = 40
+_STRAGGLER_S = 2.0  # a visit that takes longer no longer holds the others back
+_BROWSER_REQUESTS = 100  # kept in hand for pages that are being rendered
+
+
+class Budget:
+    """The requests that this worker may still make."""
+
+    def __init__(self) -> None:
+        self.granted = self.unreported = 0
+
+    @property
+    def left(self) -> int:
+        return max(self.granted - self.unreported, 0)
+
+    def take(self) -> bool:
+        self.unreported += (is_left := self.left > 0)
+        return is_left
+
+
+class _Finished:
+    """The visits that wait for the next commit."""
+
+    def __init__(self) -> None:
+        self.visits: list[tuple[Lease, Visit]] = []
+        self.by_host = Counter[str]()
+        self._bytes = 0
+
+    def add(self, lease: Lease, visit: Visit) -> None:
+        self.visits.append((lease, visit))
+        self.by_host[lease.host] += 1
+        self._bytes += sum(len(pack.data) for pack in visit.packs) + _LINK_BYTES * len(visit.outlinks)
+
+    @property
+    def fullness(self) -> float:
+        return max(len(self.visits) / MAX_BATCH, self._bytes / MAX_BATCH_BYTES)
+
+
+class Worker:
+    def __init__(
+        self,
+        settings: Settings,
+        workbench: Workbench,
+        downloader: Downloader,
+        pool: Pool,
+        visitor: Visitor,
+        budget: Budget,
+        *,
+        is_narrow: bool,
+        linger_s: float,
+    ) -> None:
+        """A narrow worker keeps few visits in flight. None waits over `linger_s` for its commit."""
+        self._settings, self._is_narrow, self._linger_s = settings, is_narrow, linger_s
+        self._workbench, self._downloader, self._budget = workbench, downloader, budget
+        self._pool, self._visitor = pool, visitor
+        self._visits: dict[asyncio.Task[None], float] = {}  # with the time that each began
+        self._finished = _Finished()
+        self._fetching = self._committing = self._batches = 0
+        self._window = _YOUNG_WINDOW if is_narrow else settings.concurrency + 2 * MAX_BATCH
+        self._commit_thread = ThreadPoolExecutor(1, "ledger")
+        self._may_choose, self._may_commit = asyncio.Event(), asyncio.Event()
+
+    async def run(
+        self, commit_batch: Callable[[Batch], Assignment], must_leave: Callable[[], bool]
+    ) -> list[Handback]:
+        """Work until the run stops or the worker must leave, and return the hosts that it still holds."""
+        async with asyncio.TaskGroup() as tasks:
+            pool = tasks.create_task(self._pool.run())
+            dispatch = tasks.create_task(self._dispatch(tasks))
+            while not (await self._commit_batch(commit_batch)).stop and not must_leave():
+                await _wait(self._may_commit, self._linger_s)
+            dispatch.cancel()
+            if self._visits:
+                await asyncio.wait(self._visits, timeout=GRACE_S)
+            for visit in self._visits:
+                visit.cancel()
+            if (await self._commit_batch(commit_batch)).stop:
+                self._downloader.pace.give_up()
+            pool.cancel()
+        self._commit_thread.shutdown()
+        return [self._handback(host) for host in self._workbench.benches]
+
+    async def _dispatch(self, tasks: asyncio.TaskGroup) -> None:
+        while True:
+            now = steady_time()
+            for lease, candidate in self._workbench.choose(now, self._room(now)):
+                self._budget.take()
+                self._fetching += 1
+                task = tasks.create_task(self._visit(lease, candidate))
+                self._visits[task] = now
+                task.add_done_callback(self._on_done)
+            await _wait(self._may_choose, min(max(self._workbench.next_wake_at() - now, 0.001), 0.5))
+
+    async def _visit(self, lease: Lease, candidate: Candidate) -> None:
+        answer = await self._visitor.fetch(candidate)
+        self._fetching -= 1
+        self._workbench.answered(lease, requests=1 if isinstance(answer, Response) else answer.requests)
+        self._may_choose.set()
+        visit = await self._visitor.parse(candidate, answer) if isinstance(answer, Response) else answer
+        if not visit.requests:
+            self._budget.unreported -= 1
+        if visit.ending.state is State.WAITING:
+            has_failed = visit.ending == RETRY
+            again = replace(candidate, failures=candidate.failures + has_failed)
+            self._workbench.retry(lease, again, steady_time() + (2**candidate.failures if has_failed else 0))
+        self._finished.add(lease, visit)
+        if self._awaits_commit(lease.host):
+            self._may_commit.set()
+
+    def _awaits_commit(self, host: str) -> bool:
+        """Whether a host stands idle until its new links are in the frontier, or soon will be full."""
+        bench = self._workbench.benches.get(host)
+        is_stuck = bench and (bench.is_full or not (bench.head or bench.visiting))
+        is_idle = is_stuck and self._downloader.pace.ready_at(host) <= steady_time()
+        return bool(is_idle) or self._finished.by_host[host] >= MAX_OUT / 2
+
+    def _on_done(self, task: asyncio.Task[None]) -> None:
+        del self._visits[task]
+        self._may_choose.set()
+        if (
+            self._finished.fullness >= 0.5
+            or len(self._finished.visits) >= self._window / 2
+            or not self._visits
+        ):
+            self._may_commit.set()
+
+    def _room(self, now: float) -> int:
+        """How many more visits may begin."""
+        if self._pool.is_full or self._finished.fullness >= 1:
+            return 0
+        in_window = len(self._finished.visits) + self._committing
+        if self._is_narrow:
+            in_window += sum(now - began < _STRAGGLER_S for began in self._visits.values())
+        return min(self._settings.concurrency - self._fetching, self._window - in_window, self._budget.left)
+
+    async def _commit_batch(self, commit_batch: Callable[[Batch], Assignment]) -> Run:
+        batch = self._close_batch()
+        self._committing = len(batch.visits)
+        assignment = await asyncio.wrap_future(self._commit_thread.submit(commit_batch, batch))
+        self._committing = 0
+        self._budget.unreported -= sum(visit.requests for _, visit in batch.visits)
+        self._budget.granted = assignment.granted
+        for lease, visit in batch.visits:
+            if visit.ending.state is not State.WAITING:
+                self._workbench.committed(lease, visit.candidate, is_page=visit.content is not None)
+        self._pool.brief(assignment.model, assignment.settled)
+        if not assignment.run.stop:
+            self._take_up(assignment)
+        if batch.visits and not any(bench.head or bench.out for bench in self._workbench.benches.values()):
+            self._may_commit.set()  # the run may be dry, which the next exchange finds out
+        self._may_choose.set()
+        return assignment.run
+
+    def _close_batch(self) -> Batch:
+        visits, self._finished = self._finished.visits, _Finished()
+        robots, self._downloader.unsaved = self._downloader.unsaved, {}
+        pace, benches = self._downloader.pace, self._workbench.benches
+        pace.forget_idle(steady_time())
+        done_with = [host for host, bench in benches.items() if self._workbench.is_done_with(bench)]
+        handbacks = [self._handback(host) for host in done_with]
+        for host in done_with:
+            self._workbench.drop(host)
+
+        # A grant is cut back before the database hears of it, so that no request is made without one.
+        reported = sum(visit.requests for _, visit in visits)
+        in_stock = sum(len(bench.head) + len(bench.again) for bench in benches.values())
+        ahead = min(in_stock + _YOUNG_WINDOW, self._window)
+        for_browser = 0 if self._settings.render == "never" else _BROWSER_REQUESTS
+        wanted = self._budget.unreported - reported + ahead + for_browser
+        self._budget.granted = min(self._budget.granted, wanted + reported)
+        self._batches += 1
+        # A Crawl-delay is saved with its robots.txt, in case this worker dies before it commits a page.
+        asked = {lease.host for lease, _ in visits} | {host_of(f"{origin}/") for origin in robots}
+        return Batch(
+            number=self._batches,
+            visits=visits,
+            robots=robots,
+            pauses={
+                host: Pause(pace[host].next_at, pace.pause_s(host), pace[host].throttle_s) for host in asked
+            },
+            handbacks=handbacks,
+            stock={
+                host: Stock(
+                    len(bench.head), len(bench.out), bench.head[-1].score if bench.head else -math.inf
+                )
+                for host, bench in benches.items()
+            },
+            requests_wanted=wanted,
+        )
+
+    def _handback(self, host: str) -> Handback:
+        pace = self._downloader.pace[host]
+        is_spent = self._workbench.is_spent(self._workbench.benches[host])
+        return Handback(host, pace.next_at, pace.trouble or (HOST_LIMIT if is_spent else ""))
+
+    def _take_up(self, assignment: Assignment) -> None:
+        workbench = self._workbench
+        leases = {Lease(host.name, host.epoch): host for host in assignment.owned}
+        for bench in [bench for bench in workbench.benches.values() if bench.lease not in leases]:
+            workbench.drop(bench.lease.host)
+        for lease, host in leases.items():
+            if lease.host not in workbench.benches:
+                workbench.add(lease, requests=host.requests, pages=host.pages)
+                self._downloader.pace.rest(lease.host, host.next_fetch_at)
+            workbench.benches[lease.host].is_surplus = lease.host in assignment.surplus
+        for name in assignment.surplus:
+            workbench.load(name, ())
+        for name, head in assignment.heads.items():
+            workbench.load(name, head)
+        workbench.best_elsewhere = assignment.best_elsewhere
+        if self._is_narrow:
+            self._window = max(_YOUNG_WINDOW, assignment.lessons // _LESSONS_PER_SLOT)
+
+
+async def _wait(event: asyncio.Event, timeout_s: float) -> None:
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(timeout_s):
+            await event.wait()
+    event.clear()

@@ -1,0 +1,183 @@
+"""Tell the blocks of main text from boilerplate, with a logistic regression over binary features.
+
+Features come in groups, such as "a short block of links before the main box". The summed weight of a group
+is cached, so scoring a block takes a few dictionary look-ups. `benchmarks/blocks.py` fits the weights.
+"""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Generic, TypeVar
+
+from scenthound.core.extract.blocks import NAME_CHARS, Block, Box, Kind
+from scenthound.core.extract.outline import OPENING_CHARS, Outline, link_share
+
+THRESHOLD = -0.1  # log odds. Losing text is worse than keeping boilerplate.
+LENIENT_THRESHOLD = -3.0  # for the heading or label of a kept block, and for a page that puzzles the model
+MIN_MAIN_SHARE = 0.7  # of the main box's prose. A page that would keep less puzzles it.
+MIN_MAIN_CHARS = 200  # a page with less outside links is a listing, a record or a notice, and is kept whole
+
+Group = tuple[object, ...]  # a name, and the values of its features
+Total = TypeVar("Total", float, tuple[str, ...])
+
+_TITLES = (Kind.HEADING, Kind.LABEL)
+_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}")
+_UTILITY = re.compile(
+    r"[:@/[]|^-?(?:[mp][trblxyse]?|[whzd]|gap|col|row|flex|grid|justify|items|align|order|space|rounded|min|max"
+    r"|overflow|container|relative|absolute|group|clearfix)(?:-|$)"
+)
+_TOKEN = re.compile(r"[^\W\d]+|[©|@»›→]")
+_ENDINGS = {**dict.fromkeys('.!?。！？।؟"”“»)', "stop"), ":": "colon", "…": "more", "]": "more"}
+
+
+def main_blocks(outline: Outline) -> list[Block]:
+    """The blocks that are main text."""
+    return choose(outline, Features(outline, _weight_of).total)
+
+
+def choose(outline: Outline, score_at: Callable[[int], float]) -> list[Block]:
+    """Choose the main text, given each block's score. Where the scores make no sense, more is kept."""
+    score_at = cache(score_at)
+    kept = _kept(outline, score_at, THRESHOLD)
+    if outline.share_of_main_prose(kept) < MIN_MAIN_SHARE:  # the markup is unlike any that was trained on
+        kept = _kept(outline, score_at, LENIENT_THRESHOLD)
+    blocks = [outline.blocks[at] for at in kept]
+    own_chars = sum([len(block.text) - block.link_chars for block in blocks])
+    return blocks if own_chars >= MIN_MAIN_CHARS else outline.blocks
+
+
+def _kept(outline: Outline, score_at: Callable[[int], float], main_threshold: float) -> list[int]:
+    """The places of the blocks that score well, the title, all code, and the heading of a kept block.
+
+    Running text between two kept blocks of the main box is kept unscored. A hole in a text does more harm
+    than a stray line, and this is most of a long page.
+    """
+    inside = range(outline.main.start, outline.main.end)
+    first = next((at for at in inside if score_at(at) > main_threshold), inside.stop)
+    last = next((at for at in reversed(inside) if score_at(at) > main_threshold), inside.start)
+    kept, is_kept = [], False
+    for at in reversed(range(len(outline.blocks))):
+        block = outline.blocks[at]
+        if block.kind is Kind.CODE or (first < at < last and outline.is_running(block)):
+            is_kept = True
+        elif is_kept and block.kind in _TITLES:
+            is_kept = score_at(at) > LENIENT_THRESHOLD
+        else:
+            is_kept = score_at(at) > (main_threshold if at in inside else THRESHOLD)
+        if is_kept or at == outline.title_at:
+            kept.append(at)
+    return kept[::-1]
+
+
+class Features(Generic[Total]):
+    """Add up the values of a block's feature groups: their weights to score it, or their names to train."""
+
+    def __init__(self, outline: Outline, value_of: Callable[[Group], Total]) -> None:
+        self._outline: Outline = outline
+        self._value_of: Callable[[Group], Total] = value_of
+        self._inherited: dict[Box, tuple[Total, frozenset[str]]] = {}
+        self._contexts: dict[Box, Total] = dict.fromkeys(outline.frame, value_of(("frame",)))
+        self._first_at = {block.text: at for at, block in reversed(list(enumerate(outline.blocks)))}
+
+    def total(self, at: int) -> Total:
+        outline, value_of = self._outline, self._value_of
+        block, start, end, title_at = (
+            outline.blocks[at],
+            outline.main.start,
+            outline.main.end,
+            outline.title_at,
+        )
+        if at < start:
+            place, distance, tenth = "before", start - at, None
+        elif at < end:
+            place, distance, tenth = "in", end - at, 10 * (at - start) // (end - start)
+        else:
+            place, distance, tenth = "after", at - end + 1, None
+        below = None if title_at is None else max(0, min(at - title_at, 32)).bit_length()
+        text, opening = block.text, block.text[:OPENING_CHARS]
+        ending, repeats = _ENDINGS.get(text[-1]), self._first_at[text] < at
+        total = (
+            self._context(block.box)
+            + value_of(("block", place, outline.kind, block.tag, self._shape(at), ending, repeats))
+            + value_of(("neighbour", "before", place == "in", self._shape(at - 1)))
+            + value_of(("neighbour", "after", place == "in", self._shape(at + 1)))
+            + value_of(("position", place, distance.bit_length(), tenth, below))
+            + value_of(("opening", opening, len(text) > 20 and opening in outline.summary))
+        )
+        names = block.element.attr("class")
+        return total + value_of(("names", _words_in("div", names[:NAME_CHARS]))) if names else total
+
+    def _shape(self, at: int) -> tuple[int, int]:
+        if not 0 <= at < len(self._outline.blocks):
+            return 0, -1
+        block = self._outline.blocks[at]
+        return len(block.text).bit_length(), link_share(block.link_chars, len(block.text))
+
+    def _context(self, box: Box) -> Total:
+        """The value of a box for the blocks directly in it.
+
+        The names of the main box and those around it are left out, since they describe the whole page.
+        """
+        if box not in self._contexts:
+            self._contexts[box] = self._inheritance(box)[0] + self._value_of(
+                ("parent", *self._outline.measure(box))
+            )
+        return self._contexts[box]
+
+    def _inheritance(self, box: Box) -> tuple[Total, frozenset[str]]:
+        """The value of a box and those around it, and their words. A word counts once, however deep."""
+        if box not in self._inherited:
+            if box.parent is None or box.parent in self._outline.frame:
+                above, known = self._value_of(("region", *self._outline.measure(box))), frozenset[str]()
+            else:
+                above, known = self._inheritance(box.parent)
+            words = _words_in(box.tag, box.names)
+            self._inherited[box] = above + self._value_of(("names", words - known)), known | words
+        return self._inherited[box]
+
+
+@lru_cache(maxsize=10_000)
+def _words_in(tag: str, names: str) -> frozenset[str]:
+    """The words that tell an element's role. Utility classes, such as "md:flex", tell only its looks."""
+    telling = " ".join(name for name in names.split() if not _UTILITY.search(name))
+    words = {word.lower() for word in _WORD.findall(telling)}
+    return frozenset(words if tag == "div" else {*words, f"<{tag}>"})
+
+
+def features_of(group: Group) -> Iterator[str]:
+    """The names of a group's features."""
+    match group:
+        case ("opening", str(text), is_in_summary):
+            yield f"in summary {is_in_summary}"
+            yield from {f"word {token}" for token in _TOKEN.findall(text.lower())[:8]}
+        case ("block", place, page, tag, (length, links), ending, repeats):
+            yield from (f"place {place}", f"page {page} {place}", f"page {page} links {links}")
+            yield from (f"length {length}", f"length {length} {place}", f"length {length} links {links}")
+            yield from (f"links {links}", f"links {links} {place}", f"links {links} {place} {page}")
+            yield from (f"tag {tag}", f"tag {tag} {place}", f"tag {tag} links {links}")
+            yield from (f"ending {ending}", f"ending {ending} {place}", f"repeats {repeats}")
+        case ("neighbour", side, is_inside, (length, links)):
+            yield from (f"{side} length {length}", f"{side} links {links} {is_inside}")
+        case ("position", place, distance, tenth, below):
+            yield from (f"distance {distance} {place}", f"tenth {tenth}", f"below title {below} {place}")
+        case ("names", frozenset(words)):
+            yield from (f"name {word}" for word in sorted(words))
+        case (box, size, links, prose, is_aside):
+            yield from (f"{box} size {size}", f"{box} links {links}", f"{box} prose {prose}")
+            yield f"{box} aside {is_aside}"
+        case (name,):
+            yield str(name)
+
+
+@lru_cache(maxsize=20_000)
+def _weight_of(group: Group) -> float:
+    weights = _weights()
+    return sum([weights.get(feature, 0.0) for feature in features_of(group)], 0.0)
+
+
+@cache
+def _weights() -> dict[str, float]:
+    weights: dict[str, float] = json.loads(files(__package__).joinpath("block_weights.json").read_bytes())
+    return weights

@@ -1,0 +1,51 @@
+"""A body's main content as Markdown."""
+
+import re
+
+from scenthound.core import dom
+from scenthound.core.dom import Element, Text, Tree
+from scenthound.core.extract.content import NO_SELECTORS, Selectors
+from scenthound.core.extract.maintext import main_text
+from scenthound.core.extract.metadata import head_of
+from scenthound.core.extract.pages import tree_of
+from scenthound.core.extract.reader import media_of, plain_text_of
+from scenthound.core.extract.rendering import markdown_of
+from scenthound.core.extract.text import tidy
+from scenthound.core.values import Media, Response
+
+_BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
+
+
+def markdown(response: Response, body: bytes, selectors: Selectors = NO_SELECTORS) -> str:
+    """The main content of a page, a document or a text; nothing for other media."""
+    match media_of(response, body):
+        case Media.HTML:
+            return _from_page(response, tree_of(response, body), selectors)
+        case Media.OFFICE | Media.EPUB:
+            from scenthound.core.extract import office
+
+            return _from_page(response, tree, office.WHOLE) if (tree := office.tree_of_file(body)) else ""
+        case Media.TEXT:
+            text = plain_text_of(response, body)
+            is_markdown = "markdown" in response.header("content-type")
+            return "\n".join(text.splitlines()).strip() if is_markdown else _from_text(text)
+        case Media.PDF:
+            from scenthound.core.extract.pdf import read_pdf
+
+            return _from_text(pdf.text) if (pdf := read_pdf(body)) else ""
+        case _:
+            return ""
+
+
+def _from_page(response: Response, tree: Tree, selectors: Selectors) -> str:
+    head = head_of(tree, response.request.url)
+    return markdown_of(main_text(tree, head.summary, selectors), head.base)
+
+
+def _from_text(text: str) -> str:
+    """Paragraphs with their line breaks, and with whatever looks like markup escaped."""
+    page = Element("div")
+    for block in filter(None, map(tidy, _BLANK_LINE.split(text))):
+        nodes = [node for line in block.split("\n") for node in (Element("br"), Text(line))]
+        page.append(Element("p", children=nodes[1:]))
+    return dom.to_markdown(page)

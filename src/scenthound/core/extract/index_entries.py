@@ -1,0 +1,89 @@
+"""Finds the parts of a page's text that stand for other pages: teasers, and lines that are links."""
+
+from scenthound.core.dom import Element, Tree
+from scenthound.core.urls import id_of
+from scenthound.core.values import IndexEntry
+
+MAX_TEASERS = 200
+_MAX_WORDS_BEFORE = 80  # the first entry
+_MAX_LINE_CHARS = 300
+_LIST_LINE_CHARS = 100  # the mean line of a list of links is shorter
+_PROBE_CHARS = 40
+_MAX_ALIKE = 200  # links that begin or end with one word
+_HEADLINES = ":is(h1, h2, h3, h4) a[href], a[href]:has(h2, h3, h4)"
+
+_Links = list[tuple[str, str]]  # each one's text and URL
+
+
+class EntryFinder:
+    """Made while the tree is whole, since a teaser's heading may be cut from the text."""
+
+    def __init__(
+        self, tree: Tree, url: str, references: dict[Element, str], addresses: dict[str, str]
+    ) -> None:
+        self._url, self._references, self._addresses = url, references, addresses
+        headlines = ((link, self._target(link)) for link in tree.select(_HEADLINES)[:MAX_TEASERS])
+        self._teasers = [(_plain(_teaser_of(link).text), target) for link, target in headlines if target]
+
+    def entries(self, text: str) -> tuple[IndexEntry, ...]:
+        """The entries of the page's main text, or none if it does not look like an index page."""
+        lines = text.split("\n")
+        longest = max(lines, key=len)[:_PROBE_CHARS].replace(" ", "")
+        if longest and any(longest in said for said, _ in self._teasers):
+            return tuple(self._by_teasers(lines))
+        return tuple(self._by_links(lines)) if len(text) < _LIST_LINE_CHARS * len(lines) else ()
+
+    def _target(self, link: Element) -> str | None:
+        target = self._addresses.get(self._references.get(link, ""))
+        return None if target == self._url else target
+
+    def _by_teasers(self, lines: list[str]) -> list[IndexEntry]:
+        entries, at = list[IndexEntry](), -1
+        for number, line in enumerate(lines):
+            probe = line[:_PROBE_CHARS].replace(" ", "")
+            near = (
+                range(max(at, 0), min(at + 4, len(self._teasers))) if entries else range(len(self._teasers))
+            )
+            found = next((each for each in near if probe and probe in self._teasers[each][0]), at)
+            if found > at:
+                at = found
+                entries.append(IndexEntry(number, id_of(self._teasers[at][1]), ""))
+        return entries
+
+    def _by_links(self, lines: list[str]) -> list[IndexEntry]:
+        by_edge: dict[str, _Links] = {}  # under their first and their last word
+        for link in self._references:
+            if (target := self._target(link)) and (words := link.text.split()):
+                for word in {words[0], words[-1]}:
+                    by_edge.setdefault(word, []).append((" ".join(words), target))
+        entries, words_before = list[IndexEntry](), 0
+        for number, line in enumerate(lines):
+            if named := len(line) <= _MAX_LINE_CHARS and _named_by(line, by_edge):
+                entries.append(IndexEntry(number, id_of(named[1]), named[0]))
+            elif not entries and (words_before := words_before + line.count(" ") + 1) > _MAX_WORDS_BEFORE:
+                break
+        # An article with a few links among its lines is no list.
+        return entries if 4 * len(entries) >= len(lines) else []
+
+
+def _teaser_of(link: Element) -> Element:
+    """The box that a linked heading opens: its article or list item, or else the nearest with more text."""
+    box, size = link, len(link.text.strip())
+    while box.tag not in ("article", "li") and isinstance(parent := box.parent, Element):
+        if parent.tag in ("main", "body") or (box.tag != "header" and len(box.text.strip()) > 2 * size + 40):
+            break
+        box = parent
+    return box
+
+
+def _plain(text: str) -> str:
+    return "".join(text.split())
+
+
+def _named_by(line: str, by_edge: dict[str, _Links]) -> tuple[str, str] | None:
+    """The longest link that opens or closes a line, unless it is a small part of it."""
+    edges = (line.partition(" ")[0], line.rpartition(" ")[2])
+    near = (link for word in edges for link in by_edge.get(word, ())[:_MAX_ALIKE])
+    fitting = (link for link in near if line.startswith(link[0]) or line.endswith(link[0]))
+    best = max(fitting, key=lambda link: len(link[0]), default=None)
+    return best if best and 3 * len(best[0]) >= len(line) else None

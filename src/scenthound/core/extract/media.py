@@ -1,0 +1,126 @@
+"""What kind of thing a body is. Its first bytes count for more than its Content-Type."""
+
+import re
+import zlib
+
+from scenthound.core import content_encoding, dom
+from scenthound.core.values import Cause, Failure, Media, Response
+
+SNIFFED_BYTES = 4096
+MAX_SITEMAP_BYTES = 50 * 2**20  # as sitemaps.org allows, whatever the limit on other bodies
+
+_GZIP = b"\x1f\x8b"
+_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE | re.ASCII)
+# The binary data bytes of the MIME Sniffing Standard, section 3.
+_BINARY = bytes([*range(0x09), 0x0B, *range(0x0E, 0x1B), *range(0x1C, 0x20)])
+_SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"PK\x03\x04", b"%!PS")
+_FIRST_TAG = re.compile(
+    rb"(?:\s|<\?[^>]*>|<!--.*?-->|<!doctype\s++(?!html)[^>[]*+(?:\[[^]]*+\]\s*)?>)*+"
+    rb"<(?:[\w.-]+:)?(!doctype|[\w-]+)",
+    re.DOTALL,
+)
+_ROOTS = {
+    b"urlset": Media.SITEMAP,
+    b"sitemapindex": Media.SITEMAP,
+    b"rss": Media.FEED,
+    b"feed": Media.FEED,
+}
+_PAGE_OPENERS = {b"!doctype", b"html", b"head", b"body", b"title", b"frameset"}
+_OFFICE_PART = re.compile(
+    rb"\[Content_Types]\.xml|_rels/\.rels|docProps/|application/vnd\.oasis\.opendocument"
+)
+_OFFICE_TYPES = (
+    *("application/msword", "application/vnd.ms-excel", "application/vnd.ms-powerpoint"),
+    *("application/vnd.openxmlformats-officedocument.", "application/vnd.oasis.opendocument."),
+)
+_HTML_TYPES = {"text/html", "application/xhtml+xml"}
+_TEXT_TYPES = {"text/plain", "text/markdown", "text/x-markdown", "text/x-rst"}
+_UNKNOWN_TYPES = {"", "*/*", "unknown/unknown", "application/unknown", "application/octet-stream"}
+
+
+def sniff(body: bytes, content_type: str) -> Media:
+    """Tell what `body` is. It must have lost its content coding."""
+    if body.startswith(_GZIP):
+        return _sniff_packed(body)
+    declared = content_type.partition(";")[0].partition(",")[0].strip().lower()
+    start = _start_of(body, charset_of(content_type) or "")
+    if start.startswith(b"%pdf-") or (declared == "application/pdf" and b"%pdf-" in start):
+        return Media.PDF
+    if media := _sniff_document(body, declared):
+        return media
+    if body.startswith(_SIGNATURES):
+        return Media.OTHER
+    tag = match[1] if (match := _FIRST_TAG.match(start)) else b""
+    if tag in _ROOTS:
+        return _ROOTS[tag]
+    if tag == b"rdf" and b"purl.org/rss/" in start:
+        return Media.FEED
+    if tag in _PAGE_OPENERS:
+        return Media.HTML
+    # Old pages hold a stray control character; one byte in ten of packed data is one.
+    if len(start) - len(start.translate(None, _BINARY)) > max(2, len(start) // 50):
+        return Media.OTHER
+    if declared in _HTML_TYPES:
+        return Media.HTML
+    if declared in _UNKNOWN_TYPES:
+        return Media.HTML if tag and not start.startswith(b"<?xml") else Media.TEXT
+    return Media.TEXT if declared in _TEXT_TYPES else Media.OTHER
+
+
+def _sniff_document(body: bytes, declared: str) -> Media | None:
+    """Know an office file or an e-book by its first bytes, which are all that a download has at first."""
+    is_declared = declared.startswith(_OFFICE_TYPES)
+    if body.startswith(b"PK\x03\x04"):
+        start = body[:SNIFFED_BYTES]
+        if b"application/epub+zip" in start or declared == "application/epub+zip":
+            return Media.EPUB
+        return Media.OFFICE if is_declared or _OFFICE_PART.search(start) else None
+    # Installers and mail are compound files too.
+    is_compound = body.startswith(b"\xd0\xcf\x11\xe0") and (is_declared or declared in _UNKNOWN_TYPES)
+    return Media.OFFICE if is_compound or body.startswith(b"{\\rtf") else None
+
+
+def max_bytes_for(media: Media, max_bytes: int) -> int:
+    return max(max_bytes, MAX_SITEMAP_BYTES) if media is Media.SITEMAP else max_bytes
+
+
+def body_of(response: Response, max_bytes: int) -> bytes | Failure:
+    """The body without its content encoding, within the limit for its kind."""
+    encoding = response.header("content-encoding")
+    body = content_encoding.decode(response.body, encoding, max_bytes)
+    if isinstance(body, Failure) and body.cause is Cause.TOO_LARGE:
+        media = sniff(content_encoding.peek(response.body, encoding), response.header("content-type"))
+        if (allowed := max_bytes_for(media, max_bytes)) > max_bytes:
+            return content_encoding.decode(response.body, encoding, allowed)
+    return body
+
+
+def charset_of(content_type: str) -> str | None:
+    return match[1] if (match := _CHARSET.search(content_type)) else None
+
+
+def unpacked(body: bytes, max_bytes: int) -> bytes:
+    """The first `max_bytes` of a body that may be a gzip file; nothing if that is corrupt."""
+    if not body.startswith(_GZIP):
+        return body[:max_bytes]
+    try:
+        return zlib.decompressobj(wbits=31).decompress(body, max_bytes)
+    except zlib.error:
+        return b""
+
+
+def _sniff_packed(body: bytes) -> Media:
+    """Of gzip files, only sitemaps and feeds are read."""
+    start = unpacked(body, SNIFFED_BYTES)
+    if start.startswith(_GZIP):
+        return Media.OTHER
+    if _start_of(start).startswith((b"http://", b"https://")):
+        return Media.SITEMAP
+    media = sniff(start, "")
+    return media if media in (Media.SITEMAP, Media.FEED) else Media.OTHER
+
+
+def _start_of(body: bytes, charset: str = "") -> bytes:
+    """The first bytes in lower case, in an encoding that agrees with ASCII."""
+    label = charset if charset.lower().startswith("utf-16") else "utf-8"  # all others agree with it already
+    return dom.decode(body[:SNIFFED_BYTES], label).encode("ascii", "replace").lstrip().lower()

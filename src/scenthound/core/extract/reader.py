@@ -1,0 +1,102 @@
+"""One way in for every kind of body. The libraries for files load when one is first met."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from scenthound.core import dom
+from scenthound.core.dom import Tree
+from scenthound.core.extract import challenges
+from scenthound.core.extract.content import NO_SELECTORS, Selectors
+from scenthound.core.extract.directives import directives_of
+from scenthound.core.extract.language import language_of
+from scenthound.core.extract.links import Wanted, resolve_all, written_links
+from scenthound.core.extract.media import charset_of, sniff
+from scenthound.core.extract.metadata import canonical_in_header
+from scenthound.core.extract.pages import read_page, tree_of
+from scenthound.core.extract.text import first_line, tidy
+from scenthound.core.extract.verdicts import verdict_on
+from scenthound.core.values import Document, Link, Media, Response, Verdict
+
+
+def read(
+    response: Response,
+    body: bytes,
+    *,
+    wanted: Wanted,
+    describe: bool = True,
+    is_listing: bool = False,
+    inspect: Callable[[Tree], None] | None = None,
+    selectors: Selectors = NO_SELECTORS,
+) -> Document:
+    """Read an answer whose `body` has lost its content coding.
+
+    Only the targets that are `wanted` become links, with anchor and context if `describe` is set.
+    `is_listing` says that the address was announced as a sitemap or a feed. `inspect` is shown an
+    HTML page's tree before anything is cut from it, and must neither change nor keep it.
+    """
+    media = media_of(response, body)
+    if media is Media.HTML:
+        tree = tree_of(response, body)
+        if inspect:
+            inspect(tree)
+        vendor = challenges.vendor_in_markup(tree)
+        return challenges.marked(
+            read_page(response, tree, wanted=wanted, describe=describe, selectors=selectors), vendor
+        )
+    if media in (Media.OFFICE, Media.EPUB):
+        from scenthound.core.extract import office
+
+        if (converted := office.tree_of_file(body)) is None:
+            return Document(Media.OTHER)
+        page = read_page(response, converted, wanted=wanted, describe=describe, selectors=office.WHOLE)
+        return replace(page, media=media, title=page.title or first_line(page.text))
+
+    document, links = _read_file(
+        response, body, Media.SITEMAP if is_listing and media is Media.TEXT else media
+    )
+    directives = directives_of(response)
+    targets = () if directives.nofollow else tuple(url for url in links if url != response.request.url)
+    chosen = (links[url] for url in targets if wanted(url))
+    return replace(
+        document,
+        canonical=canonical_in_header(response),
+        verdict=document.verdict or (Verdict.NOINDEX if directives.noindex else None),
+        targets=targets,
+        links=tuple(link if describe else link._replace(anchor="", context="") for link in chosen),
+    )
+
+
+def media_of(response: Response, body: bytes) -> Media:
+    return Media.HTML if response.rendered is not None else sniff(body, response.header("content-type"))
+
+
+def plain_text_of(response: Response, body: bytes) -> str:
+    return dom.decode(body, charset_of(response.header("content-type")))
+
+
+def _read_file(response: Response, body: bytes, media: Media) -> tuple[Document, dict[str, Link]]:
+    url = response.request.url
+    if media in (Media.SITEMAP, Media.FEED):
+        from scenthound.core.extract.listings import entries_of, is_cut
+
+        entries = entries_of(body, url)
+        return Document(media, is_cut=is_cut(body, len(entries))), entries
+    if media is Media.TEXT:
+        document = _document_of(response, media, plain_text_of(response, body))
+        verdict = verdict_on(document.title, "", document.text)
+        return replace(document, verdict=verdict), written_links(document.text)
+    if media is Media.PDF:
+        from scenthound.core.extract.pdf import read_pdf
+
+        if pdf := read_pdf(body):
+            document = _document_of(response, media, pdf.text)
+            annotated = {target: Link(target) for target in resolve_all(pdf.references, url).values()}
+            links = annotated | written_links(document.text)
+            return replace(document, title=pdf.title or document.title, published=pdf.created), links
+    return Document(Media.OTHER), {}
+
+
+def _document_of(response: Response, media: Media, raw_text: str) -> Document:
+    text = tidy(raw_text)
+    language = language_of(text, response.header("content-language"))
+    return Document(media, title=first_line(text), text=text, language=language)

@@ -1,0 +1,59 @@
+"""Signs that a page's scripts bring content which its markup lacks."""
+
+import re
+
+from scenthound.core.dom import Element, Tree
+
+SHELL_CHARS = 200  # a shell may show a heading, a slogan and a spinner
+
+_HEADING_CHARS = 60
+_MOUNT_POINT = (
+    "#app, #root, #__next, #__nuxt, #___gatsby, #svelte, #react-root, #application, app-root,"
+    " [ng-app], [ng-view], [data-reactroot], main, #main, #content"
+)
+_WAITING = re.compile(
+    r"^(?:loading|please wait|wird geladen|chargement|cargando|загрузка|加载中|読み込み中)[\w ]{0,20}[.…]*$"
+    r"|(?:enable|requires?|needs?|without|turn on|aktivieren sie|activer|activa|включите) javascript"
+    r"|javascript (?:is |must be )?(?:required|disabled|enabled)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_FETCHING = re.compile(r"\bfetch\(|XMLHttpRequest|\$\.(?:ajax|get|getJSON)\(|\baxios\b")
+_WRITING = re.compile(r"\.innerHTML\b|\.appendChild\(|\.insertAdjacentHTML\(|document\.write\(")
+_MORE = re.compile(
+    r"(?:load|show|view|see) (?:\d+ )?(?:more|older)(?: \w+)?|more (?:results|posts|items|stories)"
+    r"|mehr (?:laden|anzeigen)|(?:voir|afficher|charger) plus|(?:cargar|ver|mostrar) más|carregar mais"
+    r"|carica altri|meer laden|(?:показать|загрузить) ещ[её]|加载更多|もっと見る|더 ?보기",
+    re.IGNORECASE,
+)
+_ENDLESS = "[class*=infinite-scroll], [data-infinite-scroll], [hx-trigger*=revealed], div#sentinel:empty"
+
+
+def is_shell(content: Element, scripting: list[Element], text: str, *, has_links: bool) -> bool:
+    """Whether a page is an empty frame for scripts to fill, given its script and noscript elements."""
+    if len(text) > SHELL_CHARS or not (scripts := list(filter(_is_runnable, scripting))):
+        return False
+    if _WAITING.search(text) or any(_is_empty(mount) for mount in content.select(_MOUNT_POINT)[:10]):
+        return True
+    code = "\n".join(script.text for script in scripts)
+    may_write = _WRITING.search(code) or any(script.attr("src") for script in scripts)
+    may_fill = _FETCHING.search(code) or (may_write and len(text) <= _HEADING_CHARS)
+    if may_fill and any(map(_is_empty, content.select("div[id], ul[id], tbody[id], section[id]")[:50])):
+        return True
+    notices = (element.text for element in scripting if element.tag == "noscript")
+    return not has_links and (not text or any(map(_WAITING.search, notices)))
+
+
+def _is_runnable(element: Element) -> bool:
+    return element.tag == "script" and "json" not in (element.attr("type") or "")
+
+
+def _is_empty(element: Element) -> bool:
+    return next(element.stripped_strings, None) is None and element.select_one("a, img, input") is None
+
+
+def wants_browser(tree: Tree) -> bool:
+    """Whether an untouched page has a "load more" control or an endless list that only scripts work."""
+    controls = tree.select('button, [role=button], a[href="#"], a[href^="javascript:"], a[onclick]')
+    labels = (" ".join(control.text.split()).strip(" .…+›»↓") for control in controls)
+    has_more = any(map(_MORE.fullmatch, labels)) or tree.select_one(_ENDLESS) is not None
+    return has_more and any(map(_is_runnable, tree.iter_elements("script")))

@@ -1,0 +1,206 @@
+"""What is learned about one subject from the pages of one language.
+
+A page's *score* adds up the prominence of the subject's words, the cosine of the two embeddings, and
+the query's priors. Its *reward*, which the crawl order pursues, is a gentle sigmoid of how far that
+score passes a bar. The bar follows the crawl's best pages, so there is a slope to climb both far from
+the subject and close to it. Rewards never rest on learned words, so the subject cannot drift far.
+
+Its *relevance* comes from the words and the direction that rewarded pages share and the others lack
+(Rocchio's method). The constants were fitted on the topics of `benchmarks/topics` that are not held out.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from scenthound.core.focus.features import Pages, weighted_sum
+from scenthound.core.focus.labels import Labelled
+from scenthound.core.focus.linear import Linear, sigmoid, strongest
+from scenthound.core.focus.query import Query
+from scenthound.core.focus.terms import DIMENSIONS, Floats, inner, unit
+
+MAX_LEARNED_TERMS = 30_000
+_ENOUGH_PAGES = 3  # so many wanted pages are trusted about as much as the user's words
+
+# The score
+_KEYWORD_GAIN, _KEYWORD_BIAS = 7.7, -4.4
+_BREADTH_POWER = 0.4  # the more keywords a subject has, the more of them a page needs
+_KEYWORD_BOOST, _MEANING_GAIN = 1.1, 17.0  # where there are embeddings
+# The reward
+_LEAST_BAR, _BAR_SHARE = 3.0, 0.58  # the share is of the best pages' mean score
+_BEST_SHARE, _LEAST_BEST = 0.1, 3  # which pages are the best
+_WIDTH = 2.6  # of the sigmoid, in units of the score
+_LEAST_REWARD = 0.05  # a lower one is 0
+# Log odds by the words of examples. A typical wanted page is scaled to `_EXAMPLE_COSINE`.
+_EXAMPLE_GAIN, _EXAMPLE_BIAS, _EXAMPLE_COSINE = 50.0, -4.5, 0.25
+_EXAMPLE_TERMS = 30
+_EXAMPLE_SHARE = 0.6  # of the subject, that very many examples would take from the user's words
+# How far learning moves the vectors that links are compared with
+_LINK_TERMS_PULL, _LINK_DIRECTION_PULL = 1.5, 1.2
+# Relevance
+_PULL, _DIRECTION_SHARE, _SCORE_SHARE = 1.4, 1 / 3, 0.23
+_UNRELATED_PAGES = 9  # imagined among the unwanted ones, for a crawl in which nearly all pages are wanted
+_SPAN = 6.0  # in log odds, from the usual unwanted page to the usual wanted one
+
+
+@dataclass(frozen=True)
+class Judge:
+    given: Floats  # the term vector of what the user said and showed
+    learned: Linear  # that and the embedding, moved towards the rewarded pages
+    reward: Linear  # in log odds, as is the next
+    relevance: Linear
+
+    @classmethod
+    def untrained(cls, query: Query) -> "Judge":
+        rule = _rule(query, query.embedding, _LEAST_BAR)
+        return cls(query.terms, Linear(terms=query.terms, direction=query.embedding), rule, rule)
+
+    @classmethod
+    def trained(cls, query: Query, pages: Pages, examples: Labelled, shifts: Floats | float = 0.0) -> "Judge":
+        """`shifts` are the labels' corrections to the pages' rewards."""
+        priors = query.priors(pages)
+        given, reward = _with_examples(
+            query, _fitted_rule(query, pages, priors, shifts), pages, priors, examples
+        )
+        odds = reward(pages, priors)
+        rewards = (rewards_of(odds) + shifts).clip(0, 1)
+        stated = Linear(terms=given, direction=query.embedding)
+        if not rewards.any() and not examples.is_wanted.any():
+            return cls(given, stated, reward, reward)
+        learned = _Contrast(pages, rewards, 1 - rewards, examples).moved(
+            stated, _LINK_TERMS_PULL, _LINK_DIRECTION_PULL
+        )
+        clear = (_sharpened(odds) + shifts).clip(0, 1) if query.has_meaning else rewards
+        if clear.sum() <= (0 if query.has_meaning else _ENOUGH_PAGES):
+            return cls(given, learned, reward, reward)
+        contrast = _Contrast(pages, clear, (1 - clear) ** 1.7, examples, _UNRELATED_PAGES)
+        relevance = contrast.classifier(contrast.moved(stated, _PULL, _PULL))
+        return cls(given, learned, reward, relevance.plus(reward.times(_SCORE_SHARE)))
+
+
+def rewards_of(odds: Floats) -> Floats:
+    rewards = sigmoid(odds)
+    return np.where(rewards < _LEAST_REWARD, 0, rewards)
+
+
+def _sharpened(odds: Floats) -> Floats:
+    """Return the pages' shares in the wanted class. Many faint rewards would drown a few clear ones."""
+    return ((sigmoid(1.6 * odds - 0.6) - 0.16) / 0.84).clip(min=0)
+
+
+def _rule(query: Query, direction: Floats, bar: float) -> Linear:
+    """Return the reward's log odds. Without embeddings the keywords decide alone, and sharply."""
+    keywords = query.terms * (_KEYWORD_GAIN / _breadth(query.terms) ** _BREADTH_POWER)
+    if not query.has_meaning:
+        return Linear(keywords, bias=_KEYWORD_BIAS)
+    score = Linear(
+        _KEYWORD_BOOST * keywords, direction=_MEANING_GAIN * direction, prior=1, bias=_KEYWORD_BIAS
+    )
+    return score.plus(Linear(bias=-bar)).times(1 / _WIDTH)
+
+
+def _fitted_rule(query: Query, pages: Pages, priors: Floats, shifts: Floats | float) -> Linear:
+    """Set the bar, move the embedding once towards the pages that pass it, and set the bar again."""
+    if not query.has_meaning or not pages.size:
+        return _rule(query, query.embedding, _LEAST_BAR)
+
+    def barred(direction: Floats) -> tuple[Linear, Floats]:
+        rule = _rule(query, direction, 0)
+        odds = rule(pages, priors)
+        best = np.sort(odds)[-max(_LEAST_BEST, int(_BEST_SHARE * pages.size)) :]
+        bar = max(_LEAST_BAR / _WIDTH, _BAR_SHARE * float(best.mean()))
+        return rule.plus(Linear(bias=-bar)), odds - bar
+
+    rewards = (sigmoid(barred(query.embedding)[1]) + shifts).clip(1e-9, 1)
+    shares = rewards / rewards.sum() - (1 - rewards) / (pages.size - rewards.sum() + 1)
+    pull = _trust(rewards.sum()) * unit(weighted_sum(pages.embeddings, shares))
+    return barred(_moved(query.embedding, pull))[0]
+
+
+class _Contrast:
+    """The mean wanted page and the mean unwanted one. A page may count in part for each."""
+
+    def __init__(
+        self, pages: Pages, wanted: Floats, unwanted: Floats, examples: Labelled, unrelated: int = 1
+    ) -> None:
+        self._good = float(wanted.sum() + examples.is_wanted.sum())
+        self._rest = pages.size + examples.pages.size - self._good
+        bad = unwanted.sum() + (1 - examples.is_wanted).sum() + unrelated
+        self._wanted, self._unwanted = (
+            _total(pages, own / count).plus(_total(examples.pages, shown / count))
+            for own, shown, count in (
+                (wanted, examples.is_wanted, self._good),
+                (unwanted, 1 - examples.is_wanted, bad),
+            )
+        )
+
+    def moved(self, stated: Linear, terms_pull: float, direction_pull: float) -> Linear:
+        gap, trust = self._wanted.plus(self._unwanted.times(-1)), _trust(self._good)
+        terms = unit(strongest(stated.terms + terms_pull * trust * unit(gap.terms), MAX_LEARNED_TERMS))
+        return Linear(
+            terms=terms, direction=_moved(stated.direction, direction_pull * trust * unit(gap.direction))
+        )
+
+    def classifier(self, moved: Linear) -> Linear:
+        """Return log odds. The cut is halfway between the two means, and higher where the subject is rare."""
+        cut = max(0.5, 0.23 + 0.18 * math.log((self._rest + 1) / (self._good + 1)))
+        share = _DIRECTION_SHARE if len(self._wanted.direction) else 0
+        gain, bias = _calibration(moved.terms, self._wanted.terms, self._unwanted.terms, 0.006)
+        place = Linear(terms=gain * moved.terms, bias=bias).times(1 - share)
+        if share:
+            gain, bias = _calibration(
+                moved.direction, self._wanted.direction, self._unwanted.direction, 0.012
+            )
+            place = place.plus(Linear(direction=gain * moved.direction, bias=bias).times(share))
+        return place.plus(Linear(bias=-cut)).times(_SPAN)
+
+
+def _calibration(weights: Floats, wanted: Floats, unwanted: Floats, least_gap: float) -> tuple[float, float]:
+    """Return the gain and the bias that take the unwanted mean to 0 and the wanted one to 1."""
+    high, low = inner(weights, wanted), inner(weights, unwanted)
+    gain = 1 / max(high - low, least_gap)
+    return gain, -gain * low
+
+
+def _total(pages: Pages, shares: Floats) -> Linear:
+    if not pages.size:
+        return Linear()
+    return Linear(terms=pages.terms.total(shares), direction=weighted_sum(pages.embeddings, shares))
+
+
+def _moved(direction: Floats, pull: Floats) -> Floats:
+    return unit(Linear(direction=direction).plus(Linear(direction=pull)).direction)
+
+
+def _trust(pages: float) -> float:
+    return float(pages / (pages + _ENOUGH_PAGES))
+
+
+def _breadth(terms: Floats) -> float:
+    """Return the sum of the strongest weights that make up a length of 1, which leaves out a vocabulary's."""
+    weights = -np.sort(-terms[terms > 0])
+    return float(weights[np.cumsum(weights**2) - weights**2 < 0.999].sum()) or 1.0
+
+
+def _with_examples(
+    query: Query, rule: Linear, pages: Pages, priors: Floats, examples: Labelled
+) -> tuple[Floats, Linear]:
+    """Add the words that set the wanted examples apart from the crawl, to the terms and to the rule."""
+    given, mixed, shown = query.terms, rule, examples.pages.terms
+    if not (count := examples.is_wanted.sum()):
+        return given, rule
+    share = _EXAMPLE_SHARE * _trust(count) if (query.terms > 0).any() else 1.0
+    typical = shown.total(examples.is_wanted) / count
+    support = np.bincount(shown.terms, examples.is_wanted[shown.rows], DIMENSIONS) / count
+    kept = np.where(query.terms > 0, 1 - share, 1)  # an unwanted word stays as unwanted
+    stated = rule.times(1 - share)._replace(keywords=kept * rule.keywords)
+    for _ in range(2):
+        rest, rest_shown = 1 - sigmoid(mixed(pages, priors)), 1 - examples.is_wanted
+        usual = (pages.terms.total(rest) + shown.total(rest_shown)) / (rest.sum() + rest_shown.sum() + 1)
+        telling = unit(strongest((typical - 2 * usual).clip(min=0) * support, _EXAMPLE_TERMS))
+        cosine = inner(telling, typical) * (count + 1) / (count + 2)  # other wanted pages have less
+        telling *= share * _EXAMPLE_COSINE / (cosine or 1)
+        given = kept * query.terms + telling
+        mixed = stated.plus(Linear(terms=_EXAMPLE_GAIN * telling, bias=share * _EXAMPLE_BIAS))
+    return given, mixed

@@ -1,0 +1,221 @@
+"""The page model: how relevant a page is, and what a link says about its target.
+
+A page is read with the stemmer of its own language, and judged by what was learned from pages of that
+language. The model's bytes hold all that a worker needs, the topic and its vocabulary included.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from scenthound.core.focus import features
+from scenthound.core.focus.addresses import name_of, path_words
+from scenthound.core.focus.ensemble import Ensemble, Opinions, StoredEnsemble
+from scenthound.core.focus.features import Pages, cosines, language_in
+from scenthound.core.focus.labels import MAX_LABELS
+from scenthound.core.focus.languages import UNKNOWN, hinted_language
+from scenthound.core.focus.query import Query
+from scenthound.core.focus.subjects import Subject
+from scenthound.core.focus.terms import DIMENSIONS, Floats, Terms, spellings
+from scenthound.core.focus.topic import Topic
+from scenthound.core.urls import host_of
+from scenthound.core.values import Document, Link
+from scenthound.core.visits import Ending, Evidence, Lead, Rule, skipped
+from scenthound.settings import Settings
+
+ON_TOPIC = 0.5  # the least relevance of an on-topic page
+RELATED = 0.25  # the least reward of a page that has anything to do with the topic
+MAX_TRAINED_LANGUAGES = 8  # the others are judged by the topic's own words
+MAX_JUDGES = 24  # languages times subjects. Each takes about 6 MB.
+_CACHED_LANGUAGES = 6
+_LEAST_PAGES = 5  # of a language, before it is worth training for
+_LANGUAGE_PROMISE = 0.3
+
+
+class Judgement(NamedTuple):
+    terms: bytes  # the page's packed features
+    reward: float
+    relevance: float
+
+
+class PageModel:
+    def __init__(self, topic: Topic, trained: Mapping[str, StoredEnsemble] | None = None) -> None:
+        self.topic, self._stored = topic, dict(trained or {})
+        self.wants_everything = not topic.wanted and not self._stored
+        self._trained: dict[str, Ensemble] = {}
+        self._untrained = lru_cache(_CACHED_LANGUAGES)(lambda each: Ensemble.untrained(self._queries(each)))
+
+    @classmethod
+    def of(cls, settings: Settings, examples: Sequence[bytes] = ()) -> "PageModel":
+        """The model before any page is seen, and without the settings' vocabulary, which is a file."""
+        return cls(Topic.of(settings)).trained([], dict.fromkeys(examples, True))
+
+    @cached_property
+    def subjects(self) -> list[Subject]:
+        return self.topic.subjects()
+
+    def trained(self, pages: Iterable[bytes], labels: Mapping[bytes, bool]) -> "PageModel":
+        """Learn from the features of crawled pages, and of pages that the user labelled."""
+        if not self.topic.wanted and not any(labels.values()):
+            return PageModel(self.topic)
+        crawled, labelled = self._by_language(pages), self._by_language(labels)
+        sizes = {language: len(each) for language, each in crawled.items() if len(each) >= _LEAST_PAGES}
+        languages = dict.fromkeys([*labelled, *sorted(sizes, key=lambda language: -sizes[language])])
+        stored = {}
+        for language in list(languages)[: min(MAX_TRAINED_LANGUAGES, MAX_JUDGES // len(self.subjects))]:
+            shown = {page: labels[page] for page in labelled[language][-MAX_LABELS:]}
+            ensemble = Ensemble.trained(self._queries(language), Pages.unpack(crawled[language]), shown)
+            stored[language] = ensemble.stored()
+        return PageModel(self.topic, stored)
+
+    def _by_language(self, pages: Iterable[bytes]) -> dict[str, list[bytes]]:
+        groups = defaultdict(list)
+        for page in pages:
+            if self.topic.admits(language := language_in(page)):
+                groups[language].append(page)
+        return groups
+
+    def _queries(self, language: str) -> list[Query]:
+        return [Query(self.topic, subject, language) for subject in self.subjects]
+
+    def _ensemble(self, language: str) -> Ensemble:
+        if language in self._stored and language not in self._trained:
+            self._trained[language] = Ensemble.of_stored(self._queries(language), self._stored[language])
+        return self._trained.get(language) or self._untrained(language)
+
+    def terms(self, language: str = UNKNOWN) -> Terms:
+        return self.topic.terms(language)
+
+    def pack(self, url: str, title: str, text: str, language: str) -> bytes:
+        """Return a page's features, as they are stored."""
+        terms = self.terms(language)
+        packed = terms.pack(text, title, terms.with_acronyms(path_words(url)))
+        if not self.topic.stores_features:
+            return packed
+        encoder = self.topic.encoder(terms.language)
+        return features.pack(packed, url, len(text), encoder.page(title, text) if encoder else np.zeros(0))
+
+    def judge(self, url: str, document: Document) -> Judgement:
+        packed = self.pack(url, document.title, document.text, document.language)
+        if self.wants_everything:
+            worth = float(self.topic.admits(language_in(packed)))
+            return Judgement(packed, worth, worth)
+        rewards, relevances = self._opinions([packed])
+        return Judgement(packed, float(rewards[0]), float(relevances[0]))
+
+    def rewards(self, pages: Sequence[bytes]) -> Floats:
+        return self._opinions(pages).rewards
+
+    def relevances(self, pages: Sequence[bytes]) -> Floats:
+        return self._opinions(pages).relevances
+
+    def _opinions(self, pages: Sequence[bytes]) -> Opinions:
+        """A page in an unwanted language gets 0."""
+        values, places = np.zeros((2, len(pages))), defaultdict(list)
+        for at, page in enumerate(pages):
+            places[language_in(page)].append(at)
+        for language in filter(self.topic.admits, places):
+            own = [pages[at] for at in places[language]]
+            said = 1.0 if self.wants_everything else self._ensemble(language).opinions(Pages.unpack(own))
+            values[:, places[language]] = said
+        return Opinions(values[0], values[1].round(2))
+
+    def subjects_of(self, page: bytes) -> list[str]:
+        """Name the subjects that an on-topic page is about, the closest first. There is at least one."""
+        if not self.topic.wanted:
+            return []
+        fits = self._ensemble(language_in(page)).by_subject(Pages.unpack([page])).relevances[:, 0]
+        ranked = np.argsort(-fits, kind="stable")
+        return [self.subjects[at].name for at in ranked if fits[at] >= ON_TOPIC or at == ranked[0]]
+
+    def evidence(
+        self, links: Sequence[Link], reward: float, terms: Terms, source: str = ""
+    ) -> list[Evidence]:
+        """Return what each link says of its target. The page at `source` has this reward and these terms."""
+        matches, shares = np.zeros((len(links), 7)), [0.0] * len(links)
+        if links and not self.wants_everything:
+            matches, host = self._matches(links, terms), source and host_of(source)
+            is_internal = [host_of(link.url) == host for link in links]
+            shares = (np.array(is_internal) / max(sum(is_internal), 1)).tolist()
+        return [
+            Evidence._make((1, reward, *match[:4], reward, self._promise(link), *match[4:], share))
+            for link, match, share in zip(links, matches.tolist(), shares, strict=True)
+        ]
+
+    def _matches(self, links: Sequence[Link], terms: Terms) -> Floats:
+        """Return a row for each link, with the fields of `Evidence` that compare it with the subjects."""
+        urls, ensemble = [link.url for link in links], self._ensemble(terms.language)
+        paths = (terms.with_acronyms(path_words(url)) for url in urls)
+        pairs = ((f"{link.anchor} {path}", link.context) for link, path in zip(links, paths, strict=True))
+        vectors = terms.vectors([text for pair in pairs for text in pair])
+        encoder = self.topic.encoder(terms.language)
+        names = (
+            encoder.names([name_of(*link[:2]) for link in links]) if encoder else np.zeros((len(links), 0))
+        )
+        by_subject = [
+            np.column_stack(
+                [
+                    vectors.dot(judge.learned.terms).reshape(-1, 2),
+                    vectors.dot(judge.given).reshape(-1, 2),
+                    cosines(names, judge.learned.direction),
+                    query.sections(urls),
+                    [query.names_site(url) for url in urls],
+                ]
+            )
+            for judge, query in zip(ensemble.judges, ensemble.queries, strict=True)
+        ]
+        best: Floats = np.maximum.reduce(by_subject)
+        return best
+
+    def refusal(self, link: Link, language: str, parent: Lead) -> Ending | None:
+        """A page in an unwanted language leads on only if it is a seed, or by a link to a wanted one."""
+        if self.topic.admits(language) or not parent.depth or self._promise(link) > 0:
+            return None
+        return skipped(Rule.SCOPE, f"only pages in another language ({language}) link to it (--language)")
+
+    def _promise(self, link: Link) -> float:
+        if not self.topic.languages or not (language := hinted_language(link)):
+            return 0.0
+        return _LANGUAGE_PROMISE if self.topic.admits(language) else -2 * _LANGUAGE_PROMISE
+
+    def word_weights(self, texts: Iterable[str], terms: Terms) -> dict[str, float]:
+        """The weight for or against the topic of each word in these texts, under its commonest spelling."""
+        counts = Counter(word for text in texts for word in spellings(text))
+        spelled = {terms[word.encode()]: word for word, _ in reversed(counts.most_common())}
+        weights = self._ensemble(terms.language).emphasis()
+        longest = float(abs(weights).max()) or 1.0
+        return {
+            _shown(word, term, terms): float(weights[term]) / longest
+            for term, word in spelled.items()
+            if term < DIMENSIONS and weights[term]
+        }
+
+    def telling_words(self, text: str, terms: Terms) -> list[str]:
+        """The words of a text that speak for the topic, the strongest first."""
+        counts = Counter(terms.of(text))
+        gains = {
+            word: weight * (1 + math.log(counts[terms.of(word)[0]]))
+            for word, weight in self.word_weights([text], terms).items()
+        }
+        return sorted((word for word, gain in gains.items() if gain > 0.05), key=lambda word: -gains[word])
+
+    def to_bytes(self) -> bytes:
+        return msgspec.msgpack.encode((self.topic, self._stored))
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "PageModel":
+        """What an earlier version learned is dropped. It is learned again from the stored pages."""
+        topic, stored = msgspec.msgpack.decode(data, type=tuple[Topic, msgspec.Raw])
+        return cls(
+            topic, msgspec.msgpack.decode(stored, type=dict[str, StoredEnsemble]) if topic.version else {}
+        )
+
+
+def _shown(word: str, term: int, terms: Terms) -> str:
+    """In lower case, unless that is another term."""
+    return word.lower() if terms[word.lower().encode()] == term else word

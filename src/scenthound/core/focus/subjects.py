@@ -1,0 +1,97 @@
+"""Splitting a topic into subjects. A page is on topic when it is about any one of them.
+
+A semicolon always separates subjects. A plain list of noun phrases, such as "birds, nests and eggs",
+is split into its items, so that one more item never loses a page that the others found. A sentence is
+not split, because its parts qualify one another.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from scenthound.core.focus import word_table
+from scenthound.core.focus.stopwords import stop_words
+from scenthound.core.focus.terms import words
+
+SEPARATOR = "; "
+MAX_SUBJECTS = 12
+_MAX_ITEM_WORDS = 3
+_RELATED = 0.25  # the cosine from which two phrases belong to one subject
+_COMMA = re.compile(r"\s*[,，、]\s*(?:(?:and|or)\s+)?", re.IGNORECASE)
+_CONJUNCTION = re.compile(r"\s+(?:and|or|&)\s+", re.IGNORECASE)
+_ARTICLE = re.compile(r"^(?:the|an?)\s+", re.IGNORECASE)
+
+
+class Subject(NamedTuple):
+    description: str
+    keywords: Mapping[str, float]
+
+    @property
+    def wanted(self) -> list[str]:
+        """The description, and the keywords with a positive weight."""
+        keywords = (keyword for keyword, weight in self.keywords.items() if weight > 0)
+        return list(filter(None, (self.description, *keywords)))
+
+    @property
+    def name(self) -> str:
+        return self.description or ", ".join(self.wanted[:3])
+
+
+def statements_of(description: str) -> list[str]:
+    return list(dict.fromkeys(part.strip() for part in description.split(";") if part.strip()))
+
+
+def subjects_of(description: str, keywords: Mapping[str, float], language: str) -> list[Subject]:
+    """Each wanted keyword joins the statement that is closest in meaning. Unwanted ones join all."""
+    statements = statements_of(description) or [""]
+    wanted = [keyword for keyword, weight in keywords.items() if weight > 0]
+    homes = dict(zip(wanted, _closest(wanted, statements), strict=True))
+    subjects: list[Subject] = []
+    for at, statement in enumerate(statements):
+        whole = Subject(
+            statement, {key: weight for key, weight in keywords.items() if homes.get(key, at) == at}
+        )
+        parts = _parts(whole, language)
+        fits = len(subjects) + len(parts) + len(statements) - at - 1 <= MAX_SUBJECTS
+        subjects += parts if fits else [whole]
+    return subjects
+
+
+def _parts(whole: Subject, language: str) -> list[Subject]:
+    """Keywords describe a list as a whole, so then only the items unrelated to them are split off."""
+    items = _items(whole.description, language)
+    unwanted = {keyword: weight for keyword, weight in whole.keywords.items() if weight < 0}
+    if len(items) == 1:
+        return [whole]
+    if not (described := " ".join(Subject("", whole.keywords).wanted)):
+        return [Subject(item, unwanted) for item in items]
+    apart = [item for item in items if language == word_table.LANGUAGE and not _are_related(item, described)]
+    rest = ", ".join(item for item in items if item not in apart) if apart else whole.description
+    return [Subject(rest, whole.keywords), *(Subject(item, unwanted) for item in apart)]
+
+
+def _items(statement: str, language: str) -> list[str]:
+    listed = list(filter(None, _COMMA.split(statement.rstrip("."))))
+    if len(listed) > 1:
+        listed[-1:] = _CONJUNCTION.split(listed[-1])
+    elif len(listed := _CONJUNCTION.split(statement)) > 1 and _are_related(*listed[:2]):
+        return [statement]  # as in "black and white photography"
+    items = [_ARTICLE.sub("", item) for item in listed]
+    function_words = stop_words(language)
+    is_list = ":" not in statement and all(
+        0 < len(found) <= _MAX_ITEM_WORDS and function_words.isdisjoint(found) for found in map(words, items)
+    )
+    return list(dict.fromkeys(items)) if is_list and items else [statement]
+
+
+def _are_related(one: str, other: str) -> bool:
+    first, second = word_table.load().embed([one, other])
+    return bool(first @ second >= _RELATED)
+
+
+def _closest(keywords: Sequence[str], statements: Sequence[str]) -> list[int]:
+    if len(statements) == 1:
+        return [0] * len(keywords)
+    table = word_table.load()
+    closest: list[int] = (table.embed(keywords) @ table.embed(statements).T).argmax(axis=1).tolist()
+    return closest

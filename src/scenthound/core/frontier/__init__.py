@@ -1,0 +1,1 @@
+"""Which URLs may be requested, in what order and when."""

@@ -1,0 +1,238 @@
+"""Who may fetch from which host.
+
+A host has at most one owner, and each change of owner raises its epoch, by which a commit tells a
+present owner from one that was thought dead. All of a worker's leases end together, when it has not
+been heard from by the database's clock.
+
+Times are stored by that clock too, and converted at the door, so a pause survives a handover between
+machines whose clocks disagree.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Container, Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, bindparam, case, func, literal, select
+
+from scenthound.core.clock import steady_time
+from scenthound.core.storage.database import clock
+from scenthound.core.storage.rows import change, new_id
+from scenthound.core.storage.schema import hosts, runs, workers
+from scenthound.core.visits import Lease
+
+MAX_LEASES = 2000  # for one worker
+_MAX_SWAPS = 50  # of poor hosts for better ones, at a time
+_SOON_S = 4.0
+
+_ANYWHERE = ""  # the pool of the hosts that any worker may take
+_ESCAPED = r"/\g<0>"
+_HAS_WORK = hosts.c.priority.is_not(None) & hosts.c.parked.is_(None)
+
+
+class LeasesLost(Exception):
+    """The worker was given up for dead. What it has not committed is someone else's work now."""
+
+
+class Owned(NamedTuple):
+    name: str
+    epoch: int
+    priority: float | None
+    is_stirred: bool
+    next_fetch_at: float
+    requests: int
+    pages: int
+
+
+class Pause(NamedTuple):
+    next_fetch_at: float
+    pause_s: float
+    throttle_s: float = 0.0  # the delay that the host's 429s have taught
+
+
+@dataclass(frozen=True, slots=True)
+class Handback:
+    """A host with nothing in flight, which its owner gives up."""
+
+    host: str
+    next_fetch_at: float
+    trouble: str = ""  # why it must be parked
+
+
+def join(db: Connection, name: str, region: str | None, lease_s: float) -> int:
+    now = clock(db)
+    row = workers.insert().values(name=name, region=region, started_at=now, expires_at=now + lease_s)
+    return new_id(db, row)
+
+
+def renew(db: Connection, worker: int, lease_s: float) -> bool:
+    """Extend a worker's leases. False means that it was given up for dead and has none."""
+    return bool(
+        db.execute(
+            workers.update().where(workers.c.id == worker).values(expires_at=clock(db) + lease_s)
+        ).rowcount
+    )
+
+
+def reap(db: Connection, delay_s: float, *, everyone: bool = False) -> None:
+    """Free the hosts of silent workers. When they last fetched is unknown, so each host rests in full."""
+    now = clock(db)
+    # The keeper of an open run is the caller, and so alive, even if its laptop has just slept.
+    keepers = select(runs.c.keeper).where(runs.c.stop.is_(None), runs.c.keeper.is_not(None))
+    is_silent = (workers.c.expires_at < now) & workers.c.id.not_in(keepers)
+    # One statement decides, since a heartbeat may arrive out of turn.
+    silent = workers.delete() if everyone else workers.delete().where(is_silent)
+    if db.execute(silent).rowcount:
+        rested_at = now + case((hosts.c.pause_s > delay_s, hosts.c.pause_s), else_=delay_s)
+        rested_at = case((hosts.c.next_fetch_at > rested_at, hosts.c.next_fetch_at), else_=rested_at)
+        is_orphan = hosts.c.worker.is_not(None) & hosts.c.worker.not_in(select(workers.c.id))
+        db.execute(hosts.update().where(is_orphan).values(worker=None, next_fetch_at=rested_at))
+
+
+def alive(db: Connection) -> int:
+    """How many workers have been heard from in time."""
+    return db.execute(select(func.count()).where(workers.c.expires_at >= clock(db))).scalar_one()
+
+
+def leave(db: Connection, worker: int, handbacks: Iterable[Handback]) -> None:
+    release(db, worker, handbacks)
+    db.execute(hosts.update().where(hosts.c.worker == worker).values(worker=None))
+    db.execute(workers.delete().where(workers.c.id == worker))
+
+
+def held(db: Connection, worker: int) -> set[Lease]:
+    query = select(hosts.c.name, hosts.c.epoch).where(hosts.c.worker == worker)
+    return {Lease(name, epoch) for name, epoch in db.execute(query)}
+
+
+def lease(
+    db: Connection, worker: int, region: str | None, pins: Mapping[str, str] | None = None
+) -> tuple[list[Owned], set[str]]:
+    """Take a fair share of the hosts that have work. Returns all that are held, and those to give back.
+
+    `pins` maps host patterns to regions. A region's hosts are shared among its workers, and all other
+    hosts among all workers, as are those of a region that has no worker.
+    """
+    crew = dict(db.execute(select(workers.c.id, workers.c.region)).all())
+    staff = Counter(crew.values())
+    pool_of = _pool_of(pins or {}, staffed=staff)
+    sharers = {region: staff[region]} if region and region in (pins or {}).values() else {}
+    sharers[_ANYWHERE] = len(crew)
+
+    def owned() -> list[tuple[str, Owned]]:
+        query = select(pool_of, *hosts.c[Owned._fields]).where(hosts.c.worker == worker)
+        return [(row[0], Owned._make(row[1:])) for row in db.execute(query)]
+
+    mine, kept = owned(), set[str]()
+    for pool, among in sharers.items():
+        waiting, share = _HAS_WORK & (pool_of == pool), MAX_LEASES - len(kept)
+        if among > 1:
+            some = select(hosts.c.name).where(waiting).limit(share * among).subquery()
+            share = math.ceil(db.execute(select(func.count()).select_from(some)).scalar_one() / among)
+        if _take(db, worker, waiting, share, [priority for priority, _ in _best_first(mine, pool)]):
+            mine = owned()
+        kept.update(name for _, name in _best_first(mine, pool)[:share])
+    told = clock(db)
+    behind_s = steady_time() - told  # in this order, the round trip can only lengthen a pause
+    held = [host._replace(next_fetch_at=host.next_fetch_at + behind_s) for _, host in mine]
+    return held, {host.name for host in held} - kept
+
+
+def _pool_of(pins: Mapping[str, str], staffed: Container[str | None]) -> ColumnElement[str]:
+    """A host's region. A pattern covers subdomains and ports, and the longest that matches decides."""
+    framed = literal(".") + hosts.c.name + ":"
+    rules = [
+        (framed.like(_like(pattern), escape="/"), pins[pattern] if pins[pattern] in staffed else _ANYWHERE)
+        for pattern in sorted(pins, key=len, reverse=True)
+    ]
+    return case(*rules, else_=_ANYWHERE) if rules else literal(_ANYWHERE)
+
+
+def _like(pattern: str) -> str:
+    name = pattern.lower().removeprefix("*.").strip(".")
+    return f"%.{re.sub('[%_/]', _ESCAPED, name).replace('*', '%')}:%"
+
+
+def _best_first(mine: Iterable[tuple[str, Owned]], pool: str) -> list[tuple[float, str]]:
+    busy = [(host.priority, host.name) for its, host in mine if its == pool and host.priority is not None]
+    return sorted(busy, reverse=True)
+
+
+def _take(db: Connection, worker: int, waiting: ColumnElement[bool], share: int, has: list[float]) -> bool:
+    """Claim the best free hosts up to a share, given the priorities of those that the worker has."""
+    free = select(hosts.c.name).where(waiting, hosts.c.worker.is_(None)).order_by(hosts.c.priority.desc())
+    if len(has) < share:
+        free = free.limit(share - len(has))
+    elif len(has) > _MAX_SWAPS:  # the worst are given back in their place
+        free = free.where(hosts.c.priority > has[-_MAX_SWAPS]).limit(_MAX_SWAPS)
+    else:
+        return False
+    claim = {"worker": worker, "epoch": hosts.c.epoch + 1, "is_stirred": True}
+    return bool(
+        db.execute(hosts.update().where(hosts.c.name.in_(free.correlate(None))).values(claim)).rowcount
+    )
+
+
+def release(db: Connection, worker: int, handbacks: Iterable[Handback]) -> None:
+    if handbacks := list(handbacks):
+        ahead_s = _ahead_s(db)
+        rows = [
+            {"key": each.host, "next_fetch_at": each.next_fetch_at + ahead_s, "parked": each.trouble or None}
+            for each in handbacks
+        ]
+        mine = (hosts.c.name == bindparam("key")) & (hosts.c.worker == worker)
+        db.execute(hosts.update().where(mine).values(worker=None), rows)
+
+
+def _ahead_s(db: Connection) -> float:
+    """How far the database's clock is ahead of ours, at most."""
+    asked_at = steady_time()
+    return clock(db) - asked_at
+
+
+def count(db: Connection, column: str, by_host: Mapping[str, int]) -> None:
+    if rows := [{"key": host, "more": more} for host, more in by_host.items() if more]:
+        total = {column: hosts.c[column] + bindparam("more")}
+        db.execute(hosts.update().where(hosts.c.name == bindparam("key")).values(total), rows)
+
+
+def note_pauses(db: Connection, pauses: Mapping[str, Pause]) -> None:
+    """Keep each host's next turn and its pause, for whoever owns it after a crash."""
+    ahead_s = _ahead_s(db)
+    rows = [
+        {"key": host, "next_fetch_at": at + ahead_s, "pause_s": pause_s, "throttle_s": throttle_s}
+        for host, (at, pause_s, throttle_s) in pauses.items()
+    ]
+    change(db, hosts, rows)
+
+
+def throttle_of(db: Connection, host: str) -> float:
+    return db.scalar(select(hosts.c.throttle_s).where(hosts.c.name == host)) or 0.0
+
+
+def best_elsewhere(db: Connection, worker: int) -> float:
+    """The best score that another worker is about to fetch, for which poorer hosts should wait.
+
+    Nobody waits for a worker without a grant: those who wait may hold all that is left of the budget.
+    """
+    others = select(workers.c.id).where(workers.c.id != worker, workers.c.granted > 0)
+    is_due = hosts.c.worker.in_(others) & (hosts.c.next_fetch_at < clock(db) + _SOON_S)
+    best = db.scalar(
+        select(hosts.c.priority).where(_HAS_WORK, is_due).order_by(hosts.c.priority.desc()).limit(1)
+    )
+    return -math.inf if best is None else float(best)
+
+
+def is_dry(db: Connection) -> bool:
+    """Whether nothing is left. A URL in flight still waits, so no worker can be holding work back."""
+    return db.scalar(select(hosts.c.name).where(_HAS_WORK).limit(1)) is None
+
+
+def unpark(db: Connection, *, rested_by: float) -> None:
+    db.execute(
+        hosts.update()
+        .where(hosts.c.parked.is_not(None), hosts.c.next_fetch_at <= rested_by)
+        .values(parked=None)
+    )

@@ -1,0 +1,31 @@
+"""Links that nearly every site has, and that lead an open crawl nowhere."""
+
+import re
+
+from scenthound.core.urls import domain_of, host_of
+
+_SOCIAL = frozenset(
+    """addthis.com addtoany.com bsky.app discord.com discord.gg facebook.com fb.com fb.me flickr.com
+    instagram.com linkedin.com pinterest.com sharethis.com snapchat.com t.co t.me threads.net tiktok.com
+    twitch.tv twitter.com vk.com wa.me weibo.com whatsapp.com x.com youtu.be youtube.com""".split()  # noqa: SIM905
+)
+_SHOP = re.compile(r"(?:amazon|ebay|aliexpress|etsy|paypal|amzn)\.[a-z.]+|(?:apps|itunes)\.apple\.com")
+_SIGN_IN_HOSTS = ("login.", "signin.", "accounts.", "sso.")
+# Only as a whole last step, and not as a static file: a manual may well have a page about logging in.
+_SIGN_IN_PAGE = re.compile(
+    r"/(?:(?:wp-)?(?:log|sign)[-_]?(?:in|on|up)|my-?account)(?:\.php|\.aspx?|\.jsp|/)?$", re.IGNORECASE
+)
+
+
+def noise_in(url: str, own_hosts: frozenset[str]) -> str | None:
+    """What kind of link this is, if it is one to skip. The user's own hosts are never skipped whole."""
+    host = host_of(url)
+    if host not in own_hosts:
+        if domain_of(host) in _SOCIAL:
+            return "a social network"
+        if _SHOP.fullmatch(host.removeprefix("www.")):
+            return "a shop"
+        if host.startswith(_SIGN_IN_HOSTS):
+            return "a sign-in page"
+    address = url.partition("?")[0]
+    return "a sign-in page" if _SIGN_IN_PAGE.match(address, address.rfind("/", 0, -1)) else None

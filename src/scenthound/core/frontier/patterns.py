@@ -1,0 +1,126 @@
+"""Learns which URL patterns of a host bring content, so that the others are requested last.
+
+A URL has several patterns: its outline together with each literal path segment or parameter value.
+So `/tag/terns/feed/` and `/tag/gulls/feed/` share one, as do all URLs with `?id=...&do=history`.
+One pattern that keeps bringing nothing is enough to demote a URL. Demotion only changes the order:
+a demoted URL is still requested when nothing better waits, and can then redeem its pattern.
+"""
+
+import re
+from collections.abc import Iterable
+from enum import IntEnum
+from functools import lru_cache
+
+from scenthound.core.urls import host_of
+from scenthound.core.visits import Lead, Payoff, Role, Source
+
+MAX_PATTERNS = 200_000  # in memory; past it, the hosts that were requested longest ago are dropped
+MIN_REQUESTS = 3  # before a pattern is judged
+_CONFIRMING_REQUESTS = 6  # until then, a sample of a demoted pattern's URLs keeps its place
+_SAMPLE = 16
+_POOR_SHARE = 0.25
+_EARLY_SITEMAPS = 4  # of a seed's host. A large site has thousands, which would take the whole budget.
+_MAX_SEGMENTS, _MAX_PARAMETERS = 8, 8
+
+_NAMESPACE = re.compile(r"[^:]{2,30}:(?=.)")  # as in a wiki's Special:Search
+_NUMBER = re.compile(r"[\d._-]+")
+_SUFFIX = re.compile(r"\.[a-z][a-z0-9]{0,4}$")
+# The starting guess, which a pattern's own responses overrule.
+_LIKELY_JUNK = re.compile(
+    r"[?&;](?:oldid|diff|rev|replytocom|printable|print|returnto|redirect(?:_to|_url)?|return_?url|next|share"
+    r"|sort(?:_?by)?|order(?:_?by)?|(?:action|do|view)=(?:history|diff|info|revisions|backlinks?|recent|media"
+    r"|print|raw|login))(?:[=&;]|$)"
+    r"|/(?:wp-)?(?:log|sign)[-_]?(?:in|on|up)(?:\.\w+)?/?(?:\?|$)"
+    r"|/[a-z0-9_.-]+\.(?:js|mjs|css|class)(?:\?|$)"
+)
+
+Pattern = tuple[str, str]  # a URL's outline, and one literal part of it
+_Counts = dict[Pattern, list[int]]  # the responses of each payoff
+
+
+class Tier(IntEnum):
+    """Every URL of a lower tier is requested before any of a higher one."""
+
+    SITEMAP = -1
+    CONTENT = 0
+    LINKS = 1
+    LIKELY_JUNK = 2
+    JUNK = 3
+
+
+class UrlPatterns:
+    def __init__(self) -> None:
+        self._hosts: dict[str, _Counts] = {}  # the host that was requested last is last
+        self._size = 0
+
+    def __contains__(self, host: str) -> bool:
+        return host in self._hosts
+
+    def learn(self, host: str, responses: Iterable[tuple[Lead, Payoff]]) -> bool:
+        """Count a host's responses, and return whether that has demoted any pattern."""
+        is_demoted = False
+        counts = self._hosts[host] = self._hosts.pop(host, {})
+        self._size -= len(counts)
+        for lead, payoff in responses:
+            for pattern in (*patterns_of(lead.url), *[_SITEMAPS] * _is_sitemap(lead)):
+                seen = counts.setdefault(pattern, [0] * len(Payoff))
+                before = _tier_of(seen) if sum(seen) >= _CONFIRMING_REQUESTS else Tier.CONTENT
+                seen[payoff] += 1
+                is_demoted |= sum(seen) >= MIN_REQUESTS and _tier_of(seen) > before
+        if len(counts) > MAX_PATTERNS // 2:  # most are the names of single pages
+            counts = self._hosts[host] = {key: seen for key, seen in counts.items() if sum(seen) > 1}
+        self._size += len(counts)
+        while self._size > MAX_PATTERNS:
+            self._size -= len(self._hosts.pop(next(iter(self._hosts))))
+        return is_demoted
+
+    def tier(self, lead: Lead) -> Tier:
+        counts = self._hosts.get(host_of(lead.url), {})
+        if _is_sitemap(lead) and lead.depth <= 1 and sum(counts.get(_SITEMAPS, ())) < _EARLY_SITEMAPS:
+            return Tier.SITEMAP
+        enough = _CONFIRMING_REQUESTS if lead.id % _SAMPLE == 0 else MIN_REQUESTS
+        known = [seen for key in patterns_of(lead.url) if (seen := counts.get(key)) and sum(seen) >= enough]
+        tier = max(map(_tier_of, known), default=Tier.CONTENT)
+        is_doubted = lead.is_nofollow or _LIKELY_JUNK.search(lead.url)
+        return max(tier, Tier.LIKELY_JUNK) if is_doubted and not known else tier
+
+
+_SITEMAPS: Pattern = ("sitemaps", "")
+
+
+def _is_sitemap(lead: Lead) -> bool:
+    return lead.role is Role.LISTING and lead.source in (Source.SITEMAP, Source.PROBE)
+
+
+def _tier_of(seen: list[int]) -> Tier:
+    least = _POOR_SHARE * (sum(seen) + 2) - 1  # by the rule of succession
+    if seen[Payoff.CONTENT] >= least:
+        return Tier.CONTENT
+    return Tier.LINKS if seen[Payoff.CONTENT] + seen[Payoff.LINKS] >= least else Tier.JUNK
+
+
+@lru_cache(maxsize=10_000)
+def patterns_of(url: str) -> tuple[Pattern, ...]:
+    path, _, query = url.split("/", 3)[3].partition("?")
+    segments = path.split("/")[:_MAX_SEGMENTS]
+    parameters = dict(pair.partition("=")[::2] for pair in re.split("[&;]", query)[:_MAX_PARAMETERS] if pair)
+    names = "&".join(sorted(parameters))
+    marks = [_mark_of(segment) for segment in segments]
+    outline = f"{'/'.join(marks)}?{names}"
+    literals = [f"{at}:{segment}" for at, segment in enumerate(segments) if marks[at].startswith("*")]
+    literals += [
+        f"{name}={namespace[0] if (namespace := _NAMESPACE.match(value)) else value}"
+        for name, value in parameters.items()
+        if not _NUMBER.fullmatch(value)
+    ]
+    # Names alone say too little: /login, /cart and /search tell nothing of /arctic-tern.
+    is_distinctive = names or any(mark.removeprefix("*") not in ("", ".html", ".htm") for mark in marks)
+    return tuple((outline, literal) for literal in [*literals, *[""] * bool(is_distinctive)])
+
+
+def _mark_of(segment: str) -> str:
+    """What stands for a path segment in the outline: 9 for a number, or * with any namespace or suffix."""
+    if not segment or _NUMBER.fullmatch(segment):
+        return segment and "9"
+    part = _NAMESPACE.match(segment) or _SUFFIX.search(segment)
+    return f"*{part[0]}" if part else "*"

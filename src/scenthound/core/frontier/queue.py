@@ -1,0 +1,300 @@
+"""The URLs that wait, and how each one ended.
+
+A URL waits while its `lane` is set, and leaves only in the transaction that records its visit. The
+queue is an index by host and score, so it is read a head at a time and never sorted as a whole.
+A host's priority is never below its best waiting score.
+"""
+
+import struct
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, case, func, select
+
+from scenthound.core.focus.order import NEVER, Order
+from scenthound.core.storage import counters
+from scenthound.core.storage.counters import Tally
+from scenthound.core.storage.rows import change, put, rows_in, upsert
+from scenthound.core.storage.schema import hosts, urls
+from scenthound.core.urls import host_of
+from scenthound.core.visits import (
+    CUT_BY_LIMIT,
+    Ending,
+    Evidence,
+    Lane,
+    Lead,
+    Outlink,
+    Role,
+    Rule,
+    Source,
+    State,
+    Visit,
+)
+
+ROBOTS_TTL_S = 86_400  # RFC 9309, 2.4
+CUT = ("links", "cut")  # the counter of the pages and sitemaps whose links a limit cut short
+_CHUNK = 5000
+_MAX_HEAD_READS = 20
+_EVIDENCE = struct.Struct(f"<{len(Evidence._fields)}f")
+BY_SETTINGS = (Rule.SCOPE, Rule.PATTERN, Rule.DEPTH, Rule.BLOCKED, Rule.UNSAFE, Rule.FILE_TYPE)
+_WAITING = Ending(State.WAITING)
+_PASSED_OVER = Ending(State.SKIPPED, Rule.ORDER, "the crawl order does not follow its links")
+
+LEAD_COLUMNS = [urls.c[name] for name in Lead._fields]
+_HEAD = (
+    select(*LEAD_COLUMNS, urls.c.score)
+    .where(urls.c.lane == bindparam("lane"), urls.c.host == bindparam("host"))
+    .order_by(urls.c.score.desc(), urls.c.seq.desc())
+    .limit(bindparam("size"))
+)
+
+
+def lead_of(row: Sequence[Any]) -> Lead:
+    """The lead in a row that begins with `LEAD_COLUMNS`."""
+    evidence = Evidence._make(_EVIDENCE.unpack(row[5].ljust(_EVIDENCE.size, b"\0")))
+    return Lead._make((*row[:5], evidence, Source(row[6]), Role(row[7]), *row[8 : len(Lead._fields)]))
+
+
+def packed(evidence: Evidence) -> bytes:
+    """Trailing zeros are left out, so a crawl with no topic stores little and a field can be added."""
+    return _EVIDENCE.pack(*evidence).rstrip(b"\0")
+
+
+def scores_of(leads: Sequence[Lead], order: Order) -> list[float]:
+    scores = order.scores(leads) if leads else []
+    return [
+        float(score) if lead.pinned_score is None else lead.pinned_score
+        for lead, score in zip(leads, scores, strict=True)
+    ]
+
+
+def add(db: Connection, outlinks: Iterable[Outlink], lane: Lane, order: Order) -> list[int]:
+    """Queue new URLs, and add to the evidence of known ones. Returns those that need no more."""
+    merged = list(_merged(outlinks).items())
+    parts = (dict(merged[start : start + _CHUNK]) for start in range(0, len(merged), _CHUNK))
+    return [url for part in parts for url in _add(db, part, lane, order)]
+
+
+def _add(db: Connection, seen: dict[int, Outlink], lane: Lane, order: Order) -> list[int]:
+    tally, settled, marked = Tally(), [], []
+    query = select(*LEAD_COLUMNS, urls.c.state, urls.c.reason, urls.c.lane)
+    lanes: dict[int, int | None] = {}
+    for row in rows_in(db, query, urls.c.id, seen):
+        lead, refusal = seen.pop(row.id)
+        is_requeued = row.state == State.SKIPPED and not refusal and _may_requeue(row.reason, lead)
+        is_cleared = row.is_suspect > lead.is_suspect or row.is_nofollow > lead.is_nofollow
+        gains = order.reads_links or lead.depth < row.depth or is_cleared
+        if row.state in (State.WAITING, State.SKIPPED) and lead.hazard and not row.hazard and refusal:
+            marked.append({"key": row.id, "hazard": lead.hazard})  # the check before its request refuses it
+        elif is_requeued or (row.state == State.WAITING and gains and not refusal):
+            seen[row.id], lanes[row.id] = Outlink(lead_of(row).plus(lead)), row.lane
+            tally[row.state, row.reason] -= 1
+        elif row.state not in (State.WAITING, State.SKIPPED) or row.reason == Rule.ROBOTS:
+            settled.append(row.id)
+    rows: list[dict[str, Any]] = []
+    first_seq = -time.time_ns()
+    scores = iter(scores_of([lead for lead, refusal in seen.values() if not refusal], order))
+    for number, (lead, refusal) in enumerate(seen.values()):
+        score = 0.0 if refusal else next(scores)  # one that is let in later is scored by the next sweep
+        refusal = refusal or (_PASSED_OVER if score == NEVER else None)
+        state, reason, detail, _ = refusal or _WAITING
+        tally[state, reason] += 1
+        known_lane = lanes.get(lead.id)
+        rows.append(
+            dict(
+                zip(Lead._fields, lead, strict=True),
+                evidence=packed(lead.evidence),
+                host=host_of(lead.url),
+                seq=first_seq - number,
+                state=state,
+                reason=reason,
+                detail=detail,
+                score=score,
+                lane=None if refusal else lane if known_lane is None else known_lane,
+                retry_at=time.time() + ROBOTS_TTL_S if reason == Rule.ROBOTS else None,
+            )
+        )
+    put(db, urls, rows, keep=["seq"])
+    change(db, urls, marked)
+    counters.add(db, tally)
+    _mark_dirty(db, ((row["host"], row["score"]) for row in rows if row["lane"] == lane))
+    return settled
+
+
+def _merged(outlinks: Iterable[Outlink]) -> dict[int, Outlink]:
+    seen: dict[int, Outlink] = {}
+    for outlink in outlinks:
+        if outlink.refusal and outlink.refusal.reason == Rule.FORGOTTEN:
+            continue  # a forgotten address is not written down again
+        if earlier := seen.get(outlink.lead.id):
+            outlink = Outlink(earlier.lead.plus(outlink.lead), earlier.refusal and outlink.refusal)
+        seen[outlink.lead.id] = outlink
+    return seen
+
+
+def _may_requeue(reason: str, lead: Lead) -> bool:
+    if reason == Rule.UNSAFE:  # a plain link does not clear what another link gave away
+        return lead.source is Source.SEED
+    return not lead.is_suspect if reason == Rule.TRAP else reason not in (Rule.ROBOTS, Rule.FORGOTTEN)
+
+
+def _mark_dirty(db: Connection, scores: Iterable[tuple[str, float]]) -> None:
+    best: dict[str, float] = {}
+    for host, score in scores:
+        best[host] = max(score, best.get(host, score))
+    if best:
+        statement = upsert(db, hosts)
+        offered = statement.excluded.priority
+        raised = {
+            "priority": case((hosts.c.priority > offered, hosts.c.priority), else_=offered),
+            "is_stirred": True,
+        }
+        rows = [{"name": host, "priority": score} for host, score in best.items()]
+        db.execute(statement.on_conflict_do_update(index_elements=hosts.primary_key, set_=raised), rows)
+
+
+def heads(
+    db: Connection, sizes: Mapping[str, int], lane: Lane, order: Order
+) -> dict[str, list[tuple[Lead, float]]]:
+    """The best waiting URLs of each host, best first, scored by what the order knows now."""
+    found = {host: _head(db, host, size, lane, order) for host, size in sizes.items()}
+    priorities = {host: head[0][1] if head else None for host, head in found.items()}
+    change(
+        db, hosts, [{"key": host, "priority": best, "is_stirred": False} for host, best in priorities.items()]
+    )
+    return found
+
+
+def _head(db: Connection, host: str, size: int, lane: Lane, order: Order) -> list[tuple[Lead, float]]:
+    """A marked fall in score is written back, which lets the URLs behind come into the head."""
+    for _ in range(_MAX_HEAD_READS):
+        rows = db.execute(_HEAD, {"lane": lane, "host": host, "size": size}).all()
+        leads = [lead_of(row) for row in rows]
+        scores = scores_of(leads, order)
+        pairs = zip(rows, scores, strict=True)
+        fallen = [(row, new) for row, new in pairs if new < row.score - abs(row.score) / 10]
+        change(db, urls, [{"key": row.id, "score": score} for row, score in fallen])
+        if len(rows) < size or sum(score < row.score - 1 for row, score in fallen) <= size / 2:
+            break  # or else most were demoted as junk, and better URLs may wait behind them
+    return sorted(zip(leads, scores, strict=True), key=lambda pair: -pair[1])
+
+
+def settle(db: Connection, visits: Sequence[Visit], now: float) -> None:
+    """Take visited URLs out of the queue, as they were when chosen."""
+    ended = {visit.candidate.lead.id: visit for visit in visits if visit.ending.state is not State.WAITING}
+    before = rows_in(db, select(*urls.c["id", "state", "reason", "detail", "tries"]), urls.c.id, ended)
+    tally = Tally((visit.ending.state, visit.ending.reason) for visit in ended.values())
+    tally.subtract(Counter((row.state, row.reason) for row in before))
+    tally[CUT] = sum(visit.ending.detail == CUT_BY_LIMIT for visit in ended.values())
+    tally[CUT] -= sum(row.detail == CUT_BY_LIMIT for row in before)
+    counters.add(db, tally)
+    tries = {row.id: row.tries for row in before}
+    change(db, urls, [_ended(visit, now) | {"tries": tries.get(url, 0) + 1} for url, visit in ended.items()])
+
+
+def _ended(visit: Visit, now: float) -> dict[str, object]:
+    state, reason, detail, may_pass = visit.ending
+    retry_at = now if may_pass else now + ROBOTS_TTL_S if reason == Rule.ROBOTS else None
+    return {
+        "key": visit.candidate.lead.id,
+        "state": state,
+        "reason": reason,
+        "detail": detail,
+        "lane": None,
+        "score": visit.candidate.score,
+        "evidence": packed(visit.candidate.lead.evidence),
+        "status": visit.status,
+        "tried_at": now,
+        "retry_at": None if visit.candidate.held else retry_at,
+    }
+
+
+def redirect_again(db: Connection, lead: Lead, lane: Lane) -> None:
+    """Let a redirect lead back, once, to a URL that redirected: it may want the cookie just set."""
+    is_first_time = (urls.c.id == lead.id) & (urls.c.state == State.REDIRECTED) & (urls.c.redirects < 1)
+    if requeue(db, is_first_time, lane):
+        change(db, urls, [{"key": lead.id, "redirects": lead.redirects}])
+
+
+def requeue(db: Connection, which: ColumnElement[bool], lane: Lane) -> int:
+    """Make URLs that have ended wait again."""
+    groups = select(urls.c.state, urls.c.reason, urls.c.host, func.count(), func.max(urls.c.score))
+    tally, best = Tally(), []
+    for state, reason, host, count, score in db.execute(
+        groups.where(which).group_by(*groups.selected_columns[:3])
+    ):
+        tally[state, reason] -= count
+        tally[State.WAITING, ""] += count
+        best.append((host, score))
+    counters.add(db, tally)
+    _mark_dirty(db, best)
+    waiting = {"state": State.WAITING, "reason": "", "detail": "", "lane": lane, "retry_at": None}
+    return db.execute(urls.update().where(which).values(waiting)).rowcount
+
+
+def requeue_ids(db: Connection, ids: Sequence[int], which: ColumnElement[bool]) -> None:
+    """Queue for the crawl those of any number of URLs that meet a condition."""
+    for start in range(0, len(ids), _CHUNK):
+        requeue(db, urls.c.id.in_(ids[start : start + _CHUNK]) & which, Lane.CRAWL)
+
+
+def retry(db: Connection, now: float, lane: Lane) -> None:
+    """Queue the failures that may have passed, and what an outdated robots.txt kept out."""
+    requeue(db, urls.c.retry_at <= now, lane)
+
+
+def reconsider(db: Connection, refusal: Callable[[Lead], Ending | None]) -> None:
+    """Apply new settings to the URLs that wait, and to those that earlier settings kept out."""
+    is_link = (urls.c.state == State.WAITING) & urls.c.ask.is_(None)  # a form's plan must hear of its own
+    is_open = urls.c.reason.in_((*BY_SETTINGS, Rule.ORDER)) | is_link
+    for rows in _chunks(db, is_open):
+        judged = [(row, refusal(lead_of(row))) for row in rows]
+        allowed = [row.id for row, ending in judged if not ending and row.state != State.WAITING]
+        requeue(db, urls.c.id.in_(allowed), Lane.CRAWL)
+        refused = [
+            (row, ending) for row, ending in judged if ending and ending[1:3] != (row.reason, row.detail)
+        ]
+        tally = Tally((ending.state, ending.reason) for _, ending in refused)
+        tally.subtract(Counter((row.state, row.reason) for row, _ in refused))
+        counters.add(db, tally)
+        skipping = {"state": State.SKIPPED, "lane": None}
+        change(
+            db,
+            urls,
+            [{"key": row.id, "reason": e.reason, "detail": e.detail} | skipping for row, e in refused],
+        )
+
+
+def rescore(db: Connection, lane: Lane, order: Order, *, most: int, after: int | None) -> int | None:
+    """Score some waiting URLs anew. Returns the id to go on after, or None at the queue's end."""
+    rows = next(_chunks(db, urls.c.lane + 0 == lane, after, most), [])  # "+ 0" keeps the scan in id order
+    leads = [lead_of(row) for row in rows]
+    scores = scores_of(leads, order)
+    change(db, urls, [{"key": lead.id, "score": score} for lead, score in zip(leads, scores, strict=True)])
+    _mark_dirty(db, ((host_of(lead.url), score) for lead, score in zip(leads, scores, strict=True)))
+    return leads[-1].id if len(leads) == most else None
+
+
+def _chunks(
+    db: Connection, which: ColumnElement[bool], after: int | None = None, size: int = _CHUNK
+) -> Iterator[Sequence[Row[*tuple[Any, ...]]]]:
+    query = (
+        select(*LEAD_COLUMNS, *urls.c["state", "reason", "detail"])
+        .where(which)
+        .order_by(urls.c.id)
+        .limit(size)
+    )
+    while rows := db.execute(query if after is None else query.where(urls.c.id > after)).all():
+        yield rows
+        after = rows[-1].id
+
+
+def switch_to(db: Connection, lane: Lane) -> None:
+    """Make the hosts' priorities speak of this lane."""
+    if lane is Lane.CRAWL:  # what a refresh found and did not get to
+        left = urls.c.lane.in_([Lane.REFRESH, Lane.FOUND]) & (urls.c.state == State.WAITING)
+        db.execute(urls.update().where(left).values(lane=lane))
+    best = select(func.max(urls.c.score)).where(urls.c.lane == lane, urls.c.host == hosts.c.name)
+    db.execute(hosts.update().values(priority=best.scalar_subquery(), is_stirred=True))

@@ -1,0 +1,22 @@
+"""Copies of robots.txt, which outlive a worker."""
+
+from collections.abc import Mapping
+
+from sqlalchemy import Connection, select
+
+from scenthound.core.storage.rows import put
+from scenthound.core.storage.schema import robots
+
+
+def save(db: Connection, copies: Mapping[str, tuple[float, bytes]]) -> None:
+    put(
+        db,
+        robots,
+        [{"origin": origin, "fetched_at": at, "body": body} for origin, (at, body) in copies.items()],
+    )
+
+
+def load(db: Connection, origin: str) -> tuple[float, bytes] | None:
+    """When an origin's file was fetched, and what it held."""
+    row = db.execute(select(robots.c.fetched_at, robots.c.body).where(robots.c.origin == origin)).first()
+    return row and (row.fetched_at, row.body)

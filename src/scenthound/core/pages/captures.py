@@ -1,0 +1,103 @@
+"""Recording what first visits brought."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from msgspec import msgpack
+from sqlalchemy import Connection, select
+
+from scenthound.core.pages import duplicates, soft_404, standing
+from scenthound.core.pages.duplicates import Signature
+from scenthound.core.storage.rows import insert, put
+from scenthound.core.storage.schema import archive_files, versions
+from scenthound.core.values import WarcOffset
+from scenthound.core.visits import Outlink, Role, Visit
+
+
+def record(
+    db: Connection, visits: Sequence[Visit], places: Mapping[int, WarcOffset], now: float
+) -> tuple[dict[int, str], list[Outlink]]:
+    """Store the pages among these visits. Returns each one's standing, and the probes they call for."""
+    read = [(visit, visit.candidate.lead, visit.content) for visit in visits if visit.content]
+    for _, lead, content in read:
+        if lead.role is Role.PROBE and content.likeness:
+            duplicates.reconsider(db, soft_404.learn(db, content.likeness))
+    found = [(visit, lead, content) for visit, lead, content in read if lead.role is not Role.PROBE]
+    probes = soft_404.probes_for_redirects(visits)
+    if not found:
+        return {}, probes
+    insert(db, versions, [version_row(visit, 1, places[lead.id]) for visit, lead, _ in found])
+
+    alike: dict[int, list[str]] = {}
+    for _, lead, content in found:
+        if (likeness := soft_404.likeness_for(lead, content.likeness)) and not content.verdict:
+            alike.setdefault(likeness, []).append(lead.url)
+    verdicts, more_probes = soft_404.judge(db, alike)
+    for likeness, verdict in verdicts.items():
+        duplicates.reconsider(db, soft_404.mark(db, likeness, verdict))
+    rows: dict[int, dict[str, Any]] = {}
+    for visit, lead, content in found:
+        likeness = soft_404.likeness_for(lead, content.likeness)
+        rows[lead.id] = checked_row(visit) | {
+            "id": lead.id,
+            "host": visit.candidate.host,
+            "version": 1,
+            "relevance": content.relevance,
+            "is_classified": content.is_classified,
+            "verdict": content.verdict or verdicts.get(likeness or 0),
+            "duplicate_of": None,
+            "is_index": False,
+            "is_removed": False,
+            "touched_at": now,
+            "likeness": likeness,
+        }
+    prints = [Signature.of(lead.id, content) for _, lead, content in found if not rows[lead.id]["verdict"]]
+    for page, original in duplicates.sort_out(db, prints).items():
+        rows[page]["duplicate_of"] = original
+    standing.admit(db, list(rows.values()))
+    return {page: standing.standing_of(row) for page, row in rows.items()}, probes + more_probes
+
+
+def checked_row(visit: Visit) -> dict[str, object]:
+    assert visit.validators
+    return {
+        "checked_at": visit.validators.at,
+        "etag": visit.validators.etag,
+        "last_modified": visit.validators.last_modified,
+        "is_signed_in": visit.is_signed_in,
+    }
+
+
+def version_row(visit: Visit, number: int, place: WarcOffset) -> dict[str, object]:
+    page, content = visit.candidate.lead.id, visit.content
+    assert content and visit.validators
+    return {
+        "page": page,
+        "number": number,
+        "fetched_at": visit.validators.at,
+        "file": place.file,
+        "start": place.offset,
+        "length": place.length,
+        "payload_digest": visit.packs[0].payload_digest,
+        "media": content.media,
+        "title": content.title,
+        "language": content.language,
+        "published": content.published,
+        "content_hash": content.content_hash,
+        "canonical": content.canonical,
+        "marks": Signature.of(page, content).marks,
+        "sketch": content.sketch,
+        "terms": content.terms,
+        "targets": content.targets,
+        "entries": msgpack.encode(content.entries) if content.entries else None,
+        "packed_text": content.packed_text,
+    }
+
+
+def note_length(db: Connection, file: str, length: int) -> None:
+    put(db, archive_files, [{"name": file, "length": length}])
+
+
+def archive_lengths(db: Connection) -> dict[str, int]:
+    """How much of each archive file is committed."""
+    return dict(db.execute(select(archive_files).order_by(archive_files.c.name)).all())

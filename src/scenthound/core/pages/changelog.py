@@ -1,0 +1,107 @@
+"""The log of new, changed and removed pages.
+
+A change is logged with all the layers that it touched, and which of them count is decided on reading.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, Select, exists, func, or_, select
+from sqlalchemy.sql.visitors import replacement_traverse
+
+from scenthound.core.pages.standing import IS_SOUND, IS_WANTED
+from scenthound.core.storage.rows import insert, rows_in
+from scenthound.core.storage.schema import changes, pages, pasts, urls, versions
+
+
+class Kind(StrEnum):
+    NEW = "new"
+    CHANGED = "changed"
+    REMOVED = "removed"
+
+
+class Entry(NamedTuple):
+    page: int
+    version: int
+    change: Kind
+    layers: tuple[str, ...] = ()
+    moved_from: int | None = None
+
+
+def _of_pasts(condition: ColumnElement[bool]) -> ColumnElement[bool]:
+    """The same condition, on a page's earlier state."""
+
+    def counterpart(element: Any, **_: Any) -> Any:
+        return pasts.c[element.name] if getattr(element, "table", None) is pages else None
+
+    adapted: ColumnElement[bool] = replacement_traverse(condition, {}, counterpart)
+    return adapted
+
+
+def _is_now(condition: ColumnElement[bool]) -> ColumnElement[bool]:
+    return exists().where(pages.c.id == changes.c.page, condition).correlate(changes)
+
+
+_WAS_WANTED = (
+    select(_of_pasts(IS_WANTED))
+    .where(pasts.c.id == changes.c.page, pasts.c.until >= changes.c.at)
+    .order_by(pasts.c.until)
+    .limit(1)
+    .correlate(changes)
+    .scalar_subquery()
+)
+# The entries of pages that a default export holds, or held until the change. A new page that was
+# judged off topic afterwards has not left an export, so its entry does not count.
+IS_EXPORTED = _is_now(IS_WANTED) | (_WAS_WANTED & ((changes.c.change != Kind.NEW) | ~_is_now(IS_SOUND)))
+
+
+def add(db: Connection, run: int, now: float, entries: Iterable[Entry]) -> None:
+    rows = [entry._asdict() | {"layers": ",".join(entry.layers), "run": run, "at": now} for entry in entries]
+    insert(db, changes, rows)
+
+
+def with_moves(db: Connection, run: int, entries: Sequence[Entry]) -> list[Entry]:
+    """Make one entry of a move and of what the same run then finds at the new address."""
+    query = select(*changes.c["seq", "page", "moved_from"])
+    query = query.where(changes.c.moved_from.is_not(None), changes.c.run == run)
+    moved = {row.page: row for row in rows_in(db, query, changes.c.page, (entry.page for entry in entries))}
+    if moved:
+        db.execute(changes.delete().where(changes.c.seq.in_([row.seq for row in moved.values()])))
+    return [
+        entry._replace(moved_from=moved[entry.page].moved_from) if entry.page in moved else entry
+        for entry in entries
+    ]
+
+
+def counts_in(layers: Iterable[str]) -> ColumnElement[bool]:
+    """The entries that are worth telling to someone who cares for these layers."""
+    touches = (changes.c.layers.contains(layer) for layer in layers)
+    return or_(changes.c.change != Kind.CHANGED, changes.c.moved_from.is_not(None), *touches)
+
+
+def last_seq(db: Connection) -> int:
+    return db.scalar(select(func.max(changes.c.seq))) or 0
+
+
+def tally(db: Connection, which: ColumnElement[bool]) -> Counter[str]:
+    query = select(changes.c.change, func.count()).where(which).group_by(changes.c.change)
+    return Counter(dict(db.execute(query).all()))
+
+
+def described() -> Select[*tuple[Any, ...]]:
+    """The entries, each with its page's address and title, and any address that it moved from."""
+    earlier = urls.alias()
+    its_version = (versions.c.page == changes.c.page) & (versions.c.number == changes.c.version)
+    return (
+        select(changes, urls.c.url, versions.c.title, earlier.c.url.label("old_url"))
+        .join(urls, urls.c.id == changes.c.page)
+        .join(versions, its_version)
+        .outerjoin(earlier, earlier.c.id == changes.c.moved_from)
+    )
+
+
+def has_moved(db: Connection, page: int, target: int) -> bool:
+    move = select(changes.c.seq).where(changes.c.page == target, changes.c.moved_from == page)
+    return db.scalar(move.limit(1)) is not None

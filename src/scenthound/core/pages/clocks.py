@@ -1,0 +1,62 @@
+"""Correcting the schedule after the clock was set back.
+
+A stored time in the future would keep a host resting, a lease alive, a robots.txt valid or a page
+fresh until the clock had caught up. Only such times are corrected. The history of pages keeps the
+times that the archive has.
+"""
+
+from typing import Any
+
+from sqlalchemy import Column, Connection, case, func, select
+
+from scenthound.core.storage.database import clock
+from scenthound.core.storage.schema import (
+    alerts,
+    hosts,
+    pages,
+    pictures,
+    robots,
+    rounds,
+    runs,
+    sites,
+    unchecked,
+    urls,
+    workers,
+)
+
+MIN_STEP_S = 2.0  # a smaller one costs no more than its own length
+
+
+def correct(db: Connection, lease_s: float) -> None:
+    """Before a run: notice from the last run's times that the clock was set back, and allow for it."""
+    now = clock(db)
+    seen = (runs.c.started_at, runs.c.stopped_at, workers.c.expires_at - lease_s)
+    step_s = max(db.scalar(select(func.max(column))) or 0.0 for column in seen) - now
+    if step_s >= MIN_STEP_S:
+        step_back(db, step_s)
+        correct_revisits(db)
+
+
+def step_back(db: Connection, step_s: float) -> None:
+    """Make pauses, leases and retries end after the time that they had left before the step."""
+    now = clock(db)
+    rested_at, shifted = now + hosts.c.pause_s, hosts.c.next_fetch_at - step_s
+    resting = hosts.update().where(hosts.c.next_fetch_at > rested_at)
+    db.execute(resting.values(next_fetch_at=case((shifted > rested_at, shifted), else_=rested_at)))
+    for column in (urls.c.retry_at, alerts.c.retry_at, workers.c.expires_at):
+        db.execute(column.table.update().where(column > now).values({column: column - step_s}))
+    db.execute(robots.delete().where(robots.c.fetched_at > now))
+    _clamp(db, now, now, runs.c.started_at, runs.c.stopped_at, rounds.c.started_at, workers.c.started_at)
+
+
+def correct_revisits(db: Connection) -> None:
+    """Date the checks that lie in the future just before now, and so before any round."""
+    now = clock(db)
+    _clamp(db, now, now, rounds.c.started_at)
+    checks = (pages.c.checked_at, pages.c.hinted_at, urls.c.tried_at, pictures.c.checked_at)
+    _clamp(db, now, now - 1, *checks, *unchecked.c["at", "since"], *sites.c["observed_at", "calm_at"])
+
+
+def _clamp(db: Connection, now: float, to: float, *columns: Column[Any]) -> None:
+    for column in columns:
+        db.execute(column.table.update().where(column > now).values({column: to}))

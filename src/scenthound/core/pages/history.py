@@ -1,0 +1,202 @@
+"""Recording what revisits brought.
+
+The visits have passed `suspects.screen`, so each response here is accepted or confirms a removal. Each
+change is logged in the transaction that makes it, so a refresh that is killed and run again reports it once.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+from sqlalchemy import Connection, func, select
+
+from scenthound.core.focus.relevance import ON_TOPIC
+from scenthound.core.frontier import queue
+from scenthound.core.frontier.runs import Run
+from scenthound.core.pages import captures, changelog, damage, duplicates, moves, standing, unchecked
+from scenthound.core.pages.acceptance import OUTAGE_S
+from scenthound.core.pages.changelog import Entry, Kind
+from scenthound.core.pages.revisit import PageHistory, SiteHistory, observe
+from scenthound.core.pages.suspects import MOVED_FOR_GOOD, NOT_FOUND
+from scenthound.core.storage.rows import change, put, rows_in, upsert
+from scenthound.core.storage.schema import CURRENT, labels, listings, pages, sites, urls, versions
+from scenthound.core.values import Verdict, WarcOffset
+from scenthound.core.visits import CachedCopy, Content, Lane, Role, State, Validators, Visit
+
+# Pages whose coming and going is no news.
+_NO_PAGES = (Verdict.SOFT_404, Verdict.PLACEHOLDER, Verdict.RESULT_LIST, Verdict.NOINDEX)
+_LEAST_SHIFT = 0.1  # of relevance; any shift replaces all of a page's chunks in a user's store
+
+_STORED = select(pages, labels.c.is_wanted.label("label")).outerjoin(labels, labels.c.id == pages.c.id)
+
+
+def held(db: Connection, ids: Iterable[int]) -> dict[int, CachedCopy]:
+    """The stored copies of those URLs that have one."""
+    query = select(
+        *pages.c["id", "etag", "last_modified"],
+        *versions.c["fetched_at", "file", "start", "length", "payload_digest"],
+    ).join(versions, CURRENT)
+    return {
+        row.id: CachedCopy(
+            WarcOffset(row.file, row.start, row.length),
+            row.payload_digest,
+            Validators(row.fetched_at, row.etag, row.last_modified),
+        )
+        for row in rows_in(db, query, pages.c.id, ids)
+    }
+
+
+def with_copies(db: Connection, visits: Sequence[Visit]) -> list[Visit]:
+    """Make revisits of the first visits to pages that are stored after all, as when one has moved there.
+
+    These, and the revisits whose archived copy is damaged, are compared with the stored text.
+    """
+    candidates = (visit.candidate for visit in visits)
+    first = (each.lead.id for each in candidates if not (each.held and each.held.payload_digest))
+    query = select(pages.c.id, versions.c.content_hash).join(versions, CURRENT)
+    hashes = {row.id: row.content_hash for row in rows_in(db, query, pages.c.id, first)}
+    copies = held(db, hashes)
+
+    def as_revisit(visit: Visit) -> Visit:
+        page = visit.candidate.lead.id
+        layers = ("text",) if visit.content and visit.content.content_hash != hashes[page] else ()
+        candidate = replace(visit.candidate, held=visit.candidate.held or copies[page])
+        return replace(visit, candidate=candidate, layers=layers)
+
+    return [as_revisit(visit) if visit.candidate.lead.id in copies else visit for visit in visits]
+
+
+def record(
+    db: Connection,
+    visits: Sequence[Visit],
+    arrivals: Mapping[int, str],
+    places: Mapping[int, WarcOffset],
+    run: Run,
+    now: float,
+) -> list[int]:
+    """Update revisited pages, and log them with the new ones. Returns where pages have moved to."""
+    entries = [Entry(page, 1, Kind.NEW) for page, how in arrivals.items() if how not in _NO_PAGES]
+    changelog.add(db, run.id, now, entries)
+    for visit in visits:
+        if visit.dates is not None:
+            _note_listing(db, visit, run.lane)
+        elif visit.status in NOT_FOUND and visit.candidate.lead.role is Role.LISTING:
+            _note_missing_listing(db, visit)
+    if not (revisits := {visit.candidate.lead.id: visit for visit in visits if visit.candidate.held}):
+        return []
+    _update(db, revisits, places, run, now)
+    damage.replace(db, revisits.values(), places)
+    return [
+        visit.redirect.lead.id
+        for page, visit in revisits.items()
+        if visit.status in MOVED_FOR_GOOD
+        and visit.redirect
+        and not visit.redirect.refusal
+        and moves.move(db, page, visit.redirect.lead, run, now)
+    ]
+
+
+def follow(db: Connection, moved: Sequence[int], lane: Lane) -> None:
+    """Revisit moved pages at their new addresses in this same run."""
+    if moved:
+        queue.requeue(db, urls.c.id.in_(moved), lane)
+
+
+def _note_missing_listing(db: Connection, visit: Visit) -> None:
+    """A sitemap or a feed is given up only once it has been missing for longer than an outage."""
+    listing, is_listed = visit.candidate.lead.id, listings.c.id == visit.candidate.lead.id
+    if not visit.validators or db.scalar(select(listings.c.id).where(is_listed)) is None:
+        return
+    since = unchecked.not_found_since(db, listing, visit.candidate.host, visit.validators.at)
+    if visit.validators.at - since >= OUTAGE_S:
+        db.execute(listings.delete().where(is_listed))
+        unchecked.clear(db, [listing])
+
+
+def _note_listing(db: Connection, visit: Visit, lane: Lane) -> None:
+    unchecked.clear(db, [visit.candidate.lead.id])
+    db.execute(upsert(db, listings).values(id=visit.candidate.lead.id).on_conflict_do_nothing())
+    if lane is Lane.CRAWL or not visit.dates or not visit.validators:
+        return
+    dates = dict(visit.dates)
+    known = rows_in(db, select(*pages.c["id", "checked_at"]), pages.c.id, dates)
+    news = [page.id for page in known if dates[page.id] > page.checked_at]
+    change(
+        db, pages, [{"key": id, "modified_at": dates[id], "hinted_at": visit.validators.at} for id in news]
+    )
+
+
+def _update(
+    db: Connection, revisits: Mapping[int, Visit], places: Mapping[int, WarcOffset], run: Run, now: float
+) -> None:
+    amendments: dict[int, dict[str, object]] = {}
+    entries, checks = [], []
+    for page in rows_in(db, _STORED, pages.c.id, revisits):
+        visit = revisits[page.id]
+        content, was_there = visit.content, not page.is_removed and page.verdict not in _NO_PAGES
+        if visit.is_gone:
+            amendments[page.id] = {"is_removed": True}
+            checks.append((page, Validators(now), was_there, page.is_signed_in))
+            if was_there:
+                entries.append(Entry(page.id, page.version, Kind.REMOVED))
+        elif visit.validators and visit.ending.state is State.FETCHED and visit.dates is None:
+            amendments[page.id], version = {"is_removed": False}, page.version
+            verdict = page.verdict
+            # Of the verdicts, only the site's own can change while the page stays the same.
+            if content and (
+                visit.layers or (content.verdict is Verdict.NOINDEX) != (verdict == Verdict.NOINDEX)
+            ):
+                version, verdict = _next_number(db, page.id), content.verdict
+                db.execute(versions.insert(), captures.version_row(visit, version, places[page.id]))
+                relevance = _relevance(page, content)
+                amendments[page.id] |= {"version": version, "relevance": relevance, "verdict": verdict}
+            checks.append((page, visit.validators, was_there and "text" in visit.layers, visit.is_signed_in))
+            if was_there and verdict in _NO_PAGES:
+                entries.append(Entry(page.id, page.version, Kind.REMOVED))
+            elif was_there and visit.layers:
+                entries.append(Entry(page.id, version, Kind.CHANGED, visit.layers))
+            elif not was_there and verdict not in _NO_PAGES:
+                entries.append(Entry(page.id, version, Kind.NEW))
+    duplicates.reconsider(db, standing.amend(db, amendments))
+    changelog.add(db, run.id, now, changelog.with_moves(db, run.id, entries))
+    _observe(db, checks, now)
+
+
+def _next_number(db: Connection, page: int) -> int:
+    """After a move, a page's latest version need not have its highest number."""
+    return (
+        int(db.execute(select(func.max(versions.c.number)).where(versions.c.page == page)).scalar_one()) + 1
+    )
+
+
+def _relevance(page: Any, content: Content) -> float:
+    """The user's label outranks the model."""
+    old, new = float(page.relevance), content.relevance
+    is_shifted = abs(new - old) >= _LEAST_SHIFT or (new >= ON_TOPIC) != (old >= ON_TOPIC)
+    return new if is_shifted and page.label is None else old
+
+
+def _observe(db: Connection, checks: Sequence[tuple[Any, Validators, bool, bool]], now: float) -> None:
+    """Learn how often pages and their sites change."""
+    known = rows_in(db, select(sites), sites.c.host, {page.host for page, *_ in checks})
+    histories = {row.host: SiteHistory(*row[1:]) for row in known}
+    rows = []
+    for page, validators, is_changed, is_signed_in in checks:
+        history = PageHistory(page.changes, page.watched_s)
+        if not page.is_removed:  # that a page stays away says nothing of how fast its site changes
+            site = histories.get(page.host, SiteHistory())
+            history, histories[page.host] = observe(
+                history, site, gap_s=validators.at - page.checked_at, changed=is_changed, now=now
+            )
+        rows.append(
+            {
+                "key": page.id,
+                "checked_at": validators.at,
+                "etag": validators.etag,
+                "last_modified": validators.last_modified,
+            }
+            | {"changes": float(history.changes), "watched_s": float(history.watched_s)}
+            | {"is_signed_in": is_signed_in}
+        )
+    change(db, pages, rows)
+    put(db, sites, [{"host": host} | asdict(history) for host, history in histories.items()])

@@ -1,0 +1,86 @@
+"""Keeps index pages out of the default export while they only repeat stored pages."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import islice
+from typing import Any
+
+from msgspec import msgpack
+from sqlalchemy import Connection, exists, select
+
+from scenthound.core.extract.index_pages import only_repeats
+from scenthound.core.pages import standing
+from scenthound.core.pages.stored import text_of
+from scenthound.core.storage import schema
+from scenthound.core.storage.database import Database
+from scenthound.core.storage.rows import change, rows_in
+from scenthound.core.storage.schema import CURRENT, labels, pages, urls, versions
+from scenthound.core.urls import id_of
+from scenthound.core.values import IndexEntry
+from scenthound.core.visits import Source, State
+
+_CHUNK = 200
+_ENTRIES = msgpack.Decoder(list[IndexEntry])
+_IS_ASKED_FOR = (
+    (urls.c.source == Source.SEED)
+    | exists().where(labels.c.id == pages.c.id, labels.c.is_wanted)
+    | exists().where(schema.entries.c.page == pages.c.id)
+)
+_CANDIDATES = (
+    select(*pages.c["id", "version", "is_index", "index_basis"], versions.c.entries)
+    .add_columns(_IS_ASKED_FOR.label("is_asked_for"))
+    .join(versions, CURRENT)
+    .join(urls, urls.c.id == pages.c.id)
+    .where(standing.IS_SOUND, versions.c.entries.is_not(None) | pages.c.is_index)
+)
+
+
+def update(database: Database) -> None:
+    """Judge the pages that have entries, if they or the pages behind those have changed since last time."""
+    rows = database.scan(_CANDIDATES, pages.c.id, _CHUNK)
+    while chunk := list(islice(rows, _CHUNK)):
+        with database.read() as db:
+            judged = _judge(db, chunk)
+        if judged:
+            with database.write() as db:
+                standing.amend(db, {page: {"is_index": is_index} for page, is_index, _ in judged})
+                change(db, pages, [{"key": page, "index_basis": basis} for page, _, basis in judged])
+
+
+def _judge(db: Connection, rows: Sequence[Any]) -> list[tuple[int, bool, int]]:
+    """For each page that needs it: its id, whether it is an index page, and a hash of what that rests on."""
+    entries = {row.id: _ENTRIES.decode(row.entries) for row in rows if row.entries and not row.is_asked_for}
+    stored = _stored(db, {entry.target for its in entries.values() for entry in its})
+
+    @lru_cache(maxsize=1000)
+    def read(page: int) -> tuple[str, str]:
+        query = select(*versions.c["title", "packed_text"]).join(pages, CURRENT).where(pages.c.id == page)
+        title, packed = db.execute(query).one()
+        return title, text_of(packed)
+
+    def whole_text(target: int) -> str:
+        return "\n".join(read(stored[target].id))
+
+    judged = []
+    for row in rows:
+        its = entries.get(row.id, [])
+        # A copy of this very page is in the export only through it.
+        behind = {e.target: stored[e.target] for e in its if e.target in stored}
+        behind = {
+            target: page for target, page in behind.items() if row.id not in (page.id, page.duplicate_of)
+        }
+        basis = hash((row.version, len(its), *((page.id, page.version) for page in behind.values())))
+        if basis != row.index_basis:
+            is_index = bool(behind) and only_repeats(read(row.id)[1], its, behind, whole_text)
+            judged.append((row.id, is_index, basis))
+    return judged
+
+
+def _stored(db: Connection, targets: set[int]) -> dict[int, Any]:
+    """The sound page that each of these URLs is, or redirects to."""
+    redirects = select(*urls.c["id", "detail"]).where(urls.c.state == State.REDIRECTED)
+    ends = {target: target for target in targets}
+    ends |= {row.id: id_of(row.detail) for row in rows_in(db, redirects, urls.c.id, targets)}
+    query = select(*pages.c["id", "version", "duplicate_of"]).where(standing.IS_SOUND)
+    found = {row.id: row for row in rows_in(db, query, pages.c.id, set(ends.values()))}
+    return {target: found[end] for target, end in ends.items() if end in found}

@@ -1,0 +1,99 @@
+"""What became of pages since a given time, as an export sees them.
+
+Every state since then is told, and not only the first. So the steps that follow from them are right
+for an export made at any time in between, and a time that is given too early does no harm.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, exists, func, select, true
+
+from scenthound.core.pages import stored as pages
+from scenthound.core.pages.standing import DUPLICATE, INDEX, OFF, ON, standing_of
+from scenthound.core.storage import schema
+from scenthound.core.storage.database import Database, clock
+from scenthound.core.storage.rows import rows_in
+from scenthound.core.storage.schema import pasts, versions
+from scenthound.core.values import Media, Page, WarcOffset
+
+_CHUNK = 200
+
+
+class State(NamedTuple):
+    page: Page
+    place: WarcOffset
+
+
+@dataclass(frozen=True, slots=True)
+class PageStates:
+    """A page that has been in the export at some time since then, and has not stayed the same."""
+
+    id: str
+    now: State | None  # None while it is out of the export, as below
+    _page: Page | None
+    _earlier: Sequence[Any]
+    _database: Database
+
+    @property
+    def url(self) -> str | None:
+        """None if the page has been erased."""
+        return self._page.url if self._page else None
+
+    @property
+    def was_in(self) -> bool:
+        return self._earlier[0] is not None
+
+    def earlier(self) -> Iterator[State | None]:
+        """Its states from then on, with the fields that chunks show. Each is read when it is needed."""
+        for past in self._earlier:
+            yield _state_of(self._database, self._page, past) if past and self._page else None
+
+
+def since(database: Database, moment: float, *, all: bool) -> Iterator[PageStates]:
+    shown, stored = (ON, OFF, DUPLICATE, INDEX) if all else (ON,), schema.pages
+    touched = database.scan(select(stored).where(stored.c.touched_at >= moment), stored.c.id, _CHUNK)
+    while part := {row.id: row for row in islice(touched, _CHUNK)}:
+        with database.read() as db:
+            found = pages.by_id(db, part, true())
+            earlier = defaultdict(list)
+            for past in rows_in(db, _since(moment).order_by(pasts.c.until), pasts.c.id, part):
+                earlier[past.id].append(past)
+        for id, page in found.items():
+            states = [past if standing_of(past._mapping) in shown else None for past in earlier[id]]
+            if not states or earlier[id][0].touched_at >= moment:
+                states.insert(0, None)  # it had not been stored yet
+            is_in = standing_of(part[id]._mapping) in shown
+            if is_in or any(states):
+                now = _state_of(database, page, part[id]) if is_in else None
+                yield PageStates(page.id, now, page, states, database)
+    with database.read() as db:
+        erased = db.execute(_since(moment).where(~exists().where(stored.c.id == pasts.c.id))).all()
+    for id in sorted({past.id for past in erased if standing_of(past._mapping) in shown}):
+        yield PageStates(pages.public_id(id), None, None, (), database)
+
+
+def _since(moment: float) -> Any:
+    return select(pasts).where(pasts.c.until >= moment)
+
+
+def _state_of(database: Database, page: Page, standing: Any) -> State:
+    columns = versions.c["title", "language", "media", "packed_text", "file", "start", "length"]
+    query = select(*columns).where(versions.c.page == standing.id, versions.c.number == standing.version)
+    with database.read() as db:
+        row = db.execute(query).one()
+    text = pages.text_of(row.packed_text)
+    page = replace(page, title=row.title, text=text, language=row.language, media=Media(row.media))
+    return State(replace(page, relevance=standing.relevance), WarcOffset(row.file, row.start, row.length))
+
+
+def postdate(db: Connection, *, after_run: int) -> None:
+    """Date to now what later runs changed. A repair stores old runs, which no export so far has shown."""
+    began = db.scalar(select(func.min(schema.runs.c.started_at)).where(schema.runs.c.id > after_run))
+    if began is not None:
+        now = clock(db)
+        db.execute(schema.pages.update().where(schema.pages.c.touched_at >= began).values(touched_at=now))
+        db.execute(pasts.update().where(pasts.c.until >= began).values(until=now))

@@ -1,0 +1,83 @@
+"""Reading stored pages."""
+
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+from isal import isal_zlib
+from sqlalchemy import ColumnElement, Connection, select
+
+from scenthound.core.focus.relevance import ON_TOPIC
+from scenthound.core.storage import counters
+from scenthound.core.storage.database import Database
+from scenthound.core.storage.rows import rows_in
+from scenthound.core.storage.schema import CURRENT, pages, urls, versions
+from scenthound.core.values import Media, Page, WarcOffset
+from scenthound.core.visits import Asked
+
+_CHUNK = 200
+_parents, _originals = urls.alias("parents"), urls.alias("originals")
+_PAGES = (
+    select(
+        *pages.c["id", "relevance"],
+        *urls.c["url", "depth", "source", "ask"],
+        *versions.c["title", "packed_text", "language", "media", "published", "fetched_at", "content_hash"],
+        *versions.c["file", "start", "length"],
+        _parents.c.url.label("found_on"),
+        _originals.c.url.label("original"),
+    )
+    .select_from(pages)
+    .join(versions, CURRENT)
+    .join(urls, urls.c.id == pages.c.id)
+    .outerjoin(_parents, _parents.c.id == urls.c.parent)
+    .outerjoin(_originals, _originals.c.id == pages.c.duplicate_of)
+)
+
+
+def public_id(page: int) -> str:
+    return f"{page + 2**63:016x}"
+
+
+def stored_id(public: str) -> int:
+    return int(public, 16) - 2**63
+
+
+def text_of(packed: bytes) -> str:
+    return isal_zlib.decompress(packed).decode()
+
+
+def by_id(db: Connection, ids: Iterable[int], which: ColumnElement[bool]) -> dict[int, Page]:
+    return {row.id: _page_of(row) for row in rows_in(db, _PAGES.where(which), pages.c.id, ids)}
+
+
+def stream(database: Database, which: ColumnElement[bool]) -> Iterator[tuple[Page, WarcOffset]]:
+    """Pages, each with its place in the archive."""
+    for row in database.scan(_PAGES.where(which), pages.c.id, _CHUNK):
+        yield _page_of(row), WarcOffset(row.file, row.start, row.length)
+
+
+def count(db: Connection) -> int:
+    return counters.read(db)["pages"].total()
+
+
+def _page_of(row: Any) -> Page:
+    asked = Asked.of(row.ask) if row.ask else None
+    return Page(
+        id=public_id(row.id),
+        url=row.url,
+        title=row.title,
+        text=text_of(row.packed_text),
+        language=row.language,
+        media=Media(row.media),
+        published=row.published,
+        relevance=row.relevance,
+        on_topic=row.relevance >= ON_TOPIC,
+        fetched_at=datetime.fromtimestamp(row.fetched_at, UTC),
+        content_hash=row.content_hash,
+        depth=row.depth,
+        source=row.source,
+        found_on=row.found_on,
+        duplicate_of=row.original,
+        form=asked.action if asked else None,
+        query=asked.query if asked else None,
+    )

@@ -1,0 +1,208 @@
+"""Why a URL is in the collection, or is not."""
+
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import Connection, select
+
+from scenthound.core import reasons
+from scenthound.core.agents import product_tokens
+from scenthound.core.fetch import agent_string
+from scenthound.core.focus.relevance import PageModel
+from scenthound.core.folder import Folder
+from scenthound.core.frontier import queue, robots_cache
+from scenthound.core.frontier.junk_last import tier_in
+from scenthound.core.frontier.patterns import Tier
+from scenthound.core.frontier.queue import LEAD_COLUMNS, lead_of
+from scenthound.core.frontier.robots import Robots
+from scenthound.core.frontier.scope import Scope
+from scenthound.core.pages import learning, unchecked
+from scenthound.core.pages.acceptance import OUTAGE_S, Symptom
+from scenthound.core.pages.standing import DUPLICATE, INDEX, OFF, ON, REMOVED, standing_of
+from scenthound.core.pages.stored import text_of
+from scenthound.core.storage.schema import CURRENT, hosts, labels, pages, urls, versions
+from scenthound.core.urls import from_typed, id_of, origin_of
+from scenthound.core.values import Verdict
+from scenthound.core.visits import CUT_BY_LIMIT, HOST_LIMIT, Asked, Ending, Lead, Rule, State, skipped
+from scenthound.errors import ScenthoundError
+from scenthound.settings import Settings
+
+MAX_STEPS = 1000
+_WORDS = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    url: str
+    anchor: str  # of the link by which it was found
+    source: str
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    url: str
+    state: str  # fetched, waiting, redirected, failed, skipped, or unseen
+    verdict: str  # in a word or two: "on topic", "duplicate", "robots.txt", "HTTP 404" ...
+    why: str
+    next_step: str = ""  # what brings it in, if it is not in the export
+    code: str = ""  # the verdict as one word, for programs
+    path: list[Step] = field(default_factory=list)  # from a seed to this URL
+    depth: int | None = None
+    score: float | None = None  # of the link; None for what goes first, such as a seed
+    in_links: int = 0  # that were known when it was chosen
+    link_words: list[str] = field(default_factory=list)  # of its anchor and address, that speak for it
+    relevance: float | None = None
+    page_words: list[str] = field(default_factory=list)  # of its text, that speak for it
+    form: str | None = None  # the action of the form that found it
+    query: str | None = None  # and what was asked
+
+
+def explain(folder: Folder, typed: str) -> Explanation:
+    url = from_typed(typed)
+    if url is None:
+        raise ScenthoundError(
+            f"{typed!r} is not an http(s) address. Give one such as https://example.org/page."
+        )
+    found = _explain(folder, url)
+    step = "" if found.verdict == ON else reasons.next_step(found.verdict)
+    return replace(found, next_step=step, code=reasons.code_of(found.verdict))
+
+
+def _spellings(url: str) -> list[str]:
+    """The address, and then what people take for the same one: with or without a closing slash or TLS."""
+    slashed = url if "?" in url else url.removesuffix("/") if url.endswith("/") else f"{url}/"
+    both = [url, slashed if slashed.count("/") > 2 else url]
+    return [*both, *(f"http{each[5:]}" if each.startswith("https") else f"https{each[4:]}" for each in both)]
+
+
+def _explain(folder: Folder, url: str) -> Explanation:
+    settings, ids = folder.settings(), list(map(id_of, _spellings(url)))
+    query = select(*LEAD_COLUMNS, *urls.c["state", "reason", "detail", "score"], hosts.c.parked)
+    query = query.outerjoin(hosts, hosts.c.name == urls.c.host)
+    with folder.database.read() as db:
+        row = min(
+            db.execute(query.where(urls.c.id.in_(ids))), key=lambda row: ids.index(row.id), default=None
+        )
+        if row is None:
+            return _unseen(db, settings, url)
+        lead = lead_of(row)
+        stored = select(pages, *versions.c["title", "packed_text"], labels.c.is_wanted).join(
+            versions, CURRENT
+        )
+        page = db.execute(
+            stored.outerjoin(labels, labels.c.id == pages.c.id).where(pages.c.id == lead.id)
+        ).first()
+        model = PageModel.from_bytes(learning.arrays(db))
+        terms = model.terms()
+        verdict, why = _of_page(db, page, row) if page else _of_url(db, settings, row)
+        why += f" But {CUT_BY_LIMIT}." * (row.detail == CUT_BY_LIMIT)
+        asked = Asked.of(lead.ask) if lead.ask else None
+        return Explanation(
+            url=lead.url,
+            form=asked.action if asked else None,
+            query=asked.query if asked else None,
+            state=row.state,
+            verdict=verdict,
+            why=why,
+            path=_path_to(db, lead),
+            depth=lead.depth,
+            score=round(row.score, 3) if tier_in(row.score) is Tier.CONTENT else None,
+            in_links=round(lead.evidence.links),
+            link_words=model.telling_words(f"{lead.anchor} {lead.url.split('/', 3)[3]}", terms)[:_WORDS],
+            relevance=page.relevance if page else None,
+            page_words=model.telling_words(f"{page.title} {text_of(page.packed_text)}", terms)[:_WORDS]
+            if page
+            else [],
+        )
+
+
+def _refusal(db: Connection, settings: Settings, lead: Lead) -> Ending | None:
+    """What would keep a URL from being requested now."""
+    origin, tokens = origin_of(lead.url), product_tokens(agent_string(settings.agent))
+    copy = robots_cache.load(db, origin)
+    is_disallowed = copy and not Robots.parse(copy[1], tokens).allows(lead.url)
+    by_robots = skipped(Rule.ROBOTS, f"disallowed by {origin}/robots.txt") if is_disallowed else None
+    return Scope(settings).refusal(lead) or by_robots
+
+
+def _unseen(db: Connection, settings: Settings, url: str) -> Explanation:
+    lead, unseen = Lead(id_of(url), url), "No fetched page links to it"
+    if refusal := _refusal(db, settings, lead._replace(extra_hops=Scope(settings).hops_to(url, lead))):
+        why = f"{unseen}, and it would be skipped: {refusal.detail}."
+        return Explanation(url, "unseen", refusal.reason, why)
+    return Explanation(url, "unseen", "unseen", f"{unseen}.")
+
+
+def _of_url(db: Connection, settings: Settings, row: Any) -> tuple[str, str]:
+    """The reason that holds under the present settings, which need not be the one that was stored."""
+    state = State(row.state)
+    if state in (State.WAITING, State.SKIPPED) and (refusal := _refusal(db, settings, lead_of(row))):
+        return refusal.reason, f"It is not requested: {refusal.detail}."
+    match state:
+        case State.SKIPPED if row.reason in queue.BY_SETTINGS and not settings.languages:
+            return "waiting", "Earlier settings kept it out, and the next crawl queues it."
+        case State.WAITING if row.parked == HOST_LIMIT:
+            return "host limit", "It waits, because its host has had all the requests that it may get."
+        case State.WAITING if row.parked:
+            return "parked", f"It waits for the next run, because its host is parked: {row.parked}."
+        case State.WAITING if tier_in(row.score) > Tier.CONTENT:
+            return "waiting", "It waits behind the others, since URLs like it seldom bring new content."
+        case State.WAITING:
+            return "waiting", "It waits in the frontier: the crawl has not got to it yet."
+        case State.REDIRECTED:
+            return "redirect", f"It redirects to {row.detail}"
+        case State.SKIPPED:
+            return row.reason, f"It was not requested: {row.detail}."
+        case State.FAILED:
+            return row.reason, f"It gave no page: {': '.join(filter(None, (row.reason, row.detail)))}."
+        case State.FETCHED:
+            return row.reason, f"It was read as a {row.reason}, which is no page to keep."
+
+
+def _of_page(db: Connection, page: Any, row: Any) -> tuple[str, str]:
+    standing = standing_of(page._mapping)
+    judge = "by its words" if page.is_wanted is None else "by your label"
+    original = db.scalar(select(urls.c.url).where(urls.c.id == page.duplicate_of))
+    why = {
+        ON: f"It is stored and exported: it is on topic {judge}.",
+        OFF: f"It is stored, but off topic {judge}, so only `export --all` has it.",
+        DUPLICATE: f"It is a duplicate of {original}, so only `export --all` has it.",
+        INDEX: "It is an index page that only repeats the stored pages that it links to.",
+        Verdict.PLACEHOLDER: "It is in no export, since its host gives this answer for many addresses.",
+        REMOVED: f"It has moved to {row.detail}"
+        if row.state == State.REDIRECTED
+        else "It has gone from its site.",
+    }.get(standing, f"It is archived, but in no export: {standing}.")
+    return standing, why if standing == REMOVED else why + _of_last_revisit(db, page.id, row)
+
+
+def _of_last_revisit(db: Connection, page: int, row: Any) -> str:
+    found = unchecked.of_page(db, page)
+    if found and found.is_suspect:
+        since, until = (
+            f"{datetime.fromtimestamp(at, UTC).astimezone():%Y-%m-%d %H:%M}"
+            for at in (found.since, found.since + OUTAGE_S)
+        )
+        return (
+            f" It has been a suspect since {since} ({found.reason}). The earlier copy stays until another"
+            f" visit finds the same, either while the rest of the site answers well or after {until}."
+        )
+    if found and found.reason == Symptom.SIGNED_OUT:
+        return " Its last revisit was not signed in, and the earlier copy stays. Refresh with credentials."
+    if found or row.state in (State.FAILED, State.SKIPPED):
+        return f" Its last revisit failed ({(found or row).reason}), and the earlier copy stays."
+    return ""
+
+
+def _path_to(db: Connection, lead: Lead) -> list[Step]:
+    steps = {lead.id: Step(lead.url, lead.anchor, lead.source)}
+    parent = lead.parent
+    while parent is not None and parent not in steps and len(steps) < MAX_STEPS:
+        row = db.execute(
+            select(*urls.c["url", "anchor", "source", "parent"]).where(urls.c.id == parent)
+        ).first()
+        if row is None:
+            break
+        steps[parent], parent = Step(row.url, row.anchor, row.source), row.parent
+    return list(steps.values())[::-1]

@@ -1,0 +1,1 @@
+"""The database and the WARC archive. Functions take a connection, so callers can compose transactions."""

@@ -1,0 +1,28 @@
+"""Running totals, so that a report never counts a large table."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+
+from sqlalchemy import Connection, select
+
+from scenthound.core.storage.rows import upsert
+from scenthound.core.storage.schema import counters
+
+Tally = Counter[tuple[str, str]]  # by a URL's state and reason, or by "pages" and a page's standing
+
+
+def add(db: Connection, changes: Mapping[tuple[str, str], int]) -> None:
+    if rows := [
+        {"name": name, "reason": reason, "value": by} for (name, reason), by in changes.items() if by
+    ]:
+        statement = upsert(db, counters)
+        total = {"value": counters.c.value + statement.excluded.value}
+        db.execute(statement.on_conflict_do_update(index_elements=counters.primary_key, set_=total), rows)
+
+
+def read(db: Connection) -> dict[str, Counter[str]]:
+    """The totals by name, then by reason."""
+    totals: dict[str, Counter[str]] = defaultdict(Counter)
+    for name, reason, value in db.execute(select(counters).where(counters.c.value != 0)):
+        totals[name][reason] = value
+    return totals

@@ -1,0 +1,228 @@
+"""Connections and transactions, on SQLite and PostgreSQL alike.
+
+Writers take turns, on either database. That one rule is why no store function locks a row, orders
+its keys against deadlock, or fears that serial numbers commit out of order.
+"""
+
+import sqlite3
+import time
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from filelock import FileLock, Timeout
+from sqlalchemy import (
+    URL,
+    Connection,
+    Engine,
+    Row,
+    Select,
+    create_engine,
+    event,
+)
+from sqlalchemy.exc import DBAPIError
+
+from scenthound.core.storage import migrations, postgresql, schema
+from scenthound.core.storage.postgresql import without_password as without_password
+from scenthound.errors import ScenthoundError
+
+OUTAGE_S = 300.0
+_CHECKPOINT_S = 2
+
+T = TypeVar("T")
+
+
+class Unreachable(ScenthoundError):
+    """The database's server does not answer, which may pass."""
+
+
+class DatabaseLost(ScenthoundError):
+    """The database is missing or corrupt, and can be made again from the archive."""
+
+    def __init__(self, fault: str, advice: str = "") -> None:
+        super().__init__(f"{fault}. {advice}".strip())
+        self.fault = fault
+
+
+class Database:
+    def __init__(self, location: Path | str) -> None:
+        """Open a SQLite file or a PostgreSQL address, and bring it to the present format."""
+        self.is_shared = isinstance(location, str)
+        self.name = without_password(location) if isinstance(location, str) else str(location)
+        self.patience_s = 30.0  # with a writer that has its turn and says nothing
+        self._engine = postgresql.engine(location) if isinstance(location, str) else _sqlite(location)
+        # SQLite before 3.51.3 can lose pages when two connections write and checkpoint together.
+        self._turn: AbstractContextManager[object] = (
+            nullcontext() if self.is_shared else FileLock(f"{location}.lock")
+        )
+        self._log = None if isinstance(location, str) else _WriteAheadLog(location, self._engine)
+        if self._log:  # a program need not call `close`: this also runs when the process ends
+            weakref.finalize(self, self._log.close)
+        try:
+            with self.read() as db:
+                revision = migrations.revision_of(db)
+            if revision != schema.REVISION:
+                with self.write() as db:
+                    migrations.upgrade(db, self.name)
+        except ScenthoundError:
+            self.close()
+            raise
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        with self._explained(), self._engine.connect() as db:
+            yield db
+
+    @contextmanager
+    def write(self, *, in_turn: bool = True) -> Iterator[Connection]:
+        """One transaction, which no other writer overlaps.
+
+        Only a heartbeat goes out of turn. It commits with its statement: a worker that froze between
+        the two would keep its row locked, and the keeper would wait for it while holding the turn.
+        """
+        with self._explained(), self._turn, self._engine.connect() as db:
+            if self._log:
+                self._log.has_writes = True
+                db.exec_driver_sql("BEGIN IMMEDIATE")
+            elif in_turn:
+                postgresql.take_turn(db, self.patience_s)
+            else:
+                db.execution_options(isolation_level="AUTOCOMMIT")
+            yield db
+            db.commit()
+
+    def persist(
+        self, transaction: Callable[[Connection], T], *, writes: bool = True, in_turn: bool = True
+    ) -> T:
+        """Run a transaction that is safe to repeat, and wait out a server that is restarting."""
+        give_up_at = time.monotonic() + OUTAGE_S
+        while True:
+            try:
+                with self.write(in_turn=in_turn) if writes else self.read() as db:
+                    return transaction(db)
+            except Unreachable:
+                if time.monotonic() > give_up_at:
+                    raise
+                time.sleep(0.5)
+
+    def scan(self, query: Select[*tuple[Any, ...]], key: Any, size: int) -> Iterator[Row[*tuple[Any, ...]]]:
+        """All rows of a query, in order of a unique key. No transaction stays open while the caller works."""
+        query = next_rows = query.order_by(key).limit(size)
+        while True:
+            with self.read() as db:
+                rows = db.execute(next_rows).all()
+            yield from rows
+            if len(rows) < size:
+                return
+            next_rows = query.where(key > rows[-1]._mapping[key])
+
+    def compact(self) -> None:
+        """Write the tables anew, so that nothing deleted stays in a free page or in SQLite's log."""
+        with self._explained(), self._turn, self._engine.connect() as db:
+            if self.is_shared:
+                tables = ", ".join(f'"{name}"' for name in schema.metadata.tables)
+                db.execution_options(isolation_level="AUTOCOMMIT")
+                db.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {tables}")
+                return
+            db.exec_driver_sql("VACUUM")
+            if db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                raise ScenthoundError(
+                    f"Another program is reading {self.name}. Close it, and run the command again."
+                )
+
+    def checkpoint(self) -> None:
+        """Move this process's commits from SQLite's log into the database's own file."""
+        if self._log:
+            self._log.checkpoint()
+
+    def close(self) -> None:
+        self.checkpoint()
+        self._engine.dispose()
+
+    @contextmanager
+    def directing(self) -> Iterator[None]:
+        """Be the only command that crawls or moves this collection, from whichever folder or machine."""
+        with (
+            self._explained(),
+            postgresql.directing(self._engine, self.name) if self.is_shared else nullcontext(),
+        ):
+            yield
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except DBAPIError as error:
+            cause = str(error.orig).strip().partition("\n")[0]
+            code = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF
+            state = getattr(error.orig, "sqlstate", None)
+            if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) or state == postgresql.DISK_FULL:
+                advice = "The disk may be full. Free some space and run the command again: nothing is lost."
+                raise ScenthoundError(f"Cannot write {self.name}: {cause}. {advice}") from error
+            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                advice = "Restore it from a backup, or make it again with `scenthound check --repair`."
+                raise DatabaseLost(f"Cannot use {self.name}: {cause}", advice) from error
+            if code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
+                advice = "Check the file and its permissions."
+                raise ScenthoundError(f"Cannot use {self.name}: {cause}. {advice}") from error
+            if state in postgresql.NOT_ALLOWED:
+                advice = "Name the primary server, and a user who owns the database."
+                raise ScenthoundError(f"Cannot use {self.name}: {cause}. {advice}") from error
+            if self.is_shared and (error.connection_invalidated or error.statement is None):
+                advice = "Check the address, that the server is running, and PGPASSWORD."
+                raise Unreachable(f"Cannot reach the database {self.name}: {cause}. {advice}") from error
+            raise
+
+
+class _WriteAheadLog:
+    """SQLite empties its log only when the last connection of all processes closes, which may be never."""
+
+    def __init__(self, path: Path, engine: Engine) -> None:
+        self.has_writes = False
+        self._path, self._engine = path.absolute(), engine
+
+    def checkpoint(self) -> None:
+        """Give way to a writer or a long reader: commits are as durable in the log."""
+        if not (self.has_writes and self._path.exists()):
+            return
+        with (
+            suppress(Timeout, OSError, DBAPIError),
+            FileLock(f"{self._path}.lock", timeout=_CHECKPOINT_S),
+            self._engine.connect() as db,
+        ):
+            db.detach()  # its short time-out must not go back to the pool
+            db.exec_driver_sql(f"PRAGMA busy_timeout = {_CHECKPOINT_S * 1000}")
+            self.has_writes = bool(db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar())
+
+    def close(self) -> None:
+        self.checkpoint()
+        self._engine.dispose()
+
+
+def _sqlite(path: Path) -> Engine:
+    engine = create_engine(
+        URL.create("sqlite", database=str(path)),
+        connect_args={"timeout": 60},
+        max_overflow=-1,
+        pool_use_lifo=True,  # each connection has its own cache, so use few of them
+    )
+
+    @event.listens_for(engine, "connect")
+    def set_up(connection: sqlite3.Connection, _: object) -> None:
+        connection.isolation_level = None  # `write` says when a transaction begins
+        # With less than FULL, a power cut can leave the index ahead of the database.
+        for pragma in ("journal_mode = WAL", "synchronous = FULL", "cache_size = -6000"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine
+
+
+def clock(db: Connection) -> float:
+    """The time by the database, which alone decides when a lease ends."""
+    if replayed_at := db.get_execution_options().get("replayed_at"):  # a repair is committing an old batch
+        return float(replayed_at)
+    if db.dialect.name == "sqlite":
+        return time.time()
+    return float(db.exec_driver_sql("SELECT extract(epoch FROM clock_timestamp())").scalar_one())

@@ -1,0 +1,97 @@
+"""Format 0002."""
+
+import msgspec
+import sqlalchemy as sa
+from alembic import op
+
+from scenthound.core.suppression import Suppressions, url_key
+from scenthound.plugins.people.facts import Reading
+from scenthound.plugins.people.recognition import keys_for
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    _keep_unchecked_pages()
+    _keep_link_hazards()
+    _keep_what_requests_brought()
+    _keep_throttles()
+    _drop_overlong_hosts()
+    _hash_removals()
+
+
+def _keep_what_requests_brought() -> None:
+    for table, name in (("urls", "is_nofollow"), ("pages", "is_index"), ("pasts", "is_index")):
+        op.add_column(table, sa.Column(name, sa.Boolean, nullable=False, server_default=sa.text("false")))
+    op.add_column("urls", sa.Column("tries", sa.Integer, nullable=False, server_default=sa.text("0")))
+    op.add_column("urls", sa.Column("payoff", sa.Integer))
+    op.add_column("pages", sa.Column("index_basis", sa.BigInteger))
+    op.add_column("versions", sa.Column("entries", sa.LargeBinary))
+
+
+def _keep_link_hazards() -> None:
+    op.add_column("urls", sa.Column("hazard", sa.Text, nullable=False, server_default=sa.text("''")))
+    for table in ("urls", "counters"):
+        op.execute(f"UPDATE {table} SET reason = 'may change the site' WHERE reason = 'sign-out link'")
+    # The next crawl that sends forms then saves a new verdict on each.
+    op.execute("UPDATE forms SET is_due = true")
+
+
+def _keep_unchecked_pages() -> None:
+    key, false = sa.BigInteger().with_variant(sa.Integer, "sqlite"), sa.text("false")
+    op.add_column("pages", sa.Column("is_signed_in", sa.Boolean, nullable=False, server_default=false))
+    op.create_table(
+        "unchecked",
+        sa.Column("page", key, primary_key=True, autoincrement=False),
+        sa.Column("host", sa.Text, nullable=False),
+        sa.Column("reason", sa.Text, nullable=False),
+        sa.Column("at", sa.Double, nullable=False),
+        sa.Column("symptom", sa.Text),
+        sa.Column("signature", sa.BigInteger),
+        sa.Column("since", sa.Double),
+        sa.Column("wants_probe", sa.Boolean, nullable=False, server_default=false),
+    )
+    op.create_index("unchecked_by_host", "unchecked", ["host"])
+    op.create_table(
+        "last_refresh",
+        sa.Column("id", key, primary_key=True, autoincrement=False),
+        sa.Column("checks", sa.LargeBinary, nullable=False),
+    )
+
+
+def _keep_throttles() -> None:
+    op.add_column("hosts", sa.Column("throttle_s", sa.Double, nullable=False, server_default=sa.text("0")))
+
+
+def _drop_overlong_hosts() -> None:
+    """No such host exists, and PostgreSQL cannot index its name, so that queueing it would end the crawl."""
+    op.execute(
+        "UPDATE counters SET value = value - (SELECT count(*) FROM urls WHERE length(host) > 260"
+        " AND urls.state = counters.name AND urls.reason = counters.reason)"
+        " WHERE EXISTS (SELECT 1 FROM urls WHERE length(host) > 260)"
+    )
+    op.execute("DELETE FROM urls WHERE length(host) > 260")
+    op.execute("DELETE FROM hosts WHERE length(name) > 260")
+
+
+def _hash_removals() -> None:
+    """Hash the addresses and readings of removed people. Opening the collection then erases them."""
+    db = op.get_bind()
+    addresses = db.scalars(sa.text("SELECT url FROM withheld")).all()
+    # Format 0001 deleted the log of their moves, so an earlier address is known by its redirect.
+    earlier = db.scalars(
+        sa.text("SELECT url FROM urls WHERE state = 'redirected' AND detail IN (SELECT url FROM withheld)")
+    ).all()
+    readings = db.scalars(
+        sa.text("SELECT reading FROM readings JOIN withheld ON id = page WHERE reading IS NOT NULL")
+    ).all()
+    keys = [key for each in readings for key in keys_for(msgspec.json.decode(each, type=Reading))]
+    entries = Suppressions().plus([*keys, *map(url_key, [*addresses, *earlier])]).entries
+    forgotten = op.create_table(
+        "forgotten",
+        sa.Column("entry", sa.Text, primary_key=True, autoincrement=False),
+        sa.Column("is_erased", sa.Boolean, nullable=False),
+    )
+    op.bulk_insert(forgotten, [{"entry": entry, "is_erased": False} for entry in entries])
+    op.drop_table("withheld")

@@ -1,0 +1,182 @@
+"""The facts that pass between modules."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from enum import StrEnum
+from typing import NamedTuple
+
+AGENT_TOKEN = "scenthound"  # the name that robots.txt and robots tags know us by
+
+Headers = tuple[tuple[str, str], ...]
+
+
+# What the network gives
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    url: str
+    method: str = "GET"
+    headers: Headers = ()
+    body: bytes = b""
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    """A whole answer. Its body has lost any chunk framing and keeps its content coding."""
+
+    request: Request  # as it was sent, without credentials
+    status: int
+    headers: Headers
+    body: bytes
+    started_at: float = 0.0
+    took_s: float = 0.0
+    reason: str = ""
+    version: str = "HTTP/1.1"
+    address: str = ""
+    has_cookies: bool = False  # whether the client now holds a cookie for this address
+    rendered: str | None = None  # the markup after a browser ran the page's scripts
+    truncated: bool = False  # the client hung up on a large body of a kind that we cannot read
+
+    def header(self, name: str) -> str:
+        """The first value of a header, whose name is given in lower case, or an empty string."""
+        return next((value for key, value in self.headers if key.lower() == name), "")
+
+
+class Cause(StrEnum):
+    NO_SUCH_HOST = "name not found"
+    CONNECTION = "connection failed"
+    TLS = "TLS failed"
+    PRIVATE_ADDRESS = "private address"
+    BLOCKED_HOST = "blocked host"
+    NO_ANSWER = "no answer in time"
+    TOO_SLOW = "body too slow"
+    TOO_LARGE = "body too large"
+    CUT_OFF = "body cut off"
+    MALFORMED = "malformed answer"
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    cause: Cause
+    detail: str = ""
+    is_sent: bool = True  # False if the request reached no server, and so spends no budget
+
+
+Outcome = Response | Failure
+
+
+@dataclass(frozen=True, slots=True)
+class WarcRecords:
+    """The archive records of one request. The main span is the answer, with any rendered markup."""
+
+    data: bytes
+    main_offset: int
+    main_length: int
+    payload_digest: str
+
+
+@dataclass(frozen=True, slots=True)
+class WarcOffset:
+    """Where a record lies in the archive."""
+
+    file: str
+    offset: int
+    length: int
+
+
+# What a body says
+
+
+class Media(StrEnum):
+    HTML = "html"
+    PDF = "pdf"
+    OFFICE = "office"  # a document, presentation or spreadsheet
+    EPUB = "epub"
+    TEXT = "text"
+    SITEMAP = "sitemap"
+    FEED = "feed"
+    OTHER = "other"
+
+
+class Verdict(StrEnum):
+    """Why an answer that looked like a page is not one to keep."""
+
+    SOFT_404 = "soft 404"
+    BLOCKED = "block page"
+    SIGN_IN = "sign-in page"
+    CHALLENGE = "challenge page"
+    NEEDS_BROWSER = "needs a browser"
+    NOINDEX = "noindex"
+    RESULT_LIST = "result list"
+    PLACEHOLDER = "placeholder page"  # one short answer for many addresses, whatever its words
+
+
+class Shingles(NamedTuple):
+    """What tells whether a text says anything new: the smallest hashes, as little-endian uint32."""
+
+    phrases: bytes = b""
+    words: bytes = b""
+
+
+class Link(NamedTuple):
+    url: str
+    anchor: str = ""
+    context: str = ""  # about 80 characters from each side of the anchor
+    in_content: bool = True  # False in a menu, header or footer
+    is_listing: bool = False  # it leads to a sitemap or a feed
+    modified_at: float | None = None  # as a sitemap or a feed claims
+    nofollow: bool = False  # each of the page's links to it has rel=nofollow, ugc or sponsored
+    mark: str = ""  # markup that says that it acts, such as data-method="post"
+
+
+class IndexEntry(NamedTuple):
+    """A line of a page's text that names another page. The lines up to the next entry describe that page."""
+
+    line: int
+    target: int  # that page's id
+    anchor: str
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    media: Media
+    title: str = ""
+    text: str = ""  # the main text, one block a line
+    description: str = ""  # from meta tags, which deserve less trust than the text
+    language: str = ""  # ISO 639-1 where there is such a code; "und" when nothing tells
+    published: date | None = None
+    authors: tuple[str, ...] = ()
+    canonical: str | None = None
+    moved_to: str | None = None  # the target of a prompt meta refresh
+    verdict: Verdict | None = None
+    targets: tuple[str, ...] = ()  # every distinct address that may be followed, for the link graph
+    links: tuple[Link, ...] = ()  # the targets that the reader was asked to describe
+    entries: tuple[IndexEntry, ...] = ()  # if it may be a tag, archive or index page
+    is_cut: bool = False  # it has more links than are read
+
+
+# What users get
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """A stored page, as the API, the index and the exports see it."""
+
+    id: str
+    url: str
+    title: str
+    text: str
+    language: str
+    media: Media
+    published: date | None
+    relevance: float  # from 0 to 1; 0.5 and above is on topic
+    on_topic: bool
+    fetched_at: datetime
+    content_hash: str
+    depth: int
+    source: str  # seed, link, redirect, sitemap, feed or form
+    found_on: str | None  # the address of the page that led here
+    duplicate_of: str | None = None
+    form: str | None = None  # the action of the form that found it
+    query: str | None = None  # and what was asked

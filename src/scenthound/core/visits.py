@@ -1,0 +1,277 @@
+"""The life of a URL: sighted on a page, waiting as a lead, chosen as a candidate, ended by a visit."""
+
+from dataclasses import dataclass
+from datetime import date
+from enum import IntEnum, StrEnum
+from typing import NamedTuple
+
+import msgspec
+
+from scenthound.core.values import IndexEntry, Media, Shingles, Verdict, WarcOffset, WarcRecords
+
+FIRST = 1e6  # the score of what must not wait, such as a seed
+SIGN_IN_LOST = "sign-in lost"  # a reason of failure
+CUT_BY_LIMIT = "it has more links than the limit, and the rest were not read"  # the detail of a fetched URL
+HOST_LIMIT = "it reached --max-pages-per-host"  # why a host is parked
+OWN_LINK = 0.953125  # the promise of a link to a person's own page; exact in the 32 bits that store it
+
+
+class Source(StrEnum):
+    SEED = "seed"
+    LINK = "link"
+    SITEMAP = "sitemap"
+    FEED = "feed"
+    FORM = "form"
+    PROBE = "probe"
+    SEARCH = "search"  # a search engine's result
+
+
+class Role(StrEnum):
+    """What a request is for."""
+
+    PAGE = "page"
+    LISTING = "listing"  # a sitemap or a feed
+    PROBE = "missing"  # a made-up address, which shows how the host says "not found"
+    QUERY = "query"  # a form's submission, or a later page of its results
+    ROW = "row"  # a record that was kept from a list of results, and has no address to request
+
+
+class State(StrEnum):
+    WAITING = "waiting"
+    FETCHED = "fetched"
+    REDIRECTED = "redirected"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+class Lane(IntEnum):
+    """A refresh has a queue of its own, so that it does not take up what a crawl left waiting."""
+
+    CRAWL = 0
+    REFRESH = 1
+    FOUND = 2  # what revisits bring to light, which waits until they are done
+
+
+class Payoff(IntEnum):
+    """What a first request brought."""
+
+    NOTHING = 0  # an error, a wall, a copy, or a page that says nothing new
+    LINKS = 1  # an index page, a sitemap or a feed that lists new URLs
+    CONTENT = 2
+
+
+class Rule(StrEnum):
+    """What can keep a URL from being requested."""
+
+    SCOPE = "out of scope"
+    PATTERN = "pattern"
+    DEPTH = "too deep"
+    FILE_TYPE = "file type"
+    BLOCKED = "blocked"
+    UNSAFE = "may change the site"
+    ROBOTS = "robots.txt"
+    REDIRECTS = "too many redirects"
+    TRAP = "trap"
+    SOCIAL = "social site"
+    FORGOTTEN = "removed on request"
+    ORDER = "strategy"
+    FORM = "form not sent"
+
+
+class Ending(NamedTuple):
+    state: State
+    reason: str = ""  # one of a few, by which URLs are counted
+    detail: str = ""
+    may_pass: bool = False  # a failure that the next run should try again
+
+
+def skipped(rule: Rule, detail: str) -> Ending:
+    return Ending(State.SKIPPED, rule, detail)
+
+
+class Evidence(NamedTuple):
+    """What the links to a URL say of it. The first six fields are sums, and the rest maxima."""
+
+    links: float = 0.0
+    parents: float = 0.0  # the rewards of the linking pages
+    name: float = 0.0  # how well anchor and path match the learned topic
+    context: float = 0.0  # the same for the words around the anchor
+    name_keywords: float = 0.0  # the same two for the topic as the user gave it
+    context_keywords: float = 0.0
+    best_parent: float = 0.0  # the highest reward of a linking page
+    promise: float = 0.0  # the highest prior that a preset gave a link
+    meaning: float = 0.0  # the cosine between the embeddings of a link's name and of the learned topic
+    section: float = 0.0  # how well the folders of its path match the topic
+    named_site: float = 0.0  # 1 if the topic names its host
+    share: float = 0.0  # one over the number of a linking page's new links to its own host, if this is one
+
+    def plus(self, other: "Evidence") -> "Evidence":
+        return Evidence(
+            self.links + other.links,
+            self.parents + other.parents,
+            self.name + other.name,
+            self.context + other.context,
+            self.name_keywords + other.name_keywords,
+            self.context_keywords + other.context_keywords,
+            max(self.best_parent, other.best_parent),
+            *map(max, self[7:], other[7:]),
+        )
+
+
+class Asked(NamedTuple):
+    """What `Lead.ask` holds."""
+
+    form: str  # its key
+    action: str
+    query: str
+    errand: bytes = b""  # what a query is to send, for as long as it waits
+
+    @classmethod
+    def of(cls, ask: bytes) -> "Asked":
+        return cls(*msgspec.msgpack.decode(ask))
+
+    def to_bytes(self) -> bytes:
+        return msgspec.msgpack.encode(self)
+
+    def done(self) -> bytes:
+        return self._replace(errand=b"").to_bytes()
+
+
+class Lead(NamedTuple):
+    """A URL and all that is known of it before it is requested."""
+
+    id: int
+    url: str
+    depth: int = 0
+    parent: int | None = None  # the page with the highest reward that links here
+    anchor: str = ""  # of that link
+    evidence: Evidence = Evidence()
+    source: Source = Source.LINK
+    role: Role = Role.PAGE
+    extra_hops: int = 0  # how many links outside the scope lead here
+    redirects: int = 0
+    is_suspect: bool = False  # only pages with nothing new on them link here
+    pinned_score: float | None = None  # overrides the crawl order's score
+    ask: bytes | None = None  # the form and query that this is, or that found it
+    hazard: str = ""  # how the text or markup of any link to it showed that it may act
+    is_nofollow: bool = False  # all links to it from its own host say nofollow
+
+    @property
+    def is_own_page(self) -> bool:
+        return self.evidence.promise >= OWN_LINK
+
+    def plus(self, later: "Lead") -> "Lead":
+        """The same URL, sighted once more."""
+        is_better = later.evidence.best_parent > self.evidence.best_parent or later.source is Source.SEED
+        return (later if is_better and self.pinned_score is None else self)._replace(
+            depth=min(self.depth, later.depth),
+            evidence=self.evidence.plus(later.evidence),
+            extra_hops=min(self.extra_hops, later.extra_hops),
+            is_suspect=self.is_suspect and later.is_suspect,
+            hazard=self.hazard or later.hazard,
+            is_nofollow=self.is_nofollow and later.is_nofollow,
+        )
+
+
+class Outlink(NamedTuple):
+    lead: Lead
+    refusal: Ending | None = None
+
+
+class Validators(NamedTuple):
+    """When an answer was asked for, and what to send to ask whether it has changed."""
+
+    at: float
+    etag: str = ""
+    last_modified: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class CachedCopy:
+    """The copy that a revisit is compared with."""
+
+    place: WarcOffset
+    payload_digest: str
+    validators: Validators
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    lead: Lead
+    host: str
+    score: float
+    held: CachedCopy | None = None
+    failures: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Lease:
+    host: str
+    epoch: int
+
+
+class Records(NamedTuple):
+    """What a preset read on a page, as JSON."""
+
+    recipe: str  # stands for the settings that it was read under
+    reading: bytes | None = None  # of a researcher's page, or of its site
+    entries: tuple[tuple[str, bytes], ...] = ()  # each one's key and fields
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    """A page, analysed and ready to be stored."""
+
+    media: Media
+    title: str
+    packed_text: bytes
+    content_hash: str
+    language: str
+    published: date | None
+    verdict: Verdict | None
+    canonical: int  # the id of the address that the page calls its own
+    targets: bytes  # the ids that it links to, as int64
+    terms: bytes
+    reward: float  # from 0 to 1: what the crawl order learns from
+    relevance: float
+    sketch: bytes
+    bands: tuple[int, ...]
+    wording: Shingles
+    likeness: int | None  # the same for a host's short pages that differ only in echoing their address
+    entries: tuple[IndexEntry, ...] = ()
+    is_list: bool = False  # its entries run through its whole text
+    records: Records | None = None
+    is_classified: bool = False  # a classifier judged it, in place of the built-in model
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    candidate: Candidate
+    ending: Ending  # WAITING when the candidate will be tried again
+    requests: int = 0
+    status: int | None = None
+    validators: Validators | None = None
+    packs: tuple[WarcRecords, ...] = ()  # the answer, then whatever a browser asked for
+    content: Content | None = None
+    outlinks: tuple[Outlink, ...] = ()
+    redirect: Outlink | None = None
+    has_cookies: bool = False
+    is_signed_in: bool = False  # the request carried credentials
+    is_gone: bool = False  # the response confirms that a stored page was removed
+    wants_browser: bool = False
+    is_barren: bool = False  # the page says nothing that its host has not said before
+    layers: tuple[str, ...] = ()  # in which a revisited page differs from the held copy
+    forms: tuple[bytes, ...] = ()  # a note on each form of the page that may be new
+    results: bytes = b""  # what the answer to a query says
+    records: tuple["Visit", ...] = ()  # those that such an answer holds itself
+    dates: tuple[tuple[int, float], ...] | None = None  # of a sitemap or feed: when it says each id changed
+
+
+class Lesson(NamedTuple):
+    """What a request taught: the lead as it was when chosen, and what it brought."""
+
+    lead: Lead
+    is_live: bool  # it brought a page not seen before
+    reward: float  # from 0 to 1; 0 unless live
+    targets: bytes = b""  # the ids that the page links to, as int64, for orders that ask for the graph
+    is_redirect: bool = False  # its one target is where it leads; only those orders hear of redirects

@@ -1,1 +1,0 @@
-"""The one loop: lease hosts, choose, fetch, analyse, archive, commit, index."""

@@ -1,0 +1,1 @@
+"""The built-in features. Each is one folder, and uses the hooks that any other plugin can."""

@@ -1,0 +1,1 @@
+"""Standing queries, with feeds and webhooks for their matches."""

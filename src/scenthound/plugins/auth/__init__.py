@@ -1,0 +1,1 @@
+"""Cookies, passwords and sign-in forms."""

@@ -1,0 +1,1 @@
+"""Verifying a collection, and rebuilding its database from the archive."""

@@ -1,0 +1,274 @@
+"""`Collection.check(repair=True)`: bring the database and the index in line with the archive.
+
+It sends no request and changes no archive file, and each step is safe to repeat. While a database is being
+made anew, a file in the folder keeps every other command from taking the half-built one for the collection.
+"""
+
+import asyncio
+import threading
+import time
+from concurrent.futures import wait
+from contextlib import suppress
+from pathlib import Path
+
+from sqlalchemy import func, select
+
+from scenthound.core.engine import leader, startup
+from scenthound.core.engine.examples import load_examples
+from scenthound.core.engine.running import in_thread, result_of
+from scenthound.core.focus.strategies import order_for
+from scenthound.core.folder import ID_FILE, Folder
+from scenthound.core.frontier import leases, runs
+from scenthound.core.pages import captures, damage, page_states, stored
+from scenthound.core.storage import counters, identity, schema
+from scenthound.core.storage.database import Database, DatabaseLost
+from scenthound.core.storage.warc import FileName
+from scenthound.core.suppression import Suppressions, url_key
+from scenthound.core.visits import Lane
+from scenthound.errors import ScenthoundError
+from scenthound.plugins.check import api, integrity
+from scenthound.plugins.check.api import Checked, OnStep, Problem
+from scenthound.plugins.check.captures import in_commit_order, is_format_0001
+from scenthound.plugins.check.recovery import Recovery
+from scenthound.plugins.forget import api as forgetting
+from scenthound.plugins.records.presets import RESEARCHERS
+from scenthound.plugins.search.indexer import catch_up
+from scenthound.settings import Settings, is_url
+
+_FORM_CHOICES = "which forms were allowed, denied or filled in"
+_ALWAYS_LOST = (
+    "the matches of standing queries, image hashes, and how often pages were opened",
+    "failures that brought no response, and copies of robots.txt: the next crawl asks again",
+)
+
+
+class _Stopped(Exception):
+    """Ends a replay in its own thread after the caller was interrupted."""
+
+
+def repair(folder: Folder, on_step: OnStep) -> Checked:
+    with folder.crawling():
+        try:
+            problems = _open_or_replace(folder, on_step)
+            with folder.database.directing():
+                return _repair(folder, problems, on_step)
+        except BaseException:
+            folder.close()  # or this process would go on using a half-built database
+            raise
+
+
+def _repair(folder: Folder, problems: list[Problem], on_step: OnStep) -> Checked:
+    if is_rebuilt := folder.rebuild_file.exists():
+        _salvage_suppressions(folder)
+    database, settings = folder.database, folder.settings()
+    with database.write() as db:
+        leases.reap(db, settings.delay, everyone=not database.is_shared)
+        if leases.alive(db):
+            raise ScenthoundError(
+                f"Workers are still crawling {database.name}. Stop them, and run the command again."
+            )
+        runs.stop(db, runs.Stop.BROKEN)
+    recovered, lost = 0, []
+    if is_rebuilt:
+        lost += _begin(folder, settings)
+        recovered += _replay(folder, settings, on_step)
+        lost += _salvage(folder)
+
+    found = api.verify_archive(folder, on_step, names_torn_ends=is_rebuilt)
+    problems += [*found.problems(), *api.verify_totals(folder)]
+    with database.write() as db:
+        damage.mark(db, found.damaged)
+        damage.set_digests(db, found.restored)
+        counters.add(db, integrity.miscounts(db))
+    api.note_gaps(folder, found.gaps)
+    of_index = [] if is_rebuilt else api.verify_index(folder, on_step)
+    if not is_rebuilt:
+        recovered += _replay(folder, settings, on_step)
+
+    on_step("Judging and indexing pages", 0, 1)
+    if recovered or is_rebuilt:
+        if settings.has_topic:
+            leader.judge_again(database, settings)
+        startup.update_records(folder, settings)
+    forgetting.after_run(folder)
+    catch_up(folder, rebuild=is_rebuilt or bool(of_index))
+    on_step("Judging and indexing pages", 1, 1)
+    with database.write() as db:
+        if is_rebuilt and not runs.latest(db):  # a database without a run would be taken for a lost one again
+            runs.begin(db, Lane.CRAWL, settings, None)
+            runs.stop(db, runs.Stop.REPAIRED)
+        count = stored.count(db)
+    folder.rebuild_file.unlink(missing_ok=True)
+    return Checked(True, problems + of_index, count, found.captures, recovered, lost)
+
+
+def _open_or_replace(folder: Folder, on_step: OnStep) -> list[Problem]:
+    """Open the database. One that is lost or corrupt is replaced by an empty one with the same id."""
+    location, problems = folder.database_location, []
+    folder.close()
+    try:
+        if folder.rebuild_file.exists():
+            folder.database = Database(location)
+            problems.append(api.database_problem(DatabaseLost("an earlier repair was interrupted")))
+        api.verify_database(folder, on_step)
+    except DatabaseLost as lost:
+        folder.close()
+        problem = api.database_problem(lost)
+        if collection_id := _id_in_archive(folder):
+            folder.save_id(collection_id)
+        if isinstance(location, str):
+            _check_empty(location, lost)
+        folder.rebuild_file.touch()
+        if isinstance(location, Path) and (aside := _set_aside(folder, location)):
+            problem = Problem(
+                problem.part, problem.detail, f"{problem.remedy}; the old one is kept as {aside}"
+            )
+        folder.database, problems = Database(location), [problem]
+    if folder.rebuild_file.exists():
+        with folder.database.write() as db:
+            identity.adopt(db, folder.saved_id or identity.read(db).id)
+            folder.save_id(identity.read(db).id)
+    return problems
+
+
+def _check_empty(address: str, lost: DatabaseLost) -> None:
+    database = Database(address)
+    try:
+        with database.read() as db:
+            if runs.latest(db):
+                raise ScenthoundError(
+                    f"{lost.fault}. Name an empty `database` in scenthound.toml, and repair again."
+                )
+    finally:
+        database.close()
+
+
+def _set_aside(folder: Folder, file: Path) -> Path | None:
+    """Rename a SQLite file with its log, which a new database of that name must not meet."""
+    validators = time.strftime("%Y%m%d-%H%M%S")
+    names = (file.with_name(f"{file.name}.corrupt-{validators}-{number}") for number in range(1, 1000))
+    aside = next(name for name in names if not name.exists())
+    is_kept = file.exists() and file.stat().st_size > 0
+    if is_kept and not folder.rebuild_file.read_text():
+        folder.rebuild_file.write_text(aside.name)
+    Path(f"{file}-shm").unlink(missing_ok=True)
+    with suppress(FileNotFoundError):
+        Path(f"{file}-wal").rename(f"{aside}-wal")
+    file.rename(aside) if is_kept else file.unlink(missing_ok=True)
+    return aside if is_kept else None
+
+
+def _id_in_archive(folder: Folder) -> str | None:
+    """Find the id of a collection that was last opened by a release that did not save it."""
+    if folder.saved_id:
+        return None
+    sizes, settings = folder.archive.sizes(), folder.settings()
+    names = sorted((name, file) for file in sizes if (name := FileName.of(file)))
+    if not settings.archive:
+        return names[-1][0].collection if names else None
+    first_files = {name.collection: file for name, file in reversed(names)}
+    ours = [
+        collection
+        for collection, file in first_files.items()
+        if (first := next(in_commit_order(folder.archive, {file: (0, sizes[file])}), None))
+        and first[1].response.request.url in settings.seeds
+    ]
+    if first_files and len(ours) != 1:
+        raise ScenthoundError(
+            f"The archive holds files of the collections {', '.join(sorted(first_files))}, "
+            f"and the seeds do not tell which this is. Write its id into {folder.path / ID_FILE}."
+        )
+    return ours[0] if ours else None
+
+
+def _begin(folder: Folder, settings: Settings) -> list[str]:
+    """Give a new database its seeds and its topic. Returns what could not be loaded."""
+    lost, files = (
+        [],
+        {
+            name: [each for each in getattr(settings, name) if not is_url(each)]
+            for name in ("examples", "counterexamples")
+        },
+    )
+    if any(map(is_url, (*settings.examples, *settings.counterexamples))):
+        lost.append("examples that were given by address: the next crawl fetches them again")
+    try:
+        result_of(in_thread(lambda: load_examples(folder.database, settings.changed(files))))
+    except ScenthoundError as error:
+        lost.append(f"examples: {error}")
+    leader.judge_again(folder.database, settings)
+    return lost
+
+
+def _replay(folder: Folder, settings: Settings, on_step: OnStep) -> int:
+    """Record the captures past each file's committed length, and return how many were new."""
+    with folder.database.write() as db:
+        committed, sizes = captures.archive_lengths(db), api.own_files(folder, db)
+        ranges = {
+            file: (start, size) for file, size in sizes.items() if (start := committed.get(file, 0)) < size
+        }
+        if ranges:
+            startup.queue_seeds(db, settings, order_for(settings))
+        last_run = db.scalar(select(func.max(schema.runs.c.id))) or 0
+    if not ranges:
+        return 0
+    done, total, must_stop = 0, sum(end - start for start, end in ranges.values()), threading.Event()
+
+    def on_commit(size: int) -> None:
+        nonlocal done
+        done += size
+        if must_stop.is_set():
+            raise _Stopped
+
+    recovery = Recovery(folder, settings, on_commit)
+    replay = in_thread(lambda: asyncio.run(recovery.replay(in_commit_order(folder.archive, ranges))))
+    try:
+        while not wait([replay], 0.2).done:
+            on_step("Reading captures", done, total)
+    finally:
+        must_stop.set()
+        wait([replay])
+    result_of(replay)
+    on_step("Reading captures", total, total)
+    if not folder.rebuild_file.exists():
+        with folder.database.write() as db:
+            page_states.postdate(db, after_run=last_run)
+    return recovery.recorded
+
+
+def _corrupt_file(folder: Folder) -> Path | None:
+    name = folder.rebuild_file.read_text()
+    return folder.path / name if name else None
+
+
+def _salvage_suppressions(folder: Folder) -> None:
+    """Add to the settings what only the corrupt database lists as forgotten, in either format."""
+    if corrupt := _corrupt_file(folder):
+        settings = folder.settings()
+        entries = [
+            str(entry) for (entry,) in integrity.read_raw(corrupt, "SELECT entry FROM forgotten") or ()
+        ]
+        keys = [url_key(str(url)) for (url,) in integrity.read_raw(corrupt, "SELECT url FROM withheld") or ()]
+        listed = Suppressions([*settings.forgotten, *entries]).plus(keys)
+        folder.save(settings.changed({"forgotten": sorted(listed.entries)}))
+
+
+def _salvage(folder: Folder) -> list[str]:
+    """Copy what the user had put in from a corrupt database. Returns what could not be saved."""
+    corrupt = _corrupt_file(folder)
+    with folder.database.write() as db:
+        lost = [
+            what
+            for table, what in integrity.USER_TABLES.items()
+            if not (corrupt and integrity.salvage(db, corrupt, table))
+        ]
+        lost += [] if corrupt and integrity.salvage_form_choices(db, corrupt) else [_FORM_CHOICES]
+        latest = func.coalesce(select(func.max(schema.changes.c.seq)).scalar_subquery(), 0)
+        db.execute(schema.alerts.update().values(seen=latest, sent=latest))  # the log's numbers are new
+        files = captures.archive_lengths(db)
+    said = [", ".join(lost)] if lost else []
+    settings = folder.settings()
+    is_old = bool(files) and all(is_format_0001(folder.archive, file) for file in files)
+    if is_old and settings.preset == RESEARCHERS and not settings.forgotten:
+        said.append("removals of people by the earlier release, which kept their pages: remove them again")
+    return [*said, *_ALWAYS_LOST]

@@ -1,0 +1,1 @@
+"""Reach the records behind search forms, and send no other form."""

@@ -1,0 +1,29 @@
+"""Which links lead towards searchable forms, before the crawl has learned better."""
+
+import re
+
+from scenthound.core.safety.wording import SEARCH, any_of, plain
+from scenthound.core.values import Link
+from scenthound.plugins.forms.veto import target_of
+
+_DATABASE = any_of(
+    r"data~ba[sn] datenbank base\sde\sd banca\sdati [ck]atalog \bopac\b finder registry directory",
+    r"баз[аы]\sданных каталог データベース 数据库",
+)
+_HOLDINGS = any_of(
+    r"archiv collection librar bibliot repositor holdings records register \bindex\b(?!\.) browse resources",
+    r"dictionar glossar lexi[ck]on sammlung архив библиотек",
+)
+_ASKED = re.compile(r"[?&](?:q|s|query|keys|keywords?|terms?|search\w*)=[^&]")
+
+
+def leads_to_forms(link: Link) -> float:
+    """From 0 to 1, by the link's anchor and its path."""
+    if _ASKED.search(link.url):  # an answer, of which a site has no end
+        return 0.0
+    said = plain(f"{link.anchor} {target_of(link.url).partition('?')[0]}")
+    if SEARCH.search(said):
+        return 1.0
+    if _DATABASE.search(said):
+        return 0.8
+    return 0.5 if _HOLDINGS.search(said) else 0.0

@@ -1,0 +1,134 @@
+"""Starting, pausing and changing a crawl that runs in another process.
+
+A run reads its settings when it opens, so steering one is saving the change and opening the next.
+"""
+
+import threading
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from scenthound.core.engine.configuring import configured
+from scenthound.core.engine.running import stop
+from scenthound.core.folder import Folder
+from scenthound.core.frontier import runs
+from scenthound.core.inputs import parse_seeds
+from scenthound.core.reports.status import status_of
+from scenthound.core.urls import host_of
+from scenthound.core.visits import Lane
+from scenthound.errors import ScenthoundError
+from scenthound.plugins.jobs import process
+from scenthound.plugins.jobs.process import Job, Work
+from scenthound.plugins.jobs.validation import vetted
+from scenthound.plugins.review.api import Teaching
+from scenthound.settings import Settings
+
+MAX_START_S = 60  # from the wish until its process holds the folder
+
+
+class Phase(StrEnum):
+    STARTING = "starting"
+    RUNNING = "running"
+    STOPPING = "stopping"
+    STOPPED = "stopped"
+
+
+@dataclass(frozen=True, slots=True)
+class Activity:
+    phase: Phase
+    is_refresh: bool = False  # of the run that is going or starting, or else of the latest
+    error: str | None = None  # why the run that was last asked for did not start, or broke off
+    is_watch: bool = False  # the refresh goes on, with rests, until it is paused
+
+
+class Steering:
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+        self._turn = threading.RLock()  # a change reads the settings and writes them back
+
+    def activity(self) -> Activity:
+        errand, is_held = process.current(self._folder), self._folder.is_crawling
+        with self._folder.database.read() as db:
+            run = runs.latest(db)
+        is_refresh, error = bool(run and run.lane is Lane.REFRESH), None
+        if errand and errand.job is Job.WATCH and is_held and not errand.error:  # it may open no run for days
+            return Activity(Phase.RUNNING, is_refresh=True, is_watch=True)
+        if errand and errand.after_run == (run.id if run else 0):
+            if not errand.error and (is_held or time.time() - errand.given_at < MAX_START_S):
+                return Activity(Phase.STARTING, errand.job is not Job.CRAWL)
+            error = errand.error or f"The crawl's process ended at once. See {process.LOG_NAME}."
+        is_between_runs = errand and errand.job is not Job.CRAWL and is_held and not error  # of one refresh
+        if is_between_runs or (run and not run.stop and (is_held or status_of(self._folder).is_running)):
+            return Activity(Phase.RUNNING, is_refresh)
+        return Activity(Phase.STOPPING if is_held and not error else Phase.STOPPED, is_refresh, error)
+
+    def start(self) -> None:
+        """Start the crawl, or go on with it, in a process of its own. If it is running, nothing changes."""
+        with self._turn:
+            budget = self._folder.settings().max_pages
+            with self._folder.database.read() as db:
+                is_spent = budget is not None and runs.spent(db, Lane.CRAWL) >= budget
+            if is_spent and not self._is_going(refresh=False):
+                raise ScenthoundError(f"The budget of {budget:,} requests is spent. Raise it to go on.")
+            self._begin(Job.CRAWL)
+
+    def refresh(self, *, all: bool = False, watch: bool = False) -> None:
+        """Revisit the pages that are due, or `all`, in a process of its own. A `watch` goes on doing so."""
+        if all and watch:
+            raise ScenthoundError("A watch revisits what is due. Ask for `all` or for `watch`, not both.")
+        with self._turn:
+            self._begin(Job.WATCH if watch else Job.REFRESH_ALL if all else Job.REFRESH)
+
+    def pause(self) -> None:
+        """Stop the run that is going or starting, after its requests in flight."""
+        with self._turn:
+            process.cancel(self._folder)
+            stop(self._folder)
+
+    def change(self, settings: Mapping[str, Any], *, allow_private: bool = False) -> None:
+        """Save settings that name no file, and make a running crawl follow them. Seeds are added."""
+        with self._turn:
+            self._apply(**vetted(settings, self._folder.settings(), allow_private=allow_private))
+
+    def block(self, host: str) -> None:
+        """Make no more requests to a host or its subdomains. Its stored pages stay."""
+        name = host_of(parse_seeds([host])[0])
+        with self._turn:
+            self._apply(blocked_hosts=list(dict.fromkeys([*self._folder.settings().blocked_hosts, name])))
+
+    def unblock(self, host: str) -> None:
+        with self._turn:
+            blocked = self._folder.settings().blocked_hosts
+            self._apply(blocked_hosts=[each for each in blocked if each.lower() != host.lower()])
+
+    def carry_out(self, errand: str, work: Work) -> None:
+        """What the process that `start` or `refresh` began must call."""
+        process.carry_out(self._folder, errand, work)
+
+    def _apply(self, **changes: Any) -> None:
+        before, after = self._folder.settings(), configured(self._folder, changes)
+        self._folder.save(after)
+        if after != before and self._is_going(refresh=False):
+            process.send(self._folder, Job.CRAWL)
+        elif _aim_of(after) != _aim_of(before) and not self._folder.is_crawling:
+            Teaching(self._folder).rejudge()
+
+    def _is_going(self, *, refresh: bool) -> bool:
+        now = self.activity()
+        return now.phase in (Phase.STARTING, Phase.RUNNING) and now.is_refresh == refresh
+
+    def _begin(self, job: Job) -> None:
+        is_refresh = job is not Job.CRAWL
+        if self._is_going(refresh=not is_refresh):
+            raise ScenthoundError(
+                f"A {'crawl' if is_refresh else 'refresh'} is running. Pause it first, or wait for it to end."
+            )
+        if not self._is_going(refresh=is_refresh):
+            process.send(self._folder, job)
+
+
+def _aim_of(settings: Settings) -> object:
+    """What pages can be judged by at once. A new example must first be fetched, by the next run."""
+    return settings.topic, settings.keywords, settings.languages

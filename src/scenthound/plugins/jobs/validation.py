@@ -1,0 +1,83 @@
+"""Settings from someone who may steer a collection, but is not trusted with its machine.
+
+Such a person names no file and, unless the owner allows it, no private address. A name is looked up so
+that they are told at once. It may point elsewhere tomorrow, so their addresses are also saved as
+`guarded_urls`, which the crawl trusts no more than a link on a page.
+"""
+
+import socket
+from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from typing import Any
+
+from scenthound.core.fetch.guard import Reach, reach_of
+from scenthound.core.inputs import parse_seeds
+from scenthound.core.urls import host_of, name_of, normalize
+from scenthound.errors import ScenthoundError
+from scenthound.settings import Settings, is_url
+
+OPEN_SETTINGS = (
+    *("seeds", "topic", "keywords", "examples", "counterexamples", "languages", "preset"),
+    *("scope", "include", "exclude", "forms"),
+    *("max_pages", "max_pages_per_host", "max_depth", "max_time", "min_harvest", "delay", "contact"),
+    *("requests_a_day", "freshness", "interval", "hours", "layers", "image_hashes"),
+)
+_EXAMPLES = ("examples", "counterexamples")
+_LOOK_UPS, _LOOK_UP_S = 32, 5.0
+
+
+def visible(settings: Settings) -> dict[str, Any]:
+    """The settings that such a person sees."""
+    values = {name: getattr(settings, name) for name in OPEN_SETTINGS}
+    return values | {name: tuple(filter(is_url, values[name])) for name in _EXAMPLES}
+
+
+def vetted(given: Mapping[str, Any], before: Settings, *, allow_private: bool) -> dict[str, Any]:
+    """The changes to make for `given`, or a refusal."""
+    if closed := sorted(given.keys() - set(OPEN_SETTINGS)):
+        raise ScenthoundError(f"{', '.join(closed)} can be set only in the collection's own settings file.")
+    changes, urls = dict(given), parse_seeds(given.get("seeds") or ())
+    for name in given.keys() & _EXAMPLES:
+        typed = given[name] or ()
+        if not all(map(is_url, typed)):
+            raise ScenthoundError("An example must be a web address that starts with http:// or https://.")
+        examples = parse_seeds(typed)
+        changes[name] = [*(file for file in getattr(before, name) if not is_url(file)), *examples]
+        urls += examples
+    known = set(before.given_urls) | set(before.guarded_urls)
+    if not allow_private and (new := [url for url in dict.fromkeys(urls) if url not in known]):
+        _check_public(new)
+        changes["guarded_urls"] = [*before.guarded_urls, *new]
+    return changes
+
+
+def vetted_webhook(typed: str, *, allow_private: bool) -> str:
+    """An address, and never the name of a variable in our environment."""
+    if not is_url(typed := typed.strip()) or not (url := normalize(typed)):
+        raise ScenthoundError("A webhook must be a web address that starts with http:// or https://.")
+    if not allow_private:
+        _check_public([url])
+    return typed
+
+
+def _check_public(urls: Iterable[str]) -> None:
+    """Refuse addresses that are private now. A name that has no answer in time is left to the guard."""
+    pool = ThreadPoolExecutor(_LOOK_UPS)
+    look_ups = {name: pool.submit(_is_private, name) for name in {name_of(host_of(url)) for url in urls}}
+    done, _ = wait(look_ups.values(), _LOOK_UP_S)
+    pool.shutdown(wait=False, cancel_futures=True)
+    if private := sorted(name for name, look_up in look_ups.items() if look_up in done and look_up.result()):
+        raise ScenthoundError(
+            f"This is a private address: {', '.join(private)}. "
+            "If it is yours, start the app again with --allow-private."
+        )
+
+
+def _is_private(name: str) -> bool:
+    if name.rstrip(".").rpartition(".")[2] == "localhost":  # RFC 6761, 6.3
+        return True
+    with suppress(OSError, UnicodeError):
+        answers = socket.getaddrinfo(name.strip("[]"), None, type=socket.SOCK_STREAM)
+        return any(reach_of(str(address[0])) is not Reach.PUBLIC for *_, address in answers)
+    return False

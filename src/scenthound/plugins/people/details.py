@@ -1,0 +1,121 @@
+"""A profile's smaller fields, and what a page says of the site that serves it."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from scenthound.plugins.people.claims import Claim
+from scenthound.plugins.people.facts import Site
+from scenthound.plugins.people.layout import Line, Zone
+from scenthound.plugins.people.lexicon import Lexicon, Sort
+from scenthound.plugins.people.mentions import PLACES, US_STATES, Mention, find_mentions
+from scenthound.plugins.people.phrases import keys_of, words_of
+from scenthound.plugins.people.relations import Relation
+
+_EMAIL = re.compile(r"(?<![\w.+%}-])[\w.+%-]{1,64}@(?:[A-Za-z0-9-]{1,63}\.){1,6}[A-Za-z]{2,24}\b")
+_DISGUISED = re.compile(
+    r"no-?spam|remove|delete|first_?name|last_?name|surname|\.(?:png|jpg)$", re.IGNORECASE
+)
+_SPELT_OUT = re.compile(r"[\[({] ?at ?[\])}]|\bat \w{1,30} dot \w|\w @\w{1,30}\.\w", re.IGNORECASE)
+_SHARED = re.compile(
+    r"(?:info|contact|office|admin|web\w*|www|admissions?|[ei]nquiries|press|help\w*|support|secretar\w+|dept|hr"
+    r"|apply|media|news|hello|reception|study|comms|communications|sekretariat|noreply)[@.-]"
+)
+_CREDIT = re.compile(
+    r"maintain|comments|webmaster|assistant:|secretary|sekretariat|\bPA:|(?:media|press) \w+:", re.IGNORECASE
+)
+_NAME = r"(?!University|Institute|College)[A-Z][\w-]+"
+_DEPARTMENT = re.compile(
+    r"\b(?:Department|Dept\.?|School|Faculty|Division|(?<![a-z] )Institute|(?<=the )Institute) (?:of|for)"
+    rf"(?:(?: {_NAME}){{1,2}}(?:,(?: {_NAME}){{1,2}}){{1,3}},?(?= (?:and|&) {_NAME}))?"
+    rf"(?: (?:and|&|of)(?= {_NAME})| {_NAME}){{1,7}}"
+    r"|\b(?:(?!The)[A-Z][\w-]+ (?:and |& )?){1,4}Department\b(?! of)"
+)
+_POSTAL = re.compile(
+    r"\d{5}|\b(?!19|20)\d{4}|\d{3} \d{3}|\b[A-Z]{1,2}\d\w? \d[A-Z]{2}\b|\b[A-Z]\d[A-Z] \d[A-Z]\d\b|©"
+)
+_US_ZIP = re.compile(rf", (?:{'|'.join(US_STATES)}),? +\d{{5}}\b")
+_PAST = ("origin", "study", "held", "past", "against")  # cues, which no address has
+_BRANCH = re.compile(r"\b(?:offices?|partners?|campuses|liaison|students|alumni)\b", re.IGNORECASE)
+
+
+def find_email(offered: Iterable[str], lines: Sequence[Line], owner: str | None) -> str | None:
+    """The owner's address, if it is given in the open. A disguised one is never put together."""
+    body = (line.text for line in lines if line.zone in (Zone.MAIN, Zone.SIDE) and line.section != "others")
+    found = [address for text in (*offered, *body) if "@" in text for address in _EMAIL.findall(text)]
+    credits = (
+        line for line in lines if line.zone is Zone.FOOTER or ("@" in line.text and _CREDIT.search(line.text))
+    )
+    footer = {address for line in credits for address in _EMAIL.findall(line.text)}
+    found = [address for address in found if not _DISGUISED.search(address)]
+    parts = [key for key in keys_of(owner or "") if len(key) > 2]
+    named = (a for a in found if any(part in a.lower().partition("@")[0] for part in parts))
+    unnamed = (a for a in found if a not in footer and not _SHARED.match(a.lower()))
+    # Where the owner's is disguised, an open address without their name is somebody else's.
+    is_shy = any(_SPELT_OUT.search(line.text) for line in lines if line.zone is not Zone.FOOTER)
+    return next(named, None) or (None if is_shy else next(unnamed, None))
+
+
+def find_department(lines: Sequence[Line], claims: Sequence[Claim], title: str) -> str | None:
+    """That of the present post, or else one that stands near the top with no other post or degree."""
+    labelled = (line.text for line in lines if line.section == "department" and not line.is_label)
+    posts = [claim.quote for claim in claims if claim.relation is Relation.PRESENT_POST]
+    ended = [claim.unit for claim in claims if claim.relation is not Relation.PRESENT_POST and claim.unit]
+    top = [line.text for line in lines if line.zone is not Zone.MENU and line.section in ("", "about")]
+    for text in (*posts, *(text for text in top[:15] if len(text) < 120), title):
+        if (match := _DEPARTMENT.search(text)) and not any(
+            text.endswith(unit) and match[0] in unit for unit in ended
+        ):
+            return next(labelled, match[0])
+    return next(labelled, None)
+
+
+def read_site(title: str, lines: Sequence[Line], lexicon: Lexicon) -> Site:
+    """The institution in the title or the frame of the page, and the country of its postal address."""
+    footer = [line.text for line in lines if line.zone is Zone.FOOTER][:30]
+    banner = [line.text for line in lines[:3] if len(line.text) < 80 and _is_one_name(line.text, lexicon)]
+    named = (
+        m
+        for text in (title, *footer, *banner)
+        for m in _mentions(text, lexicon)
+        if m.sort is Sort.INSTITUTION
+    )
+    headed = (m for m in named if m.value.isupper() or not lexicon.heads.isdisjoint(keys_of(m.value)))
+    institution = next(headed, None)
+    country = country_of_address(footer, lexicon, is_address=True)
+    if institution is None:
+        return Site(None, country)
+    return Site(institution.value, country or institution.country)
+
+
+def country_of_address(texts: Iterable[str], lexicon: Lexicon, *, is_address: bool = False) -> str | None:
+    """The country of the first line that reads as a postal address."""
+    for text in texts:
+        if (
+            len(text) > 250
+            or _BRANCH.search(text)
+            or not (_POSTAL.search(text) or (is_address and "," in text))
+        ):
+            continue
+        if _US_ZIP.search(text):
+            return "US"
+        mentions = _mentions(text, lexicon)
+        if any(m.sort is Sort.DEGREE or m.value in _PAST for m in mentions) and not is_address:
+            continue
+        located = [m for m in mentions if m.sort in (*PLACES, Sort.INSTITUTION) and m.country]
+        located = [m for m in located if not (m.is_minor and m.sort is Sort.PLACE)] or located * (
+            "©" not in text
+        )
+        if located and (is_address or located[-1].sort in PLACES):
+            return located[-1].country
+    return None
+
+
+def _is_one_name(text: str, lexicon: Lexicon) -> bool:
+    mentions = [m for m in _mentions(text, lexicon) if m.is_listed or m.sort is Sort.INSTITUTION]
+    return [mention.first <= 1 for mention in mentions] == [True]
+
+
+@lru_cache(maxsize=1000)  # a site repeats its footer on every page
+def _mentions(text: str, lexicon: Lexicon) -> list[Mention]:
+    return find_mentions(text, words_of(text[:300]), lexicon)

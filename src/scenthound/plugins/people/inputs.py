@@ -1,0 +1,127 @@
+"""What a user adds to the researchers preset: institutions, words, names and a ROR data dump."""
+
+import codecs
+import io
+import re
+import tomllib
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any, NamedTuple, NotRequired, TypedDict
+
+import msgspec
+
+from scenthound.core.inputs.files import name_of, parse_each, quoted, read_bytes, read_text
+from scenthound.core.inputs.tables import Row, read_table
+from scenthound.core.urls import from_typed, host_of
+from scenthound.errors import ScenthoundError
+
+MAX_ROR_BYTES = 1024 * 2**20
+
+_INSTITUTION = {
+    "name": ("institution", "university", "organisation", "organization", "institution name", "full name"),
+    "country": ("country code", "iso", "code"),
+    "city": ("town", "place"),
+    "aliases": ("alias", "acronym", "other name", "old name", "also known as"),
+    "domains": ("website", "url", "host"),
+}
+_NAME = {"name": ("surname", "last name", "family name", "full name", "person")}
+
+
+class Listed(NamedTuple):
+    name: str
+    country: str  # as typed
+    city: str
+    aliases: tuple[str, ...]
+    domains: tuple[str, ...]
+
+
+def read_institutions(path: Path | str) -> list[Listed]:
+    rows = [(f"line {row.line}", row) for row in read_table(path, _INSTITUTION)]
+    if not rows:
+        raise ScenthoundError(f"{name_of(path)} holds no institution. Put a name and a country on each line.")
+    return parse_each(rows, _institution, f"Mend or remove these institutions in {name_of(path)}:")
+
+
+def _institution(row: Row) -> Listed:
+    name, country, city, aliases, domains = (row.cells[column] for column in _INSTITUTION)
+    if not (name and country):
+        raise ScenthoundError("An institution needs a name and a country.")
+    hosts = []
+    for typed in filter(None, re.split(r"[;|,\s]+", domains)):
+        if not (url := from_typed(typed)):
+            raise ScenthoundError(f"{quoted(typed)} is not a domain.")
+        hosts.append(host_of(url).removeprefix("www."))
+    others = tuple(filter(None, map(str.strip, re.split("[;|]", aliases))))
+    return Listed(name, country, city, others, tuple(hosts))
+
+
+def read_names(path: Path | str) -> list[str]:
+    if names := [name for row in read_table(path, _NAME) if (name := row.cells["name"])]:
+        return names
+    raise ScenthoundError(f"{name_of(path)} holds no name. Put one on each line.")
+
+
+def read_words(path: Path | str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise ScenthoundError(f"{name_of(path)} is not valid TOML: {error}. Correct that line.") from None
+
+
+class _Name(TypedDict):
+    value: str
+    types: list[str]
+
+
+class _Link(TypedDict):
+    type: str
+    value: str
+
+
+class _Place(TypedDict):
+    country_code: str | None
+    name: NotRequired[str | None]
+
+
+class _Location(TypedDict):
+    geonames_details: _Place
+
+
+class RorRecord(TypedDict):
+    """The part of ROR's schema 2 that we use. The rest of a dump is never held in memory as objects."""
+
+    names: list[_Name]
+    types: list[str]
+    locations: list[_Location]
+    links: NotRequired[list[_Link]]
+    domains: NotRequired[list[str]]
+    status: NotRequired[str]
+
+
+def read_ror(path: Path | str) -> list[RorRecord]:
+    """The records of a dump: the ZIP file as it is published, or the JSON file in it."""
+    data = read_bytes(path, MAX_ROR_BYTES)
+    try:
+        if data.startswith(b"PK"):
+            data = _unpacked(data, path)
+        return msgspec.json.decode(data.removeprefix(codecs.BOM_UTF8), type=list[RorRecord])
+    except (msgspec.DecodeError, UnicodeError, RecursionError, zipfile.BadZipFile, zlib.error) as error:
+        raise ScenthoundError(
+            f"{name_of(path)} is not a ROR dump in schema 2: {error}. "
+            "Name the dump's ZIP file, or the JSON file in it, as it was downloaded."
+        ) from None
+
+
+def _unpacked(data: bytes, path: Path | str) -> bytes:
+    with zipfile.ZipFile(io.BytesIO(data)) as dump:
+        files = [file for file in dump.infolist() if re.fullmatch(r"(?!__MACOSX).*\.json", file.filename)]
+        if not files:
+            raise zipfile.BadZipFile("it holds no JSON file")
+        # Dumps that carry both schemas mark the newer one in its name.
+        file = max(files, key=lambda file: ("schema_v2" in file.filename, file.file_size))
+        if file.file_size > MAX_ROR_BYTES:
+            raise ScenthoundError(
+                f"{path} unpacks to over {MAX_ROR_BYTES >> 20} MB. Check that it is the dump."
+            )
+        return dump.read(file)

@@ -1,0 +1,172 @@
+"""The profile test: is this one researcher's own page?
+
+The signs are added as log-odds, with the weights of words.toml.
+"""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from urllib.parse import unquote
+
+from scenthound.core import urls
+from scenthound.plugins.people.facts import Kind, Profile, Role, Site
+from scenthound.plugins.people.layout import Line, Zone
+from scenthound.plugins.people.lexicon import Lexicon
+from scenthound.plugins.people.links import extremes
+from scenthound.plugins.people.markup import Marked
+from scenthound.plugins.people.names import as_name, name_in_rows
+from scenthound.plugins.people.own_links import names_part
+from scenthound.plugins.people.phrases import keys_of
+
+STORY_WEIGHT = -5  # of a page word, such as "news", that means others wrote the page
+LISTING_WEIGHT = 2  # of a link word, such as "people", that also heads a directory
+OPENING_LINES = 20
+MIN_INTRODUCTION_CHARS = 60
+MANY_PEOPLE = 5  # other people's names, outside lists of students and authors
+
+_COURSE = re.compile(
+    r"\b[A-Z]{2,4} ?\d{3,4}[A-Z]?\b|\b(?:Fall|Spring|Winter|Autumn) (?:Semester |Quarter )?'?\d\d"
+)
+_LEADS_GROUP = re.compile(r"(?:I|He|She) (?:\w+ly |now )?(?:lead|head|run)s? (?:\S+ ){1,6}(?i:group|lab)")
+_I_AM = re.compile(r"\bI(?: am|['’]m) ")
+_HONORIFIC = re.compile(r"\b(?:[Pp]rof|[Dd]ra?)\b|Professor")
+_PROFESSOR = re.compile(r"\b[Pp]rofa?\.")
+_TALK = re.compile(
+    r"(?:Abstract|Speaker|About the [Ss]peaker|Host|Venue)\b|(?:When|Where|Date|Time):"
+    r"|(?:Mon|Tues|Wednes|Thurs|Fri)day(?=.{3,20}20\d\d)"
+)
+_DATED_PATH = re.compile(r"/20\d\d/[01]?\d/")
+_BYLINE = re.compile(r"(?:Posted|Published)(?: on| by|:)? (?:\w+ )?\d|By [A-Z]\w+ [A-Z].{3,40}20\d\d$")
+_DECEASED = re.compile(r"\(19[0-7]\d ?[-–] ?20\d\d\)(?: \||$)|\bpassed away\b")
+_RESEARCH = re.compile(
+    r"\b(?:(?:my|his|her|their) research|research (?:inter|area|focus)|interests|publications|papers"
+    r"|teach|courses|stud(?:y|ies) |works? on)|^research$",
+    re.IGNORECASE,
+)
+_CONTACT = re.compile(r"@|\b(?:e-?mail|phone|tel|office|fax|telefon|courriel|correo)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    """What a page shows at a glance, before its sentences are read."""
+
+    headline: str  # its title and first heading
+    is_named: bool  # the owner's name heads it
+    has_many_people: bool
+    is_listing: bool
+    is_part: bool  # it may be somebody's About page or CV
+    is_story: bool
+    is_dated: bool  # as an article is
+    word_odds: float
+
+
+def glance(
+    url: str, title: str, lines: Sequence[Line], owner: str | None, site: Site, lexicon: Lexicon
+) -> Look:
+    body = [line for line in lines if line.zone is Zone.MAIN]
+    heading = next((line.text for line in body if line.rank and not _names_site(line, site)), "")
+    is_titled = owner is not None and as_name(re.split(r" [-–—|·] ", title)[0], lexicon) == owner
+    first = next((index for index, line in enumerate(body) if line.text == heading), 0)
+    is_introduced = any(len(line.text) > MIN_INTRODUCTION_CHARS for line in body[:first])
+    if is_titled and (is_introduced or not any(line.rank == 1 for line in body)):
+        heading = ""  # it is that of a section, such as "News"
+    headline, path = f"{title} | {heading}", urls.path_of(url)
+    is_named = owner is not None and _is_headline(owner, [title, heading, *_lead(body, lexicon)])
+    if owner and not is_named:  # a personal site's theme puts the name in its sidebar
+        is_beside = any(line.rank and line.zone is Zone.SIDE and line.text == owner for line in lines)
+        is_named = is_beside and _is_headline(owner.split()[0], [title])
+    # On somebody's page, the names under a heading are there for a reason.
+    unexplained = [line for line in body if not (is_named and line.section)]
+    speaks = is_titled and any(_I_AM.search(line.text) for line in body[:OPENING_LINES])
+    has_many = not speaks and _count_people(unexplained, owner, lexicon) >= MANY_PEOPLE
+    listed = lexicon.link_words.values_in(f"{headline} | {path.rstrip('/').rpartition('/')[2]}")
+    weights = _page_weights(url, headline, owner, lexicon)
+    return Look(
+        headline=headline,
+        is_named=is_named,
+        has_many_people=has_many,
+        is_listing=has_many or extremes(listed) >= LISTING_WEIGHT,
+        is_part=names_part(title, owner, lexicon)
+        or names_part(path.rstrip("/").rpartition("/")[2], owner, lexicon),
+        is_story=min(weights, default=0) <= STORY_WEIGHT,
+        is_dated=bool(_DATED_PATH.search(path)) or any(_BYLINE.match(line.text) for line in body[:4]),
+        word_odds=extremes(weights),
+    )
+
+
+def judge(
+    look: Look, profile: Profile, body: Sequence[Line], marked: Marked, lexicon: Lexicon
+) -> tuple[float, Kind]:
+    """The chance that the page is a researcher's own, and its kind."""
+    signs = {
+        "bias": True,
+        "name": look.is_named,
+        "researcher_title": profile.role is Role.RESEARCHER,
+        "other_title": profile.role in (Role.STUDENT, Role.STAFF),
+        "honorific": _HONORIFIC.search(look.headline) is not None,
+        "professor": _PROFESSOR.search(look.headline) is not None
+        or any(line.text.startswith(f"Prof. {profile.name}") for line in body[:4]),
+        "doctorate": any(degree.level == "doctorate" for degree in profile.degrees),
+        "interests": bool(profile.interests),
+        "works": any(line.section == "works" for line in body),
+        "contact": bool(profile.email) or any(_CONTACT.search(line.text) for line in body),
+        "markup": marked.name is not None,
+        "many_people": look.has_many_people,
+        "leads_group": any(_LEADS_GROUP.search(line.text) for line in body[:OPENING_LINES]),
+        "announcement": len({m[0] for line in body[:OPENING_LINES] if (m := _TALK.match(line.text))}) > 1,
+        "dated": look.is_dated,
+        "no_research": profile.role is not Role.RESEARCHER
+        and not any(_RESEARCH.search(line.text) for line in body),
+        "deceased": any(
+            _DECEASED.search(text) for text in (look.headline, *(line.text for line in body[:4]))
+        ),
+        "course": _COURSE.search(look.headline) is not None,
+    }
+    odds = look.word_odds + sum(lexicon.profile_test[sign] for sign, holds in signs.items() if holds)
+    chance = 1 / (1 + math.exp(-odds))
+    if chance >= 0.5:
+        return chance, Kind.PROFILE
+    if look.is_named and signs["other_title"] and not look.is_story:
+        return chance, Kind.OTHER_PERSON
+    return chance, Kind.DIRECTORY if look.is_listing and not look.is_named else Kind.OTHER
+
+
+def _names_site(line: Line, site: Site) -> bool:
+    return line.text in (site.institution, "Search")
+
+
+def _lead(body: Sequence[Line], lexicon: Lexicon) -> list[str]:
+    """The first line, and a name that is a heading or stands above a title, unless several do."""
+    named = [line for line in body[:30] if line.rank and as_name(line.text, lexicon)]
+    is_alone = len(named) == 1 or (len(named) > 1 and named[1].rank > named[0].rank)
+    labelled = (line for line in body[:OPENING_LINES] if line.section == "name")
+    titled = [
+        line
+        for line, below in pairwise(body[:OPENING_LINES])
+        if len(below.text) < 80 and as_name(line.text, lexicon) and _is_rank(below.text, lexicon)
+    ]
+    leading = (*body[:1], *named[:is_alone], *labelled, *titled[: len(titled) == 1])
+    return [name_in_rows(body), *(line.text for line in leading)]
+
+
+def _is_rank(text: str, lexicon: Lexicon) -> bool:
+    return any(term.value == Role.RESEARCHER for term in lexicon.terms.values_in(text))
+
+
+def _is_headline(owner: str, texts: Sequence[str]) -> bool:
+    parts = {key for key in keys_of(owner) if len(key) > 1}
+    return any(parts <= {key.removesuffix("'s") for key in keys_of(text)} for text in texts)
+
+
+def _page_weights(url: str, headline: str, owner: str | None, lexicon: Lexicon) -> list[float]:
+    own = keys_of(owner or "")
+    keys = keys_of(f"{unquote(url.removeprefix(urls.origin_of(url)))} {headline}".replace("_", " "))
+    return lexicon.page_words.values_in(" ".join(key for key in keys if key not in own))
+
+
+def _count_people(body: Sequence[Line], owner: str | None, lexicon: Lexicon) -> int:
+    """How many lines begin with somebody else's name."""
+    starts = {re.split(r"\t| [-–—(]|, (?=\w+ )", line.text[:80])[0] for line in body[:300]}
+    return len({as_name(start, lexicon) for start in starts} - {None, owner})

@@ -1,0 +1,212 @@
+"""Choose the sentences and CV entries that may speak of a page's owner, and say who "she" is in each.
+
+The owner's name serves only to recognise the subject of a sentence.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from scenthound.plugins.people.layout import Line, Zone
+from scenthound.plugins.people.lexicon import Lexicon, Sort
+from scenthound.plugins.people.names import as_name
+from scenthound.plugins.people.phrases import keys_of
+from scenthound.plugins.people.sentences import (
+    FIRST_PERSON,
+    THIRD_PERSON,
+    YEAR,
+    Sentence,
+    parse,
+    split_sentences,
+)
+
+HEADER_LINES = 8  # below the name, where a bare title is the owner's present one
+MAX_FRAGMENT_CHARS = 200
+MAX_ENTRY_LINES = 7
+MAX_DETAIL_WORDS = 8  # of a line, such as a place or a subject, that only adds to an entry
+MAX_NESTING = 6  # of the elements by which a section is cut into entries
+
+ASIDE, HEADER = "aside", "header"
+_CARD = "card"  # a section under somebody else's name, in which "I" is that person
+_CONTEXTS = {
+    **dict.fromkeys(("others", "works", "interests", _CARD), ASIDE),
+    **dict.fromkeys(("title", "institution", "department"), HEADER),
+    **{section: section for section in ("education", "career", "origin")},
+}
+_SELF = re.compile(r"\bI\b|\b[Mm]y\b|\b(?:He|She)\b")
+_PRONOUNS = FIRST_PERSON | THIRD_PERSON
+
+
+class Passage(NamedTuple):
+    sentence: Sentence
+    context: str  # "header", "education", "career", "origin", "aside", or "" for ordinary text
+    is_owner_s: bool = True  # whether "he" and "she" stand for the owner
+
+
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    """Lines that together state one degree or post."""
+
+    sentences: tuple[Sentence, ...]
+    parts: frozenset[str]  # which of "what", "where" and "when" they give
+    depth: int  # of the boundary before the first line
+
+
+def passages_of(lines: Sequence[Line], owner: str | None, lexicon: Lexicon) -> Iterator[Passage]:
+    own = frozenset(key for key in keys_of(owner or "") if len(key) > 1)
+    body = [line for line in lines if line.zone in (Zone.MAIN, Zone.SIDE)]
+    header = _header(body, own, lexicon)
+    fragments: list[_Entry] = []
+    context, was_stranger = "", False
+
+    def entries() -> Iterator[Passage]:
+        for entry in _entries(fragments, MAX_NESTING):
+            whole = "\t".join(sentence.text for sentence in entry.sentences)
+            yield Passage(parse(whole, lexicon, own) if entry.sentences[1:] else entry.sentences[0], context)
+        fragments.clear()
+
+    for index, line in enumerate(_with_cards(body, own, lexicon)):
+        here = _CONTEXTS.get(line.section) or (
+            HEADER if index in header else ASIDE * (line.zone is Zone.SIDE)
+        )
+        if here != context or line.is_label:
+            yield from entries()
+        context = here
+        is_self = line.section != _CARD and _SELF.search(line.text)
+        if line.is_label or (context == ASIDE and not is_self and not _names(line, own)):
+            continue
+        sentences = [parse(text, lexicon, own) for text in split_sentences(line.text)]
+        is_prose = any(map(has_subject, sentences)) or sum(
+            len(s.words) > MAX_DETAIL_WORDS for s in sentences[:-1]
+        )
+        if context != ASIDE and not is_prose and len(line.text) < MAX_FRAGMENT_CHARS:
+            sentence = parse(line.text, lexicon, own) if sentences[1:] else sentences[0]
+            fragments.append(_Entry((sentence,), _parts(sentence, context), line.depth))
+            continue
+        yield from entries()
+        is_owner_s = context != ASIDE and not (was_stranger and context in ("", HEADER))
+        for sentence in sentences:
+            is_owner_s = _keeps_subject(sentence, is_owner_s)
+            if has_subject(sentence):
+                yield Passage(sentence, context if context == ASIDE else "", is_owner_s)
+            elif context != ASIDE and (is_owner_s or not _opens_with_stranger(sentence)):
+                yield Passage(
+                    sentence, context * (context != HEADER or len(sentence.words) <= MAX_DETAIL_WORDS)
+                )
+        was_stranger = _opens_with_stranger(sentences[-1]) and len(sentences) == 1
+    yield from entries()
+
+
+def _names(line: Line, own: frozenset[str]) -> bool:
+    """Whether a line opens with the owner's name and a verb, as no citation does."""
+    pairs = pairwise(line.text[:60].split()[:5])
+    return any(not own.isdisjoint(keys_of(name)) and verb.islower() and verb != "and" for name, verb in pairs)
+
+
+def has_subject(sentence: Sentence) -> bool:
+    words = sentence.words
+    # "I" and "He" are also an initial and a surname.
+    if any(word.key in _PRONOUNS and sentence.text[word.end :][:1] not in (".", ",") for word in words):
+        return True
+    verbs = (words[m.after] for m in sentence.mentions if m.sort is Sort.OWNER and m.after < len(words))
+    return any(verb.text.islower() and verb.key != "and" for verb in verbs)
+
+
+def _keeps_subject(sentence: Sentence, was_owner_s: bool) -> bool:
+    """Whether "she" is the owner from this sentence on. It is not where the owner says "I"."""
+    if any(word.text in ("I", "I'm", "I’m", "My", "my") for word in sentence.words):
+        return False
+    if any(mention.sort is Sort.OWNER and mention.first < 4 for mention in sentence.mentions):
+        return True
+    return was_owner_s and not _opens_with_stranger(sentence)
+
+
+def _opens_with_stranger(sentence: Sentence) -> bool:
+    for mention in sentence.mentions[:1]:
+        is_name = mention.sort is Sort.NAME and mention.after - mention.first > 1
+        if mention.first == 0 and (is_name or mention.sort is Sort.PERSON):
+            return not any(
+                word.is_capital and word.gap == " " for word in sentence.words[mention.after :][:1]
+            )
+    return False
+
+
+def _header(body: Sequence[Line], own: frozenset[str], lexicon: Lexicon) -> set[int]:
+    """The lines in which a bare title is the owner's: by their name, or at the very top of a sidebar."""
+    top = list(enumerate(body[:60]))
+    named = [i for i, line in top if own and len(line.text) < 100 and own <= {*keys_of(line.text)}]
+    header = {i for at in named[:3] or [0] for i in range(at, at + HEADER_LINES)}
+    above = [at - 1 for at in named[:1] if at and body[at].rank]
+    beside = [i for i, line in enumerate(body) if line.zone is Zone.SIDE][:1]
+    return header | {i for i in (*above, *beside) if _opens_with_title(body[i], lexicon)}
+
+
+def _opens_with_title(line: Line, lexicon: Lexicon) -> bool:
+    if len(line.text) > 80 or line.section:
+        return False
+    return any(m.sort is Sort.TITLE and m.first <= 2 for m in parse(line.text, lexicon).mentions[:1])
+
+
+def _with_cards(lines: Sequence[Line], own: frozenset[str], lexicon: Lexicon) -> Iterator[Line]:
+    """Mark what stands under another person's name and title or degree, up to the next heading."""
+    card, held_at, place = "", 0, ("", Zone.MAIN)
+    is_past_top = False  # there, a line below the owner's name may be a subject that looks like a name
+    for line, following in pairwise([*lines, Line("")]):
+        if line.rank or (line.section, line.zone) != place or line.depth < held_at - 1:
+            card = ""
+        place = line.section, line.zone
+        is_short = len(line.text) < 60 and len(following.text) < 60 and not line.is_label
+        if own and is_short and line.section not in ("education", "career") and (line.rank or is_past_top):
+            sorts = {term.sort for term in lexicon.terms.values_in(following.text)}
+            is_described = Sort.TITLE in sorts or (
+                Sort.DEGREE in sorts and not line.rank and not line.section
+            )
+            if is_described and own.isdisjoint(keys_of(line.text)) and as_name(line.text, lexicon):
+                card, held_at = _CARD if line.rank or line.section == "others" else "others", following.depth
+        is_past_top = line.rank > 1 and own.isdisjoint(keys_of(line.text)) if line.rank else is_past_top
+        yield replace(line, section=card) if card else line
+
+
+def _parts(sentence: Sentence, context: str) -> frozenset[str]:
+    is_firm = context == "career" and [m.sort for m in sentence.mentions[:1] if m.first == 0] == [Sort.NAME]
+    is_short = len(sentence.words) <= MAX_DETAIL_WORDS
+    given = {
+        "what": sentence.has(Sort.DEGREE, Sort.TITLE) or (is_short and sentence.has_cue("against")),
+        "where": sentence.has(Sort.INSTITUTION) or (is_firm and is_short and sentence.mentions[0].after > 1),
+        "when": YEAR.search(sentence.text) is not None,
+    }
+    return frozenset(part for part, is_given in given.items() if is_given)
+
+
+def _entries(lines: Sequence[_Entry], nesting: int) -> list[_Entry]:
+    """Cut lines at their outermost boundaries, and join neighbours until a part would come twice."""
+    if len(lines) < 2:
+        return list(lines)
+    outermost = min(line.depth for line in lines[1:])
+    count = 0
+    numbered = [(count := count + (line.depth == outermost or not nesting), line) for line in lines[1:]]
+    blocks = groupby([(0, lines[0]), *numbered], key=lambda pair: pair[0])
+    entries: list[_Entry] = []
+    is_open = False
+    for _, block in blocks:
+        inner = _entries([line for _, line in block], nesting - 1)
+        if is_open and _completes(entries[-1], inner[0]):
+            last, first = entries.pop(), inner[0]
+            inner[0] = _Entry(last.sentences + first.sentences, last.parts | first.parts, last.depth)
+        entries += inner
+        is_open = len(inner) == 1
+    return entries
+
+
+def _completes(entry: _Entry, more: _Entry) -> bool:
+    if entry.parts & more.parts or len(entry.sentences) + len(more.sentences) > MAX_ENTRY_LINES:
+        return False
+    if not entry.parts and (_is_remark(entry) or entry.sentences[1:]):
+        return False
+    return not (_is_remark(more) and (not more.parts or {"what", "where"} <= entry.parts))
+
+
+def _is_remark(entry: _Entry) -> bool:
+    return len(entry.sentences) == 1 and len(entry.sentences[0].words) > MAX_DETAIL_WORDS

@@ -1,0 +1,120 @@
+"""Filter, count and correct the rows of a directory."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from scenthound.errors import ScenthoundError
+from scenthound.plugins.people.facts import Person
+from scenthound.plugins.people.lexicon import Lexicon, Sort
+from scenthound.plugins.people.phrases import keys_of
+
+FACETS: Mapping[str, Callable[[Person], Iterable[str | None]]] = {
+    "name": lambda person: [person.name],
+    "field": lambda person: [person.department, *person.interests],
+    "institution": lambda person: [person.institution],
+    "country": lambda person: [person.country],
+    "title": lambda person: [person.title],
+    "studied_at": lambda person: [degree.institution for degree in person.degrees],
+    "tied_to": lambda person: [tie.country for tie in person.evidence],
+}
+CORRECTABLE = ("name", "title", "institution", "department", "country", "email", "interests")
+
+
+@dataclass(frozen=True, slots=True)
+class Filters:
+    """Each word of a filter must begin a word of the value; in double quotes, it must be the whole value.
+
+    Countries are ISO codes or names.
+    """
+
+    text: str = ""  # in any facet
+    name: str = ""
+    field: str = ""
+    institution: str = ""
+    country: str = ""
+    title: str = ""
+    studied_at: str = ""
+    tied_to: str = ""
+    abroad: bool = False
+
+
+def select(people: Iterable[Person], filters: Filters, lexicon: Lexicon) -> list[Person]:
+    """With `tied_to`, a row's evidence is cut down to that tie."""
+    if filters.abroad and not filters.tied_to:
+        raise ScenthoundError("--abroad needs a country to be abroad from. Add one, such as --tied-to IN.")
+    if filters.tied_to:
+        people = _tied(people, lexicon.country_code(filters.tied_to), filters.abroad)
+    if filters.country:
+        code = lexicon.country_code(filters.country)
+        people = [person for person in people if person.country == code]
+    for facet in ("name", "field", "institution", "title", "studied_at", "text"):
+        if typed := getattr(filters, facet):
+            people = list(filter(_matcher(facet, typed, lexicon), people))
+    return list(people)
+
+
+def _tied(people: Iterable[Person], code: str, abroad: bool) -> Iterator[Person]:
+    for person in people:
+        evidence = tuple(tie for tie in person.evidence if tie.country == code)
+        if evidence and not (abroad and person.country in (None, code)):
+            yield replace(person, evidence=evidence)
+
+
+def _matcher(facet: str, typed: str, lexicon: Lexicon) -> Callable[[Person], bool]:
+    reads = [
+        read for name, read in FACETS.items() if facet == name or (facet == "text" and name != "tied_to")
+    ]
+
+    def values(person: Person) -> list[str]:
+        return [value for read in reads for value in read(person) if value]
+
+    if len(typed) > 2 and typed[0] == typed[-1] == '"':
+        return lambda person: typed[1:-1] in values(person)
+    term = lexicon.terms.get(typed)  # "IISc" finds the Indian Institute of Science
+    spellings = [typed, term.value] if term and term.sort is Sort.INSTITUTION else [typed]
+    wanted = [[f" {key}" for key in keys_of(spelling)] for spelling in spellings]
+
+    def matches(person: Person) -> bool:
+        folded = map(_folded, values(person))
+        texts = ["".join(folded)] if facet == "text" else folded
+        return any(all(word in text for word in words) for text in texts for words in wanted)
+
+    return matches
+
+
+@lru_cache(maxsize=200_000)
+def _folded(value: str) -> str:
+    return "".join(f" {key}" for key in keys_of(value))
+
+
+def count_by(people: Iterable[Person], facet: str) -> list[tuple[str, int]]:
+    """How many people have each value, the commonest first."""
+    read = FACETS.get(facet.replace("-", "_"))
+    if read is None:
+        raise ScenthoundError(f'People cannot be counted by "{facet}". Use one of: {", ".join(FACETS)}.')
+    counts = Counter(value for person in people for value in set(read(person)) if value)
+    return sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
+
+
+def check_correctable(fields: Iterable[str]) -> None:
+    for field in fields:
+        if field not in CORRECTABLE:
+            raise ScenthoundError(f'"{field}" cannot be corrected. Use one of: {", ".join(CORRECTABLE)}.')
+
+
+def correct(person: Person, corrections: Mapping[str, str], lexicon: Lexicon) -> Person:
+    """Apply a user's values. An empty one clears the field, and semicolons part interests."""
+    check_correctable(corrections)
+    for field, typed in corrections.items():
+        value = typed.strip()
+        if field == "name" and not value:
+            raise ScenthoundError("A person needs a name. To take the row out, remove the person.")
+        if field == "interests":
+            person = replace(person, interests=tuple(filter(None, map(str.strip, value.split(";")))))
+        elif field == "country" and value:
+            person = replace(person, country=lexicon.country_code(value))
+        else:
+            person = replace(person, **{field: value or None})  # type: ignore[arg-type]
+    return person

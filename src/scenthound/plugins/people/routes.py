@@ -1,0 +1,162 @@
+"""The directory of people. Anyone may search it; only the owner corrects and removes."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Form, Query, Request, Response
+from pydantic import BaseModel, Field
+
+from scenthound.collection import Collection
+from scenthound.errors import ScenthoundError
+from scenthound.plugins.people.facts import Person
+from scenthound.web.context import Given, Limit, Offset, Opened, Text
+from scenthound.web.downloads import AS_FILE, Download
+from scenthound.web.rendering import go_to, render
+
+pages, api = APIRouter(prefix="/people"), APIRouter(prefix="/people", tags=["People"])
+owner_pages, owner_api = APIRouter(prefix="/people"), APIRouter(prefix="/people", tags=["People"])
+
+MAX_FACET_VALUES = 30
+_FACETS = ("tied_to", "country", "institution", "title", "studied_at")
+
+
+class Selection(BaseModel):
+    """A value in double quotes must match whole."""
+
+    q: Annotated[Text, Field(description="A field of research, a name or an institution.")] = ""
+    tied_to: Annotated[Text, Field(description="A country of study, past work or origin.")] = ""
+    abroad: Annotated[bool, Field(description="Now working outside the country of `tied_to`.")] = False
+    country: Annotated[Text, Field(description="Of the present post.")] = ""
+    institution: Text = ""
+    title: Text = ""
+    studied_at: Text = ""
+    field: Text = ""
+
+    def filters(self) -> dict[str, Any]:
+        return self.model_dump(include=Selection.model_fields.keys() - {"q"})
+
+
+class PagedSelection(Selection):
+    limit: Limit = 20
+    offset: Offset = 0
+
+
+class ExportedSelection(Selection):
+    format: Literal["csv", "jsonl"] = "csv"
+
+
+class Correction(Given):
+    """An empty value clears a field, and null gives it back to the person's pages."""
+
+    name: Text | None = None
+    title: Text | None = None
+    institution: Text | None = None
+    department: Text | None = None
+    country: Text | None = None
+    email: Text | None = None
+    interests: Annotated[Text | None, Field(description="Parted by semicolons.")] = None
+
+
+@dataclass(frozen=True, slots=True)
+class Directory:
+    items: list[Person]
+    total: int
+    facets: dict[str, dict[str, int]]
+
+
+@api.get("")
+def people(collection: Opened, asked: Annotated[PagedSelection, Query()]) -> Directory:
+    """The people who match, with counts by tie, country, institution, title and place of study."""
+    people, filters = collection.people, asked.filters()
+    found = people.search(asked.q, limit=asked.limit, offset=asked.offset, **filters)
+    facets = {by: dict(people.counts(by, asked.q, **filters)[:MAX_FACET_VALUES]) for by in _FACETS}
+    return Directory(list(found), found.total, facets)
+
+
+@api.get("/export", **AS_FILE)
+def export_people(collection: Opened, asked: Annotated[ExportedSelection, Query()]) -> Response:
+    """The same selection as a file."""
+    return Download(
+        "people", f".{asked.format}", lambda path: collection.people.export(path, asked.q, **asked.filters())
+    )
+
+
+@api.get("/by-id/{id}")
+def person(collection: Opened, id: str) -> Person:
+    """One person, with the quotes that tie them to countries."""
+    return collection.people.get(id)
+
+
+@owner_api.patch("/by-id/{id}")
+def correct(collection: Opened, id: str, given: Correction) -> Person:
+    """Set fields for good."""
+    return collection.people.correct(id, **given.model_dump(exclude_unset=True))
+
+
+@owner_api.get("/by-id/{id}/mentions")
+def mentions(collection: Opened, id: str) -> list[str]:
+    """The addresses of other pages that name a person."""
+    return collection.people.mentions(id)
+
+
+@owner_api.delete("/by-id/{id}", status_code=204)
+def remove(collection: Opened, id: str, with_mentions: bool = False) -> None:
+    """Take a person out for good, and erase their pages. `with_mentions` erases those that name them too."""
+    collection.people.remove(id, with_mentions=with_mentions)
+
+
+@pages.get("")
+def people_page(request: Request, collection: Opened, asked: Annotated[PagedSelection, Query()]) -> Response:
+    try:
+        found = people(collection, asked)
+    except ScenthoundError as error:
+        return render(request, "people.html", 400, asked=asked, found=None, error=str(error))
+    return render(request, "people.html", asked=asked, found=found, countries=collection.people.countries())
+
+
+@pages.get("/{id}")
+def person_page(request: Request, collection: Opened, id: str) -> Response:
+    return _card(request, collection, id, {})
+
+
+@owner_pages.post("/{id}")
+def correct_form(
+    request: Request, collection: Opened, id: str, given: Annotated[Correction, Form()]
+) -> Response:
+    """The form sends every field, and only those that differ are corrections."""
+    typed = {name: value or "" for name, value in given}
+    shown = _fields_of(person(collection, id))
+    try:
+        collection.people.correct(
+            id, **{name: value for name, value in typed.items() if value != shown[name]}
+        )
+    except ScenthoundError as error:
+        return _card(request, collection, id, typed, str(error))
+    return go_to(f"/people/{id}", done="corrected")
+
+
+@owner_pages.get("/{id}/remove")
+def remove_page(request: Request, collection: Opened, id: str) -> Response:
+    return render(request, "remove.html", person=person(collection, id), mentions=mentions(collection, id))
+
+
+@owner_pages.post("/{id}/remove")
+def remove_form(collection: Opened, id: str, with_mentions: Annotated[bool, Form()] = False) -> Response:
+    remove(collection, id, with_mentions)
+    return go_to("/people", done="removed")
+
+
+def _card(
+    request: Request, collection: Collection, id: str, typed: dict[str, str], error: str | None = None
+) -> Response:
+    found, countries = person(collection, id), collection.people.countries()
+    fields = _fields_of(found) | typed
+    status = 400 if error else 200
+    return render(
+        request, "person.html", status, person=found, countries=countries, fields=fields, error=error
+    )
+
+
+def _fields_of(person: Person) -> dict[str, str]:
+    fields = {name: getattr(person, name) or "" for name in Correction.model_fields}
+    return fields | {"interests": "; ".join(person.interests)}

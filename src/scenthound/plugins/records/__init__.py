@@ -1,0 +1,1 @@
+"""Records other than people: reviews, forum posts, and fields that a user names by CSS selector."""

@@ -1,0 +1,103 @@
+"""`Collection.records`: reviews, forum posts, or the fields that the user named."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from sqlalchemy import Select, func, select
+
+from scenthound.core.files.rows import write_rows
+from scenthound.core.folder import Folder
+from scenthound.core.storage import schema
+from scenthound.core.storage.schema import entries
+from scenthound.errors import ScenthoundError
+from scenthound.plugins.export.formats import Format
+from scenthound.plugins.forget.store import Erasure, delete_where
+from scenthound.plugins.records import rereading, store
+from scenthound.plugins.records.presets import RESEARCHERS, preset_for
+from scenthound.plugins.records.reading import COLUMNS, Entry, Preset
+from scenthound.settings import MAX_SETTING
+
+MAX_WORDS = 50  # in a search
+_CHUNK = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    entries: tuple[Entry, ...]
+    total: int
+
+    def __iter__(self) -> Iterator[Entry]:
+        return iter(self.entries)
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+
+class Records:
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The names of an entry's fields."""
+        settings = self._folder.settings()
+        if settings.preset == RESEARCHERS:
+            raise ScenthoundError(f"{self._folder.path} collects people. List them with `scenthound people`.")
+        if not settings.has_preset:
+            raise ScenthoundError(
+                f"{self._folder.path} does not collect records. Crawl it with --preset reviews or forum, or "
+                "name [fields] in its scenthound.toml: the pages that it has are not fetched again."
+            )
+        preset_for(settings)
+        return tuple(settings.fields) or COLUMNS[Preset(str(settings.preset))]
+
+    def search(self, text: str = "", *, limit: int | None = 50, offset: int = 0) -> Listed:
+        """The entries that hold every word of `text`, in the order in which they were read."""
+        check_window(limit, offset)
+        query = self._query(text)
+        with self._folder.database.read() as db:
+            rows = db.execute(query.order_by(entries.c.seq).limit(limit).offset(offset)).all()
+            total = db.scalar(select(func.count()).select_from(query.subquery()))
+        return Listed(tuple(map(_entry_of, rows)), total or 0)
+
+    def export(self, path: str | os.PathLike[str], text: str = "", *, format: str | None = None) -> int:
+        """Write CSV or JSON Lines, and return the number of rows."""
+        chosen, columns = table_format(path, format), list(dict.fromkeys(["id", *self.columns, "url"]))
+        found = map(_entry_of, self._folder.database.scan(self._query(text), entries.c.seq, _CHUNK))
+        return write_rows((entry.row for entry in found), os.fspath(path), chosen, columns)
+
+    def _query(self, text: str) -> Select[*tuple[Any, ...]]:
+        if len(words := text.split()) > MAX_WORDS:
+            raise ScenthoundError(f"A search of records takes at most {MAX_WORDS} words. Leave some out.")
+        if self.columns and not self._folder.is_crawling:
+            rereading.reread(self._folder, self._folder.settings())
+        return store.entries_with(words)
+
+
+def _entry_of(row: Any) -> Entry:
+    return Entry(row.key, row.url, msgspec.json.decode(row.fields))
+
+
+def check_window(limit: int | None, offset: int) -> None:
+    if not all(0 <= number <= MAX_SETTING for number in (limit or 0, offset)):
+        raise ScenthoundError("The limit and the offset are counts. Give 0 or more.")
+
+
+def table_format(path: str | os.PathLike[str], given: str | None) -> Format:
+    name = (given or Path(path).suffix).lower().lstrip(".")
+    if name in ("jsonl", "ndjson") or (not given and str(path) == "-"):
+        return Format.JSONL
+    if name == "csv":
+        return Format.CSV
+    raise ScenthoundError("Records are written as CSV or JSON Lines. End the name in .csv or .jsonl.")
+
+
+def forget(folder: Folder, erasure: Erasure) -> None:
+    """Erase what a preset read on the pages."""
+    with folder.database.write() as db:
+        delete_where(db, schema.readings.c.page, erasure.ids)
+        delete_where(db, schema.entries.c.page, erasure.ids)

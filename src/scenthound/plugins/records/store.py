@@ -1,0 +1,97 @@
+"""What a preset read on each page.
+
+A page's records are replaced whole, in the transaction that stores the page. They are shown only while
+the page is sound, so one that is removed, or turns out to be an apology, takes its records with it.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import msgspec
+from sqlalchemy import ColumnElement, Connection, Row, Select, exists, func, select
+
+from scenthound.core.frontier.queue import LEAD_COLUMNS
+from scenthound.core.pages.standing import IS_SOUND
+from scenthound.core.storage import counters
+from scenthound.core.storage.database import Database, clock
+from scenthound.core.storage.rows import put
+from scenthound.core.storage.schema import CURRENT, changes, entries, pages, readings, urls, versions
+from scenthound.core.visits import Records, Visit
+
+_CHUNK = 2000
+
+
+def record(db: Connection, visits: Iterable[Visit]) -> None:
+    found = {
+        visit.candidate.lead.id: visit.content.records
+        for visit in visits
+        if visit.content and visit.content.records
+    }
+    save(db, found)
+
+
+def save(db: Connection, found: Mapping[int, Records]) -> None:
+    if not found:
+        return
+    now = clock(db)
+    put(
+        db,
+        readings,
+        [
+            {"page": page, "recipe": records.recipe, "read_at": now, "reading": records.reading}
+            for page, records in found.items()
+        ],
+    )
+    db.execute(entries.delete().where(entries.c.page.in_(found)))
+    if rows := [
+        {"page": page, "key": key, "fields": fields, "words": _words_of(fields)}
+        for page, records in found.items()
+        for key, fields in records.entries
+    ]:
+        db.execute(entries.insert(), rows)
+
+
+def _words_of(fields: bytes) -> str:
+    values = msgspec.json.decode(fields).values()
+    return "\n".join(str(value) for value in values if value is not None).casefold().replace("\0", "")
+
+
+def edition(db: Connection) -> tuple[object, ...]:
+    """Differs whenever the records that are shown may differ."""
+    latest = [db.scalar(select(func.max(column))) for column in (readings.c.read_at, changes.c.seq)]
+    return *latest, counters.read(db)["pages"]
+
+
+def unread(database: Database, recipe: str, size: int) -> Iterator[Row[*tuple[Any, ...]]]:
+    """The lead and the place in the archive of each page that this recipe has not read."""
+    is_read = exists().where(readings.c.page == pages.c.id, readings.c.recipe == recipe)
+    query = (
+        select(*LEAD_COLUMNS, *versions.c["file", "start", "length"])
+        .select_from(pages)
+        .join(urls, urls.c.id == pages.c.id)
+        .join(versions, CURRENT)
+        .where(~pages.c.is_removed, ~is_read)
+    )
+    return database.scan(query, urls.c.id, size)
+
+
+def all_readings(database: Database) -> Iterator[bytes]:
+    is_shown = exists().where(pages.c.id == readings.c.page, IS_SOUND)
+    query = select(*readings.c["page", "reading"]).where(readings.c.reading.is_not(None), is_shown)
+    return (row.reading for row in database.scan(query, readings.c.page, _CHUNK))
+
+
+def entries_with(words: Sequence[str]) -> Select[*tuple[Any, ...]]:
+    """The entries that hold all these words. Of those with one key, the last that was read stands."""
+    later = entries.alias("later")
+    is_replaced = exists().where(later.c.key == entries.c.key, later.c.seq > entries.c.seq, _is_sound(later))
+    return (
+        select(*entries.c["seq", "key", "fields"], urls.c.url)
+        .join(urls, urls.c.id == entries.c.page)
+        .where(_is_sound(entries), ~is_replaced)
+        .where(*(entries.c.words.contains(word.casefold(), autoescape=True) for word in words))
+    )
+
+
+def _is_sound(table: Any) -> ColumnElement[bool]:
+    return exists().where(pages.c.id == table.c.page, IS_SOUND).correlate(table)

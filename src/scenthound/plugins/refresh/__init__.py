@@ -1,0 +1,1 @@
+"""Revisiting stored pages, and showing what changed."""

@@ -1,0 +1,24 @@
+"""What the settings ask of a refresh."""
+
+from scenthound.errors import ScenthoundError, require_extra
+from scenthound.plugins.refresh.window import Window
+from scenthound.settings import Settings
+
+AIMS = ("requests_a_day", "freshness", "interval")  # giving one drops the others
+LAYERS = ("text", "images", "layout")
+
+
+def check_aims(settings: Settings) -> None:
+    if len(given := [name for name in AIMS if getattr(settings, name)]) > 1:
+        raise ScenthoundError(
+            f"The settings {' and '.join(given)} each decide how often pages are revisited. Keep one."
+        )
+    if settings.hours:
+        Window.parse(settings.hours)
+    if settings.image_hashes:
+        require_extra("images", "PIL", needed_for="Comparing images")
+
+
+def counted_layers(settings: Settings) -> set[str]:
+    """The layers in which a difference is reported as a change."""
+    return {*settings.layers, "images"} if settings.image_hashes else set(settings.layers)

@@ -1,0 +1,151 @@
+"""Finding images that have changed at the same address.
+
+An image can change while its page answers 304, so images are checked in a run of their own after the
+revisits. They pass the same gate as pages. No worker is fetching meanwhile, so the pace has one owner.
+"""
+
+import asyncio
+import math
+import time
+
+from sqlalchemy import Connection, select
+
+from scenthound.core import content_encoding
+from scenthound.core.clock import steady_time
+from scenthound.core.engine.downloader import Downloader, client_for, credentials_of
+from scenthound.core.extract.changes.comparison import view
+from scenthound.core.folder import Folder
+from scenthound.core.frontier import robots_cache, runs
+from scenthound.core.frontier.politeness import is_host_trouble
+from scenthound.core.frontier.runs import Run, Stop
+from scenthound.core.storage import schema
+from scenthound.core.storage.warc import Damaged
+from scenthound.core.urls import host_of, normalize
+from scenthound.core.values import Failure, Request, Response
+from scenthound.plugins.refresh.image_hashes import picture_hash
+from scenthound.plugins.refresh.store import images
+from scenthound.plugins.refresh.store.images import Picture, Showing
+from scenthound.settings import Settings
+
+MAX_REDIRECTS = 3
+_PAGES_AT_ONCE = 16
+_MAX_REMEMBERED = 50_000  # images that many pages may share
+_REDIRECTS = (301, 302, 303, 307, 308)
+
+
+def check_pictures(folder: Folder, since: float) -> None:
+    """Do the open run's work: check the images of the pages that were checked since then."""
+    with folder.database.read() as db:
+        run = runs.latest(db)
+        assert run
+        settings = runs.settings_of(db, run)
+
+    async def work() -> None:
+        async with client_for(settings, credentials_of(settings)) as client:
+            downloader = Downloader(client, settings, folder.database)
+            with folder.database.read() as db:
+                resting = select(*schema.hosts.c["name", "next_fetch_at"])
+                for host, until in db.execute(resting.where(schema.hosts.c.next_fetch_at > time.time())):
+                    downloader.pace.rest(host, steady_time() + until - time.time())
+            await client.sign_in(downloader.fetch)
+            await _Viewer(folder, settings, run, downloader).work(since)
+
+    asyncio.run(work())
+
+
+class _Viewer:
+    def __init__(self, folder: Folder, settings: Settings, run: Run, downloader: Downloader) -> None:
+        self._folder, self._settings, self._run, self._downloader = folder, settings, run, downloader
+        self._seen: dict[str, asyncio.Task[Picture | None]] = {}
+        self._requests = 0
+
+    async def work(self, since: float) -> None:
+        database, after = self._folder.database, None
+        while not (why := self._reason_to_stop()):
+            with database.read() as db:
+                showings = images.unchecked(db, since, after, _PAGES_AT_ONCE)
+            if not showings:
+                break
+            await asyncio.gather(*map(self._check, showings))
+            after = showings[-1].page
+            self._downloader.pace.forget_idle(steady_time())
+            if len(self._seen) > _MAX_REMEMBERED:
+                self._seen.clear()
+        with database.write() as db:
+            self._report(db)
+            runs.stop(db, why or Stop.DRY)
+
+    def _reason_to_stop(self) -> Stop | None:
+        if self._run.budget is not None and self._requests >= self._run.budget:
+            return Stop.MAX_PAGES
+        if time.time() - self._run.started_at >= (self._settings.max_time or math.inf):
+            return Stop.MAX_TIME
+        # Not the run's own row: an idle worker elsewhere may find its queue empty, and end it.
+        return Stop.ASKED if self._folder.stop_file.exists() else None
+
+    def _report(self, db: Connection) -> None:
+        db.execute(
+            schema.runs.update().where(schema.runs.c.id == self._run.id).values(requests=self._requests)
+        )
+        robots_cache.save(db, self._downloader.unsaved)
+        self._downloader.unsaved = {}
+
+    async def _check(self, showing: Showing) -> None:
+        folder, found = self._folder, {}
+        try:
+            _, look = view(folder.archive.read(showing.place), self._settings.max_bytes)
+        except Damaged:
+            return  # its images are checked once the page has been fetched again
+        with folder.database.read() as db:
+            known = images.of_page(db, showing.page)
+        for url in look.images:
+            if url not in self._seen:
+                self._seen[url] = asyncio.create_task(self._fetch(url, known.get(url)))
+            if picture := await self._seen[url]:
+                found[url] = picture
+        if found:
+            with folder.database.write() as db:
+                images.record(db, self._run.id, showing, found)
+                self._report(db)
+
+    async def _fetch(self, url: str, known: Picture | None) -> Picture | None:
+        """The picture at an address, or None if it cannot be had now."""
+        conditions = (
+            (("If-None-Match", known.etag), ("If-Modified-Since", known.last_modified)) if known else ()
+        )
+        headers = (("Accept", "image/*"), *(header for header in conditions if header[1]))
+        for _ in range(MAX_REDIRECTS + 1):
+            if not (response := await self._ask(Request(url, headers=headers))):
+                return None
+            if response.status not in _REDIRECTS:
+                return known if response.status == 304 else await self._picture_in(response)
+            url = normalize(response.header("location"), url) or url
+        return None
+
+    async def _ask(self, request: Request) -> Response | None:
+        if self._reason_to_stop():
+            return None
+        self._requests += 1  # before the wait, so that those waiting together cannot pass the budget
+        began, outcome = steady_time(), await self._downloader.fetch(request)
+        if outcome is None or (isinstance(outcome, Failure) and not outcome.is_sent):
+            self._requests -= 1
+        if outcome is None:
+            return None
+        if is_host_trouble(outcome):
+            self._downloader.pace.fail(
+                host_of(request.url), "its images fail", began=began, now=steady_time()
+            )
+        else:
+            self._downloader.pace.succeed(host_of(request.url))
+        return outcome if isinstance(outcome, Response) else None
+
+    async def _picture_in(self, response: Response) -> Picture | None:
+        if response.status != 200 or response.truncated or "html" in response.header("content-type"):
+            return None
+        body = content_encoding.decode(
+            response.body, response.header("content-encoding"), self._settings.max_bytes
+        )
+        if not isinstance(body, bytes):
+            return None
+        digest = await asyncio.to_thread(picture_hash, body)
+        return Picture(digest, response.header("etag"), response.header("last-modified"))

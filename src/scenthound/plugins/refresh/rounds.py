@@ -1,0 +1,229 @@
+"""One round of a refresh.
+
+A round is a few runs, each skipped if it has nothing to do: sitemaps and feeds, whose dates bring
+revisits forward; the pages that are due; the requests that settle suspects; the new links; and
+images. Links wait for a run of their own so that they cannot take the revisits' budget, and so
+that they can be given a limit.
+
+A round that may grow the collection goes on with the crawl instead of following only the new links.
+A due page then goes ahead of the crawl only if a revisit should bring more than a link has lately.
+"""
+
+import math
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import partial
+
+from sqlalchemy import Connection
+
+from scenthound.core.engine import interrupts, leader, startup
+from scenthound.core.engine.running import in_thread, result_of
+from scenthound.core.focus.strategies import order_for
+from scenthound.core.frontier import queue, runs
+from scenthound.core.frontier.runs import Stop
+from scenthound.core.pages import changelog, clocks, index_pages, learning, stored, unchecked
+from scenthound.core.pages.changelog import Kind
+from scenthound.core.reports.status import NOTHING_DUE, TRIED_ALL
+from scenthound.core.storage.database import clock
+from scenthound.core.visits import Lane
+from scenthound.plugins.alerts.api import Alerts
+from scenthound.plugins.forget import api as forgetting
+from scenthound.plugins.forms import scheduler
+from scenthound.plugins.refresh.aims import counted_layers
+from scenthound.plugins.refresh.budget import CLOSED, RefreshBudget
+from scenthound.plugins.refresh.image_check import check_pictures
+from scenthound.plugins.refresh.store import checks, ranks, revisits, rounds, witnesses
+from scenthound.plugins.refresh.store.rounds import Round
+from scenthound.plugins.search.indexer import catch_up
+
+REQUESTS_FOR_EACH_LINK = 3  # what a refresh spends on new links where the crawl was limited,
+LEAST_LINK_REQUESTS = 50  # and no more than on its revisits, or than this
+HARVEST_REQUESTS = 50  # the crawl's last, which tell what its next should bring
+HIGHEST_BAR = 0.8  # below 1, so that however rich the frontier is, no page waits for ever
+_REPEAT_BAR = 0.2  # a query that is asked again seldom lists a new record
+_LINKS_FOR_EACH_QUERY = 10
+_NOT_REACHED = "not reached"
+_END_OF_TIME = 2.0**34  # later ones overflow some systems' dates
+
+
+@dataclass(frozen=True, slots=True)
+class Refresh:
+    """What a round did, any interrupted part of it included."""
+
+    requests: int
+    new: int
+    changed: int
+    removed: int
+    still_due: int  # pages that it did not reach
+    stopped_because: str
+    next_due_at: datetime | None
+    checked: int = 0  # stored pages whose response was accepted, or confirmed a removal
+    unchecked: dict[str, int] = field(default_factory=dict)  # those that it could not check, by reason
+    not_due: int = 0  # and those that it did not need to
+
+
+def make_round(spender: RefreshBudget, *, is_all: bool) -> Refresh:
+    folder, database = spender.folder, spender.folder.database
+    spender.take_stock(is_all=is_all)
+    if spender.closed_s:
+        return _outcome(spender, None, CLOSED, is_all=is_all)
+    result_of(interrupts.finished(in_thread(partial(startup.prepare, folder, spender.settings))))
+    with database.write() as db:
+        clocks.correct_revisits(db)
+        current = rounds.take_up(db, is_all=is_all)
+    spender.take_stock(is_all=current.is_all)
+    with database.read() as db:
+        is_daily, count = not rounds.has_done_daily_work(db), stored.count(db)
+    if is_daily and not spender.settings.interval:
+        ranks.update(database, count)
+
+    _read_listings(spender, current)
+    if spender.may_grow:
+        stops = _revisit_and_grow(spender, current, is_daily=is_daily)
+    else:
+        stops = [_revisit(spender, current), _follow(spender, current, is_daily=is_daily)]
+    if spender.settings.image_hashes:
+        checking = partial(check_pictures, folder, current.started_at)
+        stops.append(spender.run(current, Lane.REFRESH, spender.left, checking))
+
+    index_pages.update(database)
+    startup.update_records(folder, spender.settings)
+    forgetting.after_run(folder)
+    catch_up(folder)
+    if not spender.must_stop:
+        Alerts(folder).send()
+        with database.write() as db:
+            rounds.end(db, current)
+    return _outcome(spender, current, spender.reason(stops), is_all=current.is_all)
+
+
+def _read_listings(spender: RefreshBudget, current: Round) -> None:
+    settings, since = spender.settings, current.untried_since
+    with spender.folder.database.write() as db:
+        revisits.clear_queue(db)
+        plan = revisits.plan_for(db, settings)
+        listed = revisits.survey_listings(db, plan, settings, untried_since=since, queue=True)
+    if listed.pages:
+        spender.run(
+            current, Lane.REFRESH, spender.left if math.isinf(spender.left) else -(-spender.left // 4)
+        )
+
+
+def _revisit(spender: RefreshBudget, current: Round, *, bar: float = 0.0) -> Stop | None:
+    with spender.folder.database.write() as db:
+        revisits.clear_queue(db)
+        plan = revisits.plan_for(db, spender.settings)
+        due = revisits.survey(db, plan, untried_since=current.untried_since, bar=bar, queue=True)
+        kept_for_links = min(revisits.count_found(db), spender.left // 10 if spender.left < math.inf else 0)
+    if not due.pages:
+        return None
+    stop = spender.run(current, Lane.REFRESH, spender.left - kept_for_links)
+    with spender.folder.database.write() as db:
+        unchecked.note_parked(db, clock(db))
+    if stop is Stop.DRY:
+        _settle_suspects(spender, current)
+    return stop
+
+
+def _settle_suspects(spender: RefreshBudget, current: Round) -> None:
+    """Ask other pages whether the site is well, and if it is, ask for the suspects again."""
+    database, since = spender.folder.database, current.started_at
+    with database.write() as db:
+        revisits.queue_pages(db, chosen := witnesses.wanted(db, since))
+        if probes := witnesses.probes(db, since):
+            queue.add(db, probes, Lane.REFRESH, order_for(spender.settings))
+    if chosen or probes:
+        spender.run(current, Lane.REFRESH, spender.left)
+    with database.write() as db:
+        revisits.queue_pages(db, chosen := witnesses.confirmable(db, since))
+    if chosen:
+        spender.run(current, Lane.REFRESH, spender.left)
+
+
+def _revisit_and_grow(spender: RefreshBudget, current: Round, *, is_daily: bool) -> list[Stop | None]:
+    """The revisits that beat a link, then the crawl, and the other revisits if that leaves anything."""
+    database, settings = spender.folder.database, spender.settings
+    with database.read() as db:
+        harvest = learning.recent_harvest(db, HARVEST_REQUESTS) if revisits.has_links(db) else 0.0
+    bar = HIGHEST_BAR if harvest is None else min(harvest, HIGHEST_BAR)
+    stops = [_revisit(spender, current, bar=bar)]
+    with database.write() as db:
+        _ready_links(db, current, is_daily=is_daily)
+        scheduler.resume(db, settings)
+        if (is_daily and bar < _REPEAT_BAR) or current.is_all:
+            scheduler.ask_again(db, settings)
+    stops.append(spender.run(current, Lane.CRAWL, spender.left))
+    if is_daily and settings.has_topic:
+        leader.judge_again(database, settings)
+    if bar and spender.may_spend:
+        stops.append(_revisit(spender, current))
+    return stops
+
+
+def _follow(spender: RefreshBudget, current: Round, *, is_daily: bool) -> Stop | None:
+    """Fetch the new links, and what search forms answer to their best queries now."""
+    if spender.must_stop:
+        return Stop.ASKED
+    with spender.folder.database.write() as db:
+        _ready_links(db, current, is_daily=is_daily)
+        found = revisits.count_found(db)
+        if is_daily or current.is_all:
+            found += _LINKS_FOR_EACH_QUERY * scheduler.ask_again(db, spender.settings)
+        if not found:
+            return None
+        allowance = _allowance(db, spender, current, found)
+    is_held_back = allowance < spender.left
+    stop = spender.run(current, Lane.FOUND, min(allowance, spender.left))
+    if stop is Stop.MAX_PAGES and is_held_back:
+        with spender.folder.database.write() as db:
+            revisits.leave_found_to_crawl(db)
+        return None
+    return stop
+
+
+def _ready_links(db: Connection, current: Round, *, is_daily: bool) -> None:
+    revisits.clear_queue(db)
+    if is_daily or current.is_all:
+        revisits.retry_found(db)
+    if is_daily:
+        rounds.note_daily_work(db, current)
+
+
+def _allowance(db: Connection, spender: RefreshBudget, current: Round, found: int) -> float:
+    """The requests for new links. Where a limit held the crawl in, a refresh must not carry it on."""
+    max_pages, crawl = spender.settings.max_pages, runs.latest(db, Lane.CRAWL)
+    if spender.own_left < math.inf or (max_pages is None and crawl and crawl.stop is Stop.DRY):
+        return math.inf
+    unspent = (max_pages or 0) - runs.spent(db, Lane.CRAWL) - runs.spent(db, Lane.FOUND)
+    most = max(rounds.spent_since(db, current.started_at), LEAST_LINK_REQUESTS)
+    return max(min(REQUESTS_FOR_EACH_LINK * found, most), unspent)
+
+
+def _outcome(spender: RefreshBudget, current: Round | None, why: str, *, is_all: bool) -> Refresh:
+    settings, counts, requests = spender.settings, Counter[str](), 0
+    with spender.folder.database.read() as db:
+        began_at = current.started_at if current else clock(db)
+        plan = revisits.plan_for(db, settings)
+        due = revisits.survey(db, plan, untried_since=began_at if is_all else 0.0, began_at=began_at)
+        stopped_by = _NOT_REACHED if why == NOTHING_DUE else str(why)
+        done = checks.count(db, began_at, unreached=due.unreached, stopped_by=stopped_by)
+        if current:
+            which = current.changes & changelog.counts_in(counted_layers(settings)) & changelog.IS_EXPORTED
+            counts, requests = changelog.tally(db, which), rounds.spent_since(db, current.started_at)
+    with spender.folder.database.write() as db:
+        checks.save(db, done)
+    next_at = max(time.time() + spender.closed_s, 0 if due.pages else due.next_at)
+    return Refresh(
+        requests=requests,
+        new=counts[Kind.NEW],
+        changed=counts[Kind.CHANGED],
+        removed=counts[Kind.REMOVED],
+        still_due=due.pages,
+        stopped_because=TRIED_ALL if done.unchecked and why == NOTHING_DUE else str(why),
+        next_due_at=datetime.fromtimestamp(next_at, UTC) if next_at < _END_OF_TIME else None,
+        checked=done.checked,
+        unchecked=done.unchecked,
+        not_due=done.not_due,
+    )

@@ -1,0 +1,1 @@
+"""Labelling pages, and showing what the model has learned."""

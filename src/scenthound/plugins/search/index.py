@@ -1,0 +1,279 @@
+"""The index on disk.
+
+It is derived from the stored pages, so the only repair is to reset it and feed it again. One process
+writes at a time; any number read, and each search sees the latest commit.
+"""
+
+import json
+import shutil
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import tantivy
+from tantivy import Query, Searcher
+
+from scenthound.core.values import Page
+from scenthound.errors import ScenthoundError
+from scenthound.plugins.search.lexicon import Lexicon
+from scenthound.plugins.search.plan import Plan, any_of, check_values, filtered
+from scenthound.plugins.search.results import Filters, Hit, Results
+from scenthound.plugins.search.schema import (
+    FACETS,
+    FORMAT,
+    MAX_TEXT_CHARS,
+    SCHEMA,
+    document_of,
+    register_tokenizer,
+    stored_at,
+)
+from scenthound.plugins.search.snippets import Sought, snippet_of
+from scenthound.plugins.search.syntax import parse
+from scenthound.plugins.search.words import words_of
+
+MAX_HITS = 1000  # in one page of results
+MAX_RANK = 100_000  # of the last hit that paging reaches
+MAX_FACET_VALUES = 30
+
+_HEAP_BYTES = 32_000_000
+_MAX_RESPELLED_WORDS, _MAX_RESPELLINGS = 3, 9
+_NO_FILTERS = Filters()
+
+
+class IndexDamaged(ScenthoundError):
+    """The index must be reset and fed again."""
+
+
+def check_query(query: str) -> None:
+    """Refuse a query that is empty or malformed, without the need of an index."""
+    if not query.strip():
+        raise ScenthoundError("The query is empty. Give a word or a phrase to search for.")
+    check_values(parse(query))
+
+
+class Writer:
+    """Changes take effect together at `commit`. Those after the last commit are dropped."""
+
+    def __init__(self, writer: tantivy.IndexWriter, path: Path) -> None:
+        self._writer = writer
+        self._path = path
+
+    def put(self, page: Page) -> None:
+        self.remove(page.id)
+        document = document_of(page)
+        with _translating_errors(self._path):
+            self._writer.add_document(document)
+
+    def remove(self, page_id: str) -> None:
+        self._writer.delete_documents_by_term("id", page_id)
+
+    def commit(self) -> None:
+        with _translating_errors(self._path):
+            self._writer.commit()
+
+
+class Index:
+    """Safe to share between threads."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lock = threading.Lock()
+        self._latest: tuple[bytes, Searcher] | None = None  # with the list of segments that it reads
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether it is there, of this format, and opens. Damage deep in a file shows only when read."""
+        try:
+            with _translating_errors(self._path):
+                self._open()
+        except IndexDamaged:
+            return False
+        return True
+
+    @property
+    def count(self) -> int:
+        with _translating_errors(self._path):
+            return self._searcher().num_docs
+
+    @property
+    def has_present_format(self) -> bool:
+        marker = self._path / "format"
+        return marker.exists() and marker.read_bytes() == FORMAT.encode()
+
+    def holds(self, page: Page) -> bool:
+        """Whether the index has this page once, with its present title, text and relevance."""
+        with _translating_errors(self._path):
+            searcher = self._searcher()
+            hits = searcher.search(Query.term_query(SCHEMA, "id", page.id, "basic"), 2).hits
+            found = [stored_at(searcher, address) for _, address in hits]
+        wanted = page.title, page.text[:MAX_TEXT_CHARS], page.relevance
+        return [(each.title, each.text, each.relevance) for each in found] == [wanted]
+
+    def reset(self) -> None:
+        """Replace whatever is there with an empty index."""
+        self._latest = None
+        with _translating_errors(self._path):
+            (self._path / "format").unlink(missing_ok=True)
+            if self._path.exists():
+                shutil.rmtree(self._path)
+            self._path.mkdir(parents=True)
+            tantivy.Index(SCHEMA, str(self._path))
+            (self._path / "format").write_text(FORMAT)
+
+    @contextmanager
+    def writer(self) -> Iterator[Writer]:
+        with _translating_errors(self._path):
+            writer = self._open().writer(_HEAP_BYTES, num_threads=1)
+        try:
+            yield Writer(writer, self._path)
+        finally:
+            with _translating_errors(self._path):
+                writer.wait_merging_threads()
+
+    def search(
+        self,
+        query: str,
+        *,
+        filters: Filters = _NO_FILTERS,
+        limit: int = 10,
+        offset: int = 0,
+        facets: bool = False,
+    ) -> Results:
+        """The pages that match, best first. An empty query lists all, the most relevant first."""
+        _check_paging(limit, offset)
+        with _translating_errors(self._path):
+            searcher = self._searcher()
+            lexicon = Lexicon(searcher, filters.language)
+            plan = Plan(parse(query), lexicon)
+            matching = filtered(plan.query if query.strip() else Query.all_query(), filters)
+            hits, total = _top(searcher, matching, plan.sought, limit, offset, is_ranked=bool(plan.sought))
+            is_lost = not total and filters.ids is None
+            suggestion = _suggestion(searcher, query, plan, lexicon, filters) if is_lost else None
+            return Results(hits, total, _facets(searcher, matching) if facets else {}, suggestion)
+
+    def similar(self, page_id: str, *, filters: Filters = _NO_FILTERS, limit: int = 10) -> Results:
+        """The pages that share most of this one's telling words; none if it is not in the index."""
+        _check_paging(limit, 0)
+        with _translating_errors(self._path):
+            searcher = self._searcher()
+            itself = Query.term_query(SCHEMA, "id", page_id, "basic")
+            found = searcher.search(itself, 1).hits
+            if not found:
+                return Results()
+            page = stored_at(searcher, found[0][1])
+            terms = Lexicon(searcher).telling_terms(f"{page.title}\n{page.text}")
+            alike = any_of(Query.term_query(SCHEMA, "text", term, "freq") for term in terms)
+            query = filtered(alike.and_must_not_match(itself), filters)
+            return Results(*_top(searcher, query, (), limit, 0, is_ranked=True))
+
+    def _open(self) -> tantivy.Index:
+        if (self._path / "format").read_text() != FORMAT:
+            raise ValueError("it has another format")
+        index = tantivy.Index.open(str(self._path))
+        self._check_positions()
+        index.config_reader("manual")
+        register_tokenizer(index)
+        return index
+
+    def _check_positions(self) -> None:
+        """Tantivy opens a segment that has lost its positions as if nothing were wrong."""
+        listing = self._path / "meta.json"
+        before = listing.read_bytes()
+        names = [segment["segment_id"].replace("-", "") for segment in json.loads(before)["segments"]]
+        is_whole = all((self._path / f"{name}.pos").exists() for name in names)
+        if not is_whole and listing.read_bytes() == before:  # otherwise a merge has just replaced it
+            raise ValueError("a file of positions is missing")
+
+    def _searcher(self) -> Searcher:
+        with self._lock:
+            segments = (self._path / "meta.json").read_bytes()
+            if self._latest is None or self._latest[0] != segments:
+                self._latest = segments, self._open().searcher()
+            return self._latest[1]
+
+
+@contextmanager
+def _translating_errors(path: Path) -> Iterator[None]:
+    """Tantivy reports every fault as a ValueError or, on bytes that make no sense, as a panic."""
+    try:
+        yield
+    except BaseException as error:
+        if not isinstance(error, ValueError | OSError) and type(error).__name__ != "PanicException":
+            raise
+        raise _explained(error, path) from error
+
+
+def _explained(error: BaseException, path: Path) -> ScenthoundError:
+    reason = str(error)
+    if "max expansions" in reason:
+        return ScenthoundError("Too many words begin like the phrase's last. Give more of its letters.")
+    if "LockBusy" in reason:
+        return ScenthoundError(f"Another process is writing the search index in {path}. Let it finish.")
+    if any(sign in reason for sign in ("No space left", "not enough space", "quota")) or _is_disk_full(path):
+        return ScenthoundError(f"The disk that holds {path} is full. Free some space and try again.")
+    if isinstance(error, PermissionError) or any(
+        sign in reason for sign in ("PermissionDenied", "Read-only")
+    ):
+        return ScenthoundError(f"The search index in {path} cannot be written. Check its permissions.")
+    return IndexDamaged(f"The search index in {path} is unusable ({reason}). Delete it to have it rebuilt.")
+
+
+def _is_disk_full(path: Path) -> bool:
+    """When Tantivy's indexing thread dies of a full disk, the error that follows does not say so."""
+    return path.exists() and shutil.disk_usage(path).free < 2**20
+
+
+def _check_paging(limit: int, offset: int) -> None:
+    if not 0 <= limit <= MAX_HITS:
+        raise ScenthoundError(f"A search gives up to {MAX_HITS:,} hits at a time, so it cannot give {limit}.")
+    if not 0 <= offset <= MAX_RANK - limit:
+        raise ScenthoundError(f"Paging reaches hits 1 to {MAX_RANK:,}. To see others, narrow the search.")
+
+
+def _top(
+    searcher: Searcher, query: Query, sought: Sequence[Sought], limit: int, offset: int, *, is_ranked: bool
+) -> tuple[tuple[Hit, ...], int]:
+    order = None if is_ranked else "relevance"
+    found = searcher.search(query, max(limit, 1), offset=offset, order_by_field=order)
+    hits = []
+    for score, address in found.hits[:limit]:
+        page = stored_at(searcher, address)
+        snippet, highlights = snippet_of(page.text, page.folded, sought)
+        facts = page.relevance, page.language, page.media, page.published
+        hits.append(Hit(page.id, page.url, page.title, snippet, highlights, score, *facts))
+    return tuple(hits), _total(found)
+
+
+def _total(found: tantivy.SearchResult) -> int:
+    return int(found.count)  # type: ignore[attr-defined]  # missing from Tantivy's stubs
+
+
+def _facets(searcher: Searcher, query: Query) -> dict[str, dict[str, int]]:
+    wanted = {name: {"terms": {"field": name, "size": MAX_FACET_VALUES}} for name in FACETS}
+    counts = searcher.aggregate(query, wanted)
+    return {name: {row["key"]: row["doc_count"] for row in counts[name]["buckets"]} for name in FACETS}
+
+
+def _suggestion(searcher: Searcher, query: str, plan: Plan, lexicon: Lexicon, filters: Filters) -> str | None:
+    """The respelling that finds the most pages, so that the other words choose between spellings."""
+    totals = {
+        respelled: _total(searcher.search(filtered(Plan(parse(respelled), lexicon).query, filters), 1))
+        for respelled in _respellings(query, plan, lexicon)
+    }
+    return max(filter(totals.get, totals), key=totals.__getitem__, default=None)
+
+
+def _respellings(query: str, plan: Plan, lexicon: Lexicon) -> list[str]:
+    """The query with the words that no page holds put right, in each likely way."""
+    unknown = [
+        (words.at + word.start, words.at + word.end, word.term)
+        for words in plan.words
+        for word in words_of(words.typed)
+        if len(word.term) > 2 and word.term.isalpha() and not lexicon.frequency(word.term)
+    ]
+    queries = [query]
+    for start, end, term in reversed(sorted(set(unknown))[:_MAX_RESPELLED_WORDS]):
+        if spellings := lexicon.spellings(term):
+            queries = [each[:start] + better + each[end:] for each in queries for better in spellings]
+    return [each for each in queries[:_MAX_RESPELLINGS] if each != query]

@@ -1,0 +1,79 @@
+"""Search, and more like this."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import BaseModel, Field
+
+from scenthound.collection import Collection
+from scenthound.core.reports.browsing import Listing
+from scenthound.core.values import Media
+from scenthound.errors import ScenthoundError
+from scenthound.plugins.search.results import Hit, Results
+from scenthound.web.context import Address, Limit, Offset, Opened, Text
+from scenthound.web.rendering import render
+
+pages, api = APIRouter(), APIRouter(tags=["Search"])
+
+
+class Search(BaseModel):
+    q: Annotated[Address, Field(description="The query. Without one, all pages by relevance.")] = ""
+    site: Annotated[Text, Field(description="A host with its subdomains.")] = ""
+    language: Text = ""
+    media: Media | None = None
+    year: Annotated[int, Field(ge=1, le=9999)] | None = None
+    since: Annotated[date | None, Field(description="The earliest date of publication.")] = None
+    until: date | None = None
+    on_topic: bool = False
+    limit: Limit = 10
+    offset: Offset = 0
+
+    @property
+    def standing_query(self) -> str:
+        """The query with those filters that its language can say."""
+        filters = {"site": self.site, "lang": self.language, "type": self.media, "year": self.year}
+        narrowed = [f"{name}:{value}" for name, value in filters.items() if value]
+        return " ".join([self.q, *narrowed])
+
+    def run(self, collection: Collection) -> Results:
+        given = {name: value for name, value in self if value and name != "q"}
+        return collection.search(self.q, facets=True, **given)
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    items: list[Hit]
+    total: int
+    facets: dict[str, dict[str, int]]
+    suggestion: str | None
+
+
+@api.get("/search")
+def search(collection: Opened, asked: Annotated[Search, Query()]) -> Found:
+    """The best pages for a query, with facets and spelling help."""
+    found = asked.run(collection)
+    facets = {name: dict(counts) for name, counts in found.facets.items()}
+    return Found(list(found), found.total, facets, found.suggestion)
+
+
+@api.get("/pages/{id}/similar")
+def similar(collection: Opened, id: str, limit: Limit = 10) -> Listing[Hit]:
+    """The pages most like this one."""
+    found = collection.browsing.similar(id, limit=limit)
+    return Listing(list(found), len(found))
+
+
+@pages.get("/search")
+def search_page(request: Request, collection: Opened, asked: Annotated[Search, Query()]) -> Response:
+    try:
+        return render(request, "search.html", asked=asked, found=asked.run(collection))
+    except ScenthoundError as error:
+        return render(request, "search.html", 400, asked=asked, found=None, error=str(error))
+
+
+@pages.get("/pages/{id}/similar")
+def similar_page(request: Request, collection: Opened, id: str) -> Response:
+    browsing = collection.browsing
+    return render(request, "similar.html", page=browsing.page(id), found=browsing.similar(id, limit=20))

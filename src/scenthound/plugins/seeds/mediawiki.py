@@ -1,0 +1,109 @@
+"""A MediaWiki site's search, and the outside links of its articles: https://www.mediawiki.org/wiki/API"""
+
+from collections.abc import AsyncIterator, Mapping
+from typing import NamedTuple
+from urllib.parse import quote
+
+import msgspec
+
+from scenthound.core import dom
+from scenthound.core.urls import host_of, normalize, origin_of, resolve
+from scenthound.errors import ScenthoundError
+from scenthound.plugins.seeds.merging import Find
+from scenthound.plugins.seeds.service import Refused, Service
+
+PAGE_SIZE = 10
+_CONTEXT_CHARS = 300
+_ALWAYS = {"format": "json", "formatversion": 2, "maxlag": 5}
+
+
+class Article(NamedTuple):
+    id: int
+    find: Find
+
+
+class _Hit(msgspec.Struct):
+    pageid: int
+    title: str
+    snippet: str = ""
+
+
+class _Site(msgspec.Struct):
+    server: str = ""
+    articlepath: str = ""
+
+
+class _Query(msgspec.Struct):
+    search: list[_Hit] = []
+    general: _Site = msgspec.field(default_factory=_Site)
+
+
+class _Parsed(msgspec.Struct):
+    text: str = ""
+
+
+class _Error(msgspec.Struct):
+    code: str
+    info: str = ""
+
+
+class _Answer(msgspec.Struct):
+    query: _Query = msgspec.field(default_factory=_Query)
+    parse: _Parsed = msgspec.field(default_factory=_Parsed)
+    error: _Error | None = None
+    onward: dict[str, str | int] = msgspec.field(default_factory=dict, name="continue")
+
+
+class Wiki:
+    def __init__(self, service: Service, api: str, article_url: str) -> None:
+        self._service, self._api, self._article_url = service, api, article_url
+
+    @classmethod
+    async def at(cls, service: Service, address: str) -> "Wiki":
+        """From the address of the wiki's `api.php`, or of the wiki if that lies in a usual place."""
+        path, origin = address.partition("?")[0].rstrip("/"), origin_of(address)
+        guesses = (f"{origin}/w/api.php", f"{origin}/api.php", f"{path}/api.php")
+        for api in [path] if path.endswith("/api.php") else dict.fromkeys(guesses):
+            try:
+                site = (await _ask(service, api, {"action": "query", "meta": "siteinfo"})).query.general
+            except Refused as error:
+                if error.status not in (200, 404):
+                    raise
+            else:
+                if site.articlepath:
+                    return cls(service, api, site.server + site.articlepath)
+        raise ScenthoundError(f"Found no API at {service.name}. Give the address of its api.php.")
+
+    async def search(self, words: str, *, pages: int) -> AsyncIterator[Article]:
+        query = {"action": "query", "list": "search", "srsearch": words, "srlimit": PAGE_SIZE}
+        onward: Mapping[str, object] = {}
+        for _ in range(pages):
+            answer = await _ask(self._service, self._api, {**query, **onward})
+            for hit in answer.query.search:
+                url = self._article_url.replace("$1", quote(hit.title.replace(" ", "_"), safe="/:(),"))
+                snippet = "".join(body.text for body in dom.parse(hit.snippet).iter_elements(("body",)))
+                if found := normalize(url, self._api):
+                    yield Article(hit.pageid, Find(found, hit.title, snippet))
+            if not (onward := answer.onward):
+                return
+
+    async def outside_links(self, article: Article) -> list[Find]:
+        """Read from the rendered article, since `prop=extlinks` lacks the words that say what a link is."""
+        query = {"action": "parse", "pageid": article.id, "prop": "text"}
+        markup = (await _ask(self._service, self._api, query)).parse.text
+        finds = []
+        for link in dom.parse(markup).iter_elements(("a",)):
+            url = resolve(link.attr("href") or "", self._api) or ""
+            is_outside = normalize(url) and host_of(url) != host_of(self._api)
+            if is_outside and "external" in (link.attr("class") or "").split():
+                around = link.parent.text[:_CONTEXT_CHARS] if link.parent else ""
+                finds.append(Find(url, link.text.strip(), around))
+        return finds
+
+
+async def _ask(service: Service, api: str, query: Mapping[str, object]) -> _Answer:
+    answer = await service.ask(api, {**query, **_ALWAYS}, _Answer)
+    if answer.error:
+        why = f"({answer.error.code}): {answer.error.info.rstrip('.')}"
+        raise ScenthoundError(f"{service.name} refused {why}. Name another wiki.")
+    return answer

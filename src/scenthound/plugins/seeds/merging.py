@@ -1,0 +1,59 @@
+"""From several ranked lists of finds to one list of seeds."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from scenthound.core.urls import host_of, normalize
+
+MAX_PER_HOST = 5
+_FUSION = 60  # of reciprocal rank fusion: the larger, the more that agreement counts against first places
+
+_PAID_ADDRESS = re.compile(
+    r"^https?://(?:[^/?#]*\.)?(?:googleadservices\.com|googlesyndication\.com|doubleclick\.net)[:/]"
+    r"|^https?://[^/?#]*/(?:aclk|aclick|pagead/|y\.js\?)"
+    r"|[?&](?:gclid|gbraid|wbraid|dclid|msclkid|yclid|gad_source)=|[?&]utm_medium=(?:cpc|ppc|paid)",
+    re.IGNORECASE,
+)
+_PAID_MARK = re.compile(r"[\[(]?(?:Ad|(?i:sponsored(?: link| content)?|advertisement)) ?(?:[\])·•:|]|[-–—] )")
+
+
+class Find(NamedTuple):
+    url: str  # a web address that still has its tracking parameters
+    title: str = ""
+    text: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Seed:
+    url: str
+    title: str
+    score: float
+    sources: tuple[str, ...]
+
+
+def is_sponsored(find: Find) -> bool:
+    return bool(_PAID_ADDRESS.search(find.url) or _PAID_MARK.match(find.title) or _PAID_MARK.match(find.text))
+
+
+def merged(lists: Mapping[str, Sequence[Find]]) -> list[Seed]:
+    """By reciprocal rank fusion, best first, with no host crowding out the others."""
+    seeds: dict[str, Seed] = {}
+    for source, finds in lists.items():
+        for place, find in enumerate(finds, 1):
+            url = normalize(find.url) or find.url
+            key = url.partition("://")[2].removeprefix("www.")
+            seed = seeds.get(key) or Seed(url, "", 0.0, ())
+            if source not in seed.sources:
+                score = seed.score + _FUSION / (_FUSION + place)
+                seeds[key] = Seed(
+                    seed.url, seed.title or find.title, round(score, 3), (*seed.sources, source)
+                )
+    best, taken = [], Counter[str]()
+    for seed in sorted(seeds.values(), key=lambda seed: -seed.score):
+        taken[host := host_of(seed.url)] += 1
+        if taken[host] <= MAX_PER_HOST:
+            best.append(seed)
+    return best

@@ -1,0 +1,49 @@
+"""SearXNG's search API: https://docs.searxng.org/dev/search_api.html"""
+
+from collections.abc import AsyncIterator
+
+import msgspec
+
+from scenthound.core.urls import normalize, resolve
+from scenthound.errors import ScenthoundError
+from scenthound.plugins.seeds.merging import Find
+from scenthound.plugins.seeds.service import Refused, Service
+
+_ADVICE = {
+    403: "does not offer JSON. Add json to search.formats in its settings.yml, or name another instance.",
+    429: "limits requests for JSON. Try later, or use your own instance with its limiter off.",
+}
+
+
+class _Result(msgspec.Struct):
+    url: str | None = None
+    title: str | None = None
+    content: str | None = None
+
+
+class _Answer(msgspec.Struct):
+    results: list[_Result]
+    unresponsive_engines: list[list[str]] = []  # each with its trouble
+
+
+async def search(service: Service, address: str, query: str, *, pages: int) -> AsyncIterator[Find]:
+    """The answer tells of no last page, and an engine without paging repeats itself: nothing new ends it."""
+    url = f"{address.partition('?')[0].rstrip('/').removesuffix('/search')}/search"
+    seen: set[str] = set()
+    for number in range(1, pages + 1):
+        try:
+            answer = await service.ask(url, {"q": query, "format": "json", "pageno": number}, _Answer)
+        except Refused as error:
+            if error.status in _ADVICE:
+                raise ScenthoundError(f"{service.name} {_ADVICE[error.status]}") from None
+            raise
+        if not seen and not answer.results and answer.unresponsive_engines:
+            troubles = ", ".join(": ".join(engine) for engine in answer.unresponsive_engines)
+            raise ScenthoundError(f"The engines of {service.name} failed ({troubles}). Try later.")
+        results = {resolve(each.url or "") or "": each for each in answer.results}
+        new = [found for found in results if found not in seen and normalize(found)]
+        if not new:
+            return
+        seen.update(new)
+        for found in new:
+            yield Find(found, results[found].title or "", results[found].content or "")

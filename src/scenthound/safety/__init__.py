@@ -1,6 +1,0 @@
-"""Whether a request may change something on a site. Links, redirects, rendering and forms all ask here."""
-
-from scenthound.safety.links import Guard, Hazard, commands, hazards
-from scenthound.safety.markup import marked_links, overrides_method
-
-__all__ = ["Guard", "Hazard", "commands", "hazards", "marked_links", "overrides_method"]

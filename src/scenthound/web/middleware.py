@@ -1,0 +1,79 @@
+"""What every request passes before a route sees it, and the headers that every answer carries."""
+
+from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from scenthound.web.access import Access
+from scenthound.web.failures import failure
+
+MAX_BODY_BYTES = 2**20
+MAX_ADDRESS_BYTES = 32 * 2**10  # the longest query, in a script that takes 9 bytes a character, and filters
+TOKEN_COOKIE = "scenthound_token"
+
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-cache, private",
+}
+_TOO_LARGE = f"A request may hold up to {MAX_BODY_BYTES:,} bytes. Send less at a time."
+
+
+class AccessMiddleware:
+    def __init__(self, app: ASGIApp, access: Access) -> None:
+        self._app, self._access = app, access
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        received = 0
+
+        async def receive_within_limit() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > MAX_BODY_BYTES:
+                raise HTTPException(413, _TOO_LARGE)
+            return message
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(HEADERS)
+            await send(message)
+
+        request = Request(scope)
+        refusal = self._refusal(request)
+        answer = failure(request, *refusal, is_stranger=True) if refusal else self._app
+        await answer(scope, receive_within_limit, send_with_headers)
+
+    def _refusal(self, request: Request) -> tuple[int, str] | None:
+        path, query = request.scope["path"], request.scope["query_string"]
+        if not self._access.answers_to(request.headers.get("host", "")):
+            return 421, "This app does not answer to that host name. If it should, start it with --name HOST."
+        if request.method not in ("GET", "HEAD") and _is_cross_site(request):
+            return 403, "Another site sent this request, so it was refused. Use the app's own pages."
+        if not (path == "/sign-in" or path.startswith("/static/") or self._has_token(request)):
+            return 401, "This app needs its token. Send it as `Authorization: Bearer TOKEN`."
+        if len(path) + len(query) > MAX_ADDRESS_BYTES:
+            return 414, f"An address may have up to {MAX_ADDRESS_BYTES:,} bytes. Shorten the query."
+        if "\0" in path or b"%00" in query:
+            return 400, "The address holds a null character. Remove it."
+        length = request.headers.get("content-length", "")
+        return (413, _TOO_LARGE) if length.isdecimal() and float(length) > MAX_BODY_BYTES else None
+
+    def _has_token(self, request: Request) -> bool:
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        is_bearer = scheme.lower() == "bearer"
+        return self._access.accepts(token.strip() if is_bearer else request.cookies.get(TOKEN_COOKIE, ""))
+
+
+def _is_cross_site(request: Request) -> bool:
+    """Browsers say where a write comes from, in headers that no page can set. Other clients say nothing."""
+    site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
+    if site:
+        return site not in ("same-origin", "none")
+    return origin is not None and origin.partition("://")[2].lower() != request.headers["host"].lower()

@@ -1,3 +1,0 @@
-from tests.archive.conftest import bucket, s3_options
-
-__all__ = ["bucket", "s3_options"]
