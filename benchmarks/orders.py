@@ -13,14 +13,15 @@ from statistics import mean
 from focus import measure
 from mirror import Mirror
 
-from scenthound.core.focus.strategies import STRATEGIES
+from scenthound.core.focus.strategies import strategies
 from scenthound.plugins.lab import plots
 
 
 def recalls(path, topics, start):
     mirror = Mirror(path)
     return {
-        name: mean(measure(mirror, topic, start, strategy=name)[0] for topic in topics) for name in STRATEGIES
+        name: mean(measure(mirror, topic, start, strategy=name)[0] for topic in topics)
+        for name in strategies()
     }
 
 
@@ -46,7 +47,7 @@ def main():
         for mirror, topics in args.web
     }
     print(f"|Order|{'|'.join(columns)}|\n|---|{'--:|' * len(columns)}")
-    for name in STRATEGIES:
+    for name in strategies():
         print(f"|`{name}`|{'|'.join(f'{column[name]:.2f}' for column in columns.values())}|")
     if args.plot:
         args.plot.write_bytes(plots.image(lambda figure: draw(figure, columns), (9, 3.6)))

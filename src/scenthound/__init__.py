@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from scenthound.collection import Collection as Collection
+    from scenthound.core.engine.middleware import Middleware as Middleware
+    from scenthound.core.engine.parsed_page import ParsedPage as ParsedPage
     from scenthound.core.focus.classifier import Sample as Sample
     from scenthound.core.focus.order import Order as Order
     from scenthound.core.reports.explain import Explanation as Explanation
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from scenthound.core.visits import Lead as Lead
     from scenthound.core.visits import Lesson as Lesson
     from scenthound.errors import ScenthoundError as ScenthoundError
+    from scenthound.hooks import hookimpl as hookimpl
     from scenthound.plugins.lab.comparing import compare as compare
     from scenthound.plugins.search.results import Hit as Hit
     from scenthound.plugins.search.results import Results as Results
@@ -32,6 +35,9 @@ _HOMES = {
     "Lesson": "core.visits",
     "Order": "core.focus.order",
     "Page": "core.values",
+    "Middleware": "core.engine.middleware",
+    "ParsedPage": "core.engine.parsed_page",
+    "hookimpl": "hooks",
     "Progress": "core.reports.status",
     "Results": "plugins.search.results",
     "Sample": "core.focus.classifier",

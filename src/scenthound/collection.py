@@ -98,8 +98,8 @@ class Collection:
         self,
         *,
         on_progress: "OnProgress | None" = None,
-        order: "Order | None" = None,
-        classifier: "Classifier | None" = None,
+        order: "Order | str | None" = None,
+        classifier: "Classifier | str | None" = None,
         retry: bool | str | Iterable[str] = False,
         cluster: str | None = None,
         workers: int | None = None,
@@ -115,11 +115,14 @@ class Collection:
         """
         from scenthound.core.engine.crawl import crawl
 
+        forgetting.resume(self._folder)
+        named = {"strategy": order, "classifier": classifier}
+        settings |= {name: path for name, path in named.items() if isinstance(path, str)}
         crawl(
             self._folder,
             settings,
-            order=order,
-            classifier=classifier,
+            order=None if isinstance(order, str) else order,
+            classifier=None if isinstance(classifier, str) else classifier,
             on_progress=on_progress,
             retry=retry,
             cluster=cluster,
@@ -131,8 +134,8 @@ class Collection:
         self,
         *,
         on_progress: "OnProgress | None" = None,
-        order: "Order | None" = None,
-        classifier: "Classifier | None" = None,
+        order: "Order | str | None" = None,
+        classifier: "Classifier | str | None" = None,
         **settings: Any,
     ) -> Status:
         """`crawl`, for async code. Cancelling it stops the crawl. `on_progress` runs in another thread."""

@@ -103,6 +103,10 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
     layers: Annotated[tuple[Literal["text", "images", "layout"], ...], Meta(min_length=1)] = ("text",)
     image_hashes: bool = False
 
+    # Your own code
+    plugins: tuple[str, ...] = ()
+    classifier: str | None = None
+
     # Where the work is done and kept
     processes: Annotated[int, Meta(ge=0, le=256)] | None = None
     database: str | None = None

@@ -18,9 +18,9 @@ def renderings() -> list[str]:
 
 
 def strategies() -> list[str]:
-    from scenthound.core.focus.strategies import STRATEGIES
+    from scenthound.core.focus.strategies import strategies as known
 
-    return list(STRATEGIES)
+    return list(known())
 
 
 def formats() -> list[str]:

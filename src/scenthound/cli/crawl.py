@@ -162,6 +162,10 @@ def crawl(
     allow_private: Annotated[
         Flag, _ask(None, "Follow links to private addresses.", "--allow-private/--no-allow-private")
     ] = None,
+    plugins: Annotated[Texts, _run("MODULE", "A plugin, by import path or entry point.", "--plugin")] = None,
+    classifier: Annotated[
+        Text, _want("MODULE:NAME", "Your own function from a page to its relevance.")
+    ] = None,
     processes: Annotated[
         Number, _run("N", "Processes that read pages (default: one a core; 0 for none).")
     ] = None,

@@ -43,6 +43,7 @@ _NEXT_STEPS: dict[str, str] = {
     Rule.SOCIAL: _AS_SEED,
     Rule.FORGOTTEN: "Nothing is needed: it was erased on request, and is never requested again.",
     Rule.ORDER: "Choose another {strategy}, or give it as a seed.",
+    Rule.PLUGIN: "Change the plugin, or give it as a seed.",
     Rule.FORM: "Crawl with {forms}, and allow its form.",
     Verdict.SOFT_404: f"Ask again with {{retry}}. {_LABEL}",
     Verdict.PLACEHOLDER: f"Ask again with {{retry}}. {_LABEL}",

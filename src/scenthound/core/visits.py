@@ -1,6 +1,6 @@
 """The life of a URL: sighted on a page, waiting as a lead, chosen as a candidate, ended by a visit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from enum import IntEnum, StrEnum
 from typing import NamedTuple
@@ -76,6 +76,7 @@ class Rule(StrEnum):
     FORGOTTEN = "removed on request"
     ORDER = "strategy"
     FORM = "form not sent"
+    PLUGIN = "skipped by a plugin"
 
 
 class Ending(NamedTuple):
@@ -210,12 +211,11 @@ class Lease:
     epoch: int
 
 
-class Records(NamedTuple):
-    """What a preset read on a page, as JSON."""
+class Record(NamedTuple):
+    """What a plugin read on a page."""
 
-    recipe: str  # stands for the settings that it was read under
-    reading: bytes | None = None  # of a researcher's page, or of its site
-    entries: tuple[tuple[str, bytes], ...] = ()  # each one's key and fields
+    key: str
+    fields: bytes  # a JSON object
 
 
 @dataclass(frozen=True, slots=True)
@@ -240,7 +240,6 @@ class Content:
     likeness: int | None  # the same for a host's short pages that differ only in echoing their address
     entries: tuple[IndexEntry, ...] = ()
     is_list: bool = False  # its entries run through its whole text
-    records: Records | None = None
     is_classified: bool = False  # a classifier judged it, in place of the built-in model
 
 
@@ -258,12 +257,10 @@ class Visit:
     has_cookies: bool = False
     is_signed_in: bool = False  # the request carried credentials
     is_gone: bool = False  # the response confirms that a stored page was removed
-    wants_browser: bool = False
     is_barren: bool = False  # the page says nothing that its host has not said before
     layers: tuple[str, ...] = ()  # in which a revisited page differs from the held copy
-    forms: tuple[bytes, ...] = ()  # a note on each form of the page that may be new
-    results: bytes = b""  # what the answer to a query says
-    records: tuple["Visit", ...] = ()  # those that such an answer holds itself
+    records: tuple[Record, ...] = ()
+    items: dict[str, bytes] = field(default_factory=dict)  # by plugin, for its `commit` hook
     dates: tuple[tuple[int, float], ...] | None = None  # of a sitemap or feed: when it says each id changed
 
 

@@ -144,7 +144,9 @@ def test_records_stay_when_their_page_cannot_be_read_again(site, collect, tmp_pa
 )
 def test_a_killed_export_leaves_nothing(tmp_path, writer):
     rows = "def rows():\n    yield {'url': 'http://a.example/', 'text': 'x'}\n    os._exit(9)"
-    script = f"import os\nfrom scenthound.plugins.export import *\npath = {str(tmp_path / 'out')!r}\n{rows}\n{writer}"
+    imports = "import os\nfrom scenthound.core.files.rows import *\n"
+    imports += "from scenthound.plugins.export.markdown import *"
+    script = f"{imports}\npath = {str(tmp_path / 'out')!r}\n{rows}\n{writer}"
 
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 9
     assert not any(tmp_path.iterdir())

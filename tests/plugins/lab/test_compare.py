@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from scenthound import Order, ScenthoundError, compare
-from scenthound.core.focus.strategies import STRATEGIES
+from scenthound.core.focus.strategies import strategies
 from scenthound.plugins.lab.labels import read_labels
 from tests.crawling import json_lines, run
 
@@ -14,13 +14,13 @@ def test_compare_tabulates_and_plots_all_orders_without_a_request(crawled, aviar
     found = compare(
         crawled.path, labels=labels, max_pages=30, seed_sets=2, csv=table, plot=plot, on_progress=begun.append
     )
-    assert begun == list(STRATEGIES)
+    assert begun == list(strategies())
     rows = {row["order"]: row for row in csv.DictReader(table.open(encoding="utf-8-sig"))}
-    assert rows.keys() == STRATEGIES.keys()
+    assert rows.keys() == strategies().keys()
     assert float(rows["learned"]["recall"]) > float(rows["breadth-first"]["recall"]) + 0.2
     assert float(rows["rankmass"]["rank"]) > float(rows["depth-first"]["rank"])
     assert any(float(row["recall_spread"]) > 0 for row in rows.values())
-    assert all(f">{name}<" in plot.read_text() for name in STRATEGIES)
+    assert all(f">{name}<" in plot.read_text() for name in strategies())
     assert found.is_judged_by_labels
     assert aviary.log == []
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from scenthound import Lead, Lesson, Order
 from scenthound.core.focus.order import NEVER
-from scenthound.core.focus.strategies import STRATEGIES
+from scenthound.core.focus.strategies import strategies
 from scenthound.core.graph import Graph, pagerank, popularity, share_held
 from scenthound.core.urls import id_of
 from scenthound.core.visits import Evidence, Source
@@ -40,7 +40,7 @@ def claim(web, fetched, dead=(), *, weigh=lambda graph: None):
     return share_held(ranks, graph.has(fetched), ~graph.has([*fetched, *dead]))
 
 
-@pytest.mark.parametrize("name", STRATEGIES)
+@pytest.mark.parametrize("name", strategies())
 def test_every_order_spends_its_budget_without_asking_twice(name, aviary, collect):
     collect(aviary.url(), topic="birds, nest", strategy=name).crawl(max_pages=20)
     assert len(set(aviary.requested)) == len(aviary.requested) == 20

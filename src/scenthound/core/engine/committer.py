@@ -8,10 +8,11 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
+from scenthound.core.engine.commit import Commit
 from scenthound.core.engine.downloader import Copy
 from scenthound.core.engine.leader import Leader
 from scenthound.core.focus.order import Order
@@ -23,12 +24,11 @@ from scenthound.core.frontier.outages import Outages
 from scenthound.core.frontier.runs import Run
 from scenthound.core.frontier.scope import Scope
 from scenthound.core.pages import captures, history, learning, payoffs, retries, suspects
+from scenthound.core.registry import plugins_named
 from scenthound.core.storage.database import Database, clock
 from scenthound.core.storage.warc import Appended, Writer
 from scenthound.core.values import WarcOffset
 from scenthound.core.visits import Candidate, Lane, Lease, Outlink, State, Visit
-from scenthound.plugins.forms.scheduler import FormScheduler
-from scenthound.plugins.records import store as records
 from scenthound.settings import Settings
 
 LESSONS_RECALLED = 20_000  # when a worker starts
@@ -87,7 +87,7 @@ class Committer:
         self._sums_evidence = order.reads_links and bool(may_end_early)
         self._scope = Scope(settings)
         self._leader = Leader(settings, order, is_narrow=is_narrow)
-        self._scheduler = FormScheduler(settings, order)
+        self._hook, self._plugin_state = plugins_named(settings.plugins).hook, dict[str, Any]()
         self._patterns = order.patterns if isinstance(order, JunkLast) else None
         self._outages, self._demoted = Outages(), set[str]()  # hosts with a newly demoted pattern
         self._model_version = self._latest_version = 0
@@ -107,7 +107,6 @@ class Committer:
         assignment = Assignment(run)
         if not runs.is_recorded(db, worker, batch.number):
             self._commit(db, worker, batch, appended, assignment)
-        self._scheduler.take_up(db, run)
         leases.release(db, worker, batch.handbacks)
         current = runs.by_id(db, run.id)
         if not current.stop and runs.claim_leader(db, current, worker):
@@ -131,6 +130,7 @@ class Committer:
             db, {lease.host: batch.pauses[lease.host] for lease in held if lease.host in batch.pauses}
         )
         if not batch.visits:
+            self._call_plugins(db, run, (), {}, {})
             self._study(db)
             return
         if appended.places:
@@ -158,11 +158,10 @@ class Committer:
         queue.settle(db, visits, now)
         standings, probes = captures.record(db, first_visits, places, now)
         moved = history.record(db, visits, standings, places, run, now)
-        records.record(db, visits)
         learning.record(db, first_visits, standings, run.id, now, with_redirects=self._order.reads_graph)
         self._learn_patterns(db, first_visits, standings)
         retries.after_outage(db, [url for visit in arrived for url in self._outages.suspects(visit)], now)
-        noted = self._scheduler.record(db, run, visits, standings, places)
+        noted = self._call_plugins(db, run, visits, standings, places)
         self._study(db)
 
         outlinks = [outlink for visit in visits for outlink in visit.outlinks]
@@ -176,6 +175,20 @@ class Committer:
             if visit.redirect and visit.has_cookies and not visit.redirect.refusal:
                 queue.redirect_again(db, visit.redirect.lead, lane)
         return settled
+
+    def _call_plugins(
+        self,
+        db: Connection,
+        run: Run,
+        visits: Sequence[Visit],
+        standings: Mapping[int, str],
+        offsets: Mapping[int, WarcOffset],
+    ) -> list[int]:
+        batch = Commit(
+            db, run, self._settings, self._scope, self._order, self._plugin_state, visits, standings, offsets
+        )
+        self._hook.commit(batch=batch)
+        return batch.seen
 
     def _learn_patterns(self, db: Connection, visits: Sequence[Visit], standings: Mapping[int, str]) -> None:
         for visit, payoff in payoffs.record(db, visits, standings, has_topic=self._settings.has_topic):

@@ -14,11 +14,9 @@ from scenthound.core.focus.classifier import Classifier
 from scenthound.core.focus.order import Order
 from scenthound.core.focus.strategies import order_for
 from scenthound.core.folder import Folder
-from scenthound.core.pages import index_pages, retries
+from scenthound.core.pages import retries
+from scenthound.core.registry import plugins_named
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.alerts.api import Alerts
-from scenthound.plugins.forget import api as forgetting
-from scenthound.plugins.search.indexer import catch_up
 from scenthound.settings import Settings
 
 
@@ -33,8 +31,8 @@ def crawl(
     cluster: str | None = None,
     workers: int | None = None,
 ) -> None:
-    forgetting.resume(folder)
     with folder.crawling(), interrupts.stopping(partial(stop, folder)), ExitStack() as stack:
+        folder.stop_file.unlink(missing_ok=True)
         before, settings = folder.settings(), configured(folder, given)
         folder.save(settings)
         try:
@@ -55,22 +53,18 @@ def crawl(
         for each in _rounds(folder, settings):
             startup.open_crawl(folder, each, order or order_for(each))
             is_interrupted = drive(folder, execute, on_progress)
-        index_pages.update(folder.database)
         if settings.has_topic:
             leader.judge_again(folder.database, settings)
-        startup.update_records(folder, settings)
-        forgetting.after_run(folder)
-        catch_up(folder)
-        Alerts(folder).send()
+        startup.finish(folder, settings)
     if is_interrupted:
         raise KeyboardInterrupt
 
 
 def _rounds(folder: Folder, settings: Settings) -> Iterator[Settings]:
-    """One run, and with a search engine more of them, for as long as it refills the frontier."""
-    began = time.monotonic()
+    """Yield the settings of one run, and of more for as long as a plugin refills the frontier."""
+    started_at = time.monotonic()
     yield settings
-    if settings.searxng:
-        from scenthound.plugins.seeds.api import more_rounds
-
-        yield from more_rounds(folder, settings, began)
+    for more in plugins_named(settings.plugins).hook.refill(
+        folder=folder, settings=settings, started_at=started_at
+    ):
+        yield from more

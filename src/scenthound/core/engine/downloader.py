@@ -4,12 +4,14 @@ import asyncio
 import math
 import time
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
 from scenthound.core import content_encoding, dom, extract
 from scenthound.core.agents import product_tokens
 from scenthound.core.clock import steady_time
+from scenthound.core.engine.middleware import Middleware, Send
 from scenthound.core.extract.challenges import vendor_in_headers, vendor_in_markup
 from scenthound.core.fetch import Client, agent_string, file_limit
 from scenthound.core.focus.languages import parse_language
@@ -22,9 +24,7 @@ from scenthound.core.frontier.scope import Scope, twin_of
 from scenthound.core.storage.database import Database
 from scenthound.core.urls import host_of, normalize, origin_of
 from scenthound.core.values import Cause, Failure, Media, Outcome, Request, Response
-from scenthound.core.visits import Lead
 from scenthound.plugins.auth.credentials import Credentials
-from scenthound.plugins.forms import scheduler
 from scenthound.settings import Settings
 
 MAX_ROBOTS_IN_MEMORY = 10_000
@@ -74,12 +74,17 @@ class Downloader:
         self.pace = RateLimiter(settings.delay, settings.per_host)
         self.unsaved: dict[str, Copy] = {}
         self.open_until = math.inf  # on the monotonic clock; a worker's leases may be gone after it
-        self._client, self._database = client, database
+        self._send: Send = client.fetch
+        self._database = database
         self._is_blocked = Scope(settings).is_blocked
         self._tokens = product_tokens(agent_string(settings.agent))
         self._sockets = asyncio.Semaphore(file_limit.max_requests())
         self._robots: dict[str, tuple[float, Robots]] = {}
         self._asking: dict[str, asyncio.Lock] = {}
+
+    def wrap(self, middleware: Middleware) -> None:
+        """Pass every request through a middleware, before those that wrap it already."""
+        self._send = partial(middleware.send, send=self._send)
 
     async def fetch(self, request: Request) -> Outcome | None:
         """For requests that are no candidates. None means that robots.txt refuses, or the host is parked."""
@@ -105,7 +110,7 @@ class Downloader:
                 if self._is_turn_of(host):
                     self.pace.begin(host, steady_time())
                     try:
-                        outcome = await self._client.fetch(request)
+                        outcome = await self._send(request)
                     finally:
                         self.pace.end(host, outcome, steady_time())
                     return outcome
@@ -115,10 +120,6 @@ class Downloader:
         pace = self.pace[host]
         has_slot = pace.in_flight < self.pace.slots(host) and not pace.trouble
         return has_slot and self.pace.ready_at(host) <= steady_time() and time.monotonic() < self.open_until
-
-    async def query(self, settings: Settings, lead: Lead) -> Request | None:
-        """What to send for a form's query, or None if it is no longer to be sent."""
-        return await asyncio.to_thread(scheduler.request_for, self._database, settings, lead)
 
     def known_robots(self, origin: str) -> Robots | None:
         fetched_at, robots = self._robots.get(origin, (0.0, None))

@@ -13,7 +13,6 @@ from scenthound.core.frontier.runs import Run, Stop
 from scenthound.core.pages import clocks, learning
 from scenthound.core.storage.database import Database, clock
 from scenthound.core.visits import Lane
-from scenthound.plugins.lab.rank_share import RankWatch
 from scenthound.settings import Settings
 
 HARVEST_REQUESTS = (50, 1000)  # the recent harvest is that of the run's last tenth, within these bounds
@@ -24,7 +23,6 @@ _SWEEP_SHARE = 0.1  # of the time, once the frontier is too large to re-score at
 class Leader:
     def __init__(self, settings: Settings, order: Order, *, is_narrow: bool) -> None:
         self._settings, self._order, self._is_narrow = settings, order, is_narrow
-        self._watch = RankWatch(settings)
         self._swept_for: tuple[int, int] | None = None  # the versions of the page model and of the order
         self._is_sweeping = False
         self._swept_to: int | None = None
@@ -35,7 +33,6 @@ class Leader:
         self._follow_clock(db)
         leases.reap(db, self._settings.delay)
         if why := self._reason_to_stop(db, run):
-            self._watch.measure(db, run)
             runs.stop(db, why)
             return
         # The models change most while the crawl is young, so they are trained on a widening schedule.
@@ -70,8 +67,6 @@ class Leader:
 
     def _reason_to_stop(self, db: Connection, run: Run) -> Stop | None:
         settings = self._settings
-        if self._watch.is_enough(db, run):
-            return Stop.RANK_SHARE
         if leases.is_dry(db):
             return Stop.DRY
         if run.budget is not None and run.requests >= run.budget:

@@ -15,10 +15,10 @@ import msgspec
 
 from scenthound.core.engine.committer import Committer
 from scenthound.core.engine.downloader import Downloader, Fetcher, client_for, credentials_of
+from scenthound.core.engine.middleware import WorkerContext
 from scenthound.core.engine.pool import Pool
-from scenthound.core.engine.visitor import Visitor
+from scenthound.core.engine.visitor import Visitor, without_secrets
 from scenthound.core.engine.worker import Budget, Worker
-from scenthound.core.fetch import agent_string
 from scenthound.core.focus.classifier import Classifier
 from scenthound.core.focus.learned import Learned
 from scenthound.core.focus.order import Order
@@ -30,11 +30,13 @@ from scenthound.core.frontier.leases import LeasesLost
 from scenthound.core.frontier.runs import Run
 from scenthound.core.frontier.workbench import Workbench
 from scenthound.core.pages import classifiers
+from scenthound.core.redaction import Secrets
+from scenthound.core.registry import plugins_named
 from scenthound.core.storage import identity
 from scenthound.core.storage.database import Database
-from scenthound.core.storage.warc import Archive
+from scenthound.core.storage.warc import Archive, capture
+from scenthound.core.values import Response, WarcRecords
 from scenthound.core.visits import Lane
-from scenthound.plugins.browser.chromium import Browser
 from scenthound.settings import Settings
 
 _LINGER_S, _REMOTE_LINGER_S = 0.3, 5.0  # an object store gets a file for each batch
@@ -71,8 +73,12 @@ class WorkerLifecycle:
 
     async def _work_on(self, run: Run, settings: Settings) -> None:
         trained = self.database.persist(classifiers.chosen, writes=False)
-        classifier = self.classifier or (Trained.from_bytes(trained) if trained else None)
-        order = self.order or order_for(settings, has_classifier=classifier is not None)
+        classifier = self.classifier or (
+            Trained.from_bytes(trained) if trained and not settings.classifier else None
+        )
+        order = self.order or order_for(
+            settings, has_classifier=bool(classifier or settings.classifier or settings.plugins)
+        )
         # With no budget, every page will be fetched in the end, and only speed counts.
         # An order that was chosen for its own sake is followed closely all the same.
         order_matters = run.budget is not None or not isinstance(order, Learned)
@@ -111,12 +117,19 @@ class WorkerLifecycle:
         client = await stack.enter_async_context(client_for(settings, credentials))
         downloader = Downloader(self.fetcher or client, settings, self.database)
         await client.sign_in(downloader.fetch)
-        browser = None
-        if settings.render != "never":
-            browser = Browser(settings.browser, agent_string(settings.agent, settings.contact))
-            await stack.enter_async_context(browser)
         pool, budget = Pool(settings, reads_links=order.reads_links, classifier=classifier), Budget()
-        visitor = Visitor(settings, downloader, pool, self.archive, credentials, browser, budget.take)
+        secrets = Secrets(credentials.named_values)
+
+        async def pack(response: Response) -> WarcRecords:
+            return capture(await without_secrets(secrets, settings.max_bytes, response))
+
+        context = WorkerContext(settings, self.database, downloader, budget.take, pack)
+        made = plugins_named(settings.plugins).hook.fetch(worker=context)
+        middlewares = [await stack.enter_async_context(middleware) for middleware in made]
+        for middleware in middlewares:
+            downloader.wrap(middleware)
+        budget.spare = sum(middleware.spare_requests for middleware in middlewares)
+        visitor = Visitor(settings, downloader, pool, self.archive, credentials, middlewares)
         explore = settings.explore if is_narrow and order.explores else None
         workbench = Workbench(
             downloader.pace,

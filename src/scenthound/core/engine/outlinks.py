@@ -8,7 +8,6 @@ from scenthound.core.frontier.scope import Scope
 from scenthound.core.urls import host_of, id_of
 from scenthound.core.values import Document, Link, Media
 from scenthound.core.visits import Ending, Evidence, Lead, Outlink, Role, Source, State, Visit
-from scenthound.plugins.forms.parsing import redirected, with_promise
 from scenthound.settings import Settings
 
 MAX_ANCHOR_CHARS = 100
@@ -17,7 +16,7 @@ LISTINGS = {Media.SITEMAP: Source.SITEMAP, Media.FEED: Source.FEED}
 
 class LinkExtractor:
     def __init__(self, settings: Settings, scope: Scope, *, reads_links: bool) -> None:
-        self._scope, self._reads_links, self._seeks_forms = scope, reads_links, settings.forms
+        self._scope, self._reads_links = scope, reads_links
 
     def outlinks(self, parent: Lead, document: Document, reward: float, model: PageModel) -> list[Outlink]:
         """One for each of `links_of(document)`."""
@@ -41,20 +40,12 @@ class LinkExtractor:
             outlinks.append(Outlink(lead, refusal))
         followed = [at for at, outlink in enumerate(outlinks) if not outlink.refusal]
         if self._reads_links and followed:
-            said = self._evidence(
-                [links[at] for at in followed], parent.url, document.language, reward, model
+            said = model.evidence(
+                [links[at] for at in followed], reward, model.terms(document.language), parent.url
             )
             for at, evidence in zip(followed, said, strict=True):
                 outlinks[at] = Outlink(outlinks[at].lead._replace(evidence=evidence))
         return outlinks
-
-    def _evidence(
-        self, links: list[Link], source: str, language: str, reward: float, model: PageModel
-    ) -> list[Evidence]:
-        said = model.evidence(links, reward, model.terms(language), source)
-        if self._seeks_forms:
-            said = [with_promise(evidence, link, reward) for evidence, link in zip(said, links, strict=True)]
-        return said
 
     def redirected(self, visit: Visit, target: str | None) -> Visit:
         """A redirect's target is queued like any link, so it passes scope, robots.txt and politeness."""
@@ -71,8 +62,6 @@ class LinkExtractor:
         )
         if lead.role is Role.PROBE:  # where it ends is read as a probe, even if it is a stored page
             onward = onward._replace(id=id_of(target, b"probe"))
-        if lead.role is Role.QUERY:
-            onward = redirected(lead, onward, visit.status)
         return replace(visit, redirect=Outlink(onward, self._scope.refusal(onward)))
 
 

@@ -1,27 +1,28 @@
-"""From an answer to a visit: all of a page's work that needs only the processor.
+"""Turns a response into a visit: all of a page's work that needs only the processor.
 
 It runs in the pool's processes, so this module imports neither the database nor the HTTP client.
 
-A page's analysis is a generator, and each bare `yield` ends a stage. Several pages go through one stage
+Parsing a page is a generator, and each bare `yield` ends a stage. Several pages go through one stage
 before any begins the next, which keeps that stage's code and tables in the processor's cache and saves
 a third of the time.
 """
 
 import traceback
 from collections.abc import Generator, Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
 
 from scenthound.core import extract
 from scenthound.core.dom import Tree
 from scenthound.core.engine.contents import SHORT_CHARS, content_of
 from scenthound.core.engine.outlinks import LISTINGS, LinkExtractor, links_of
+from scenthound.core.engine.parsed_page import ParseContext, ParsedPage
 from scenthound.core.extract.challenges import vendor_in_headers
 from scenthound.core.extract.changes.comparison import changed_layers
 from scenthound.core.extract.media import body_of
-from scenthound.core.focus.classifier import Classifier, Sample, relevance_by, tags_of
+from scenthound.core.focus.classifier import Classifier, Sample, tags_of
 from scenthound.core.focus.relevance import PageModel
 from scenthound.core.frontier.scope import Scope
+from scenthound.core.registry import object_named, plugins_named, user_code
 from scenthound.core.storage import warc
 from scenthound.core.urls import id_of, normalize
 from scenthound.core.values import Document, Failure, Media, Response, Verdict
@@ -38,16 +39,14 @@ from scenthound.core.visits import (
     Validators,
     Visit,
 )
-from scenthound.plugins.forms.parsing import FormReader
+from scenthound.errors import PluginError
 from scenthound.settings import Settings
-
-if TYPE_CHECKING:
-    from scenthound.plugins.records.presets import Finding
 
 MAX_SEEN = 150_000
 _MAX_ERROR_PAGE_BYTES = 2 << 20  # a larger one is judged by its status alone
 _REDIRECTS = (301, 302, 303, 307, 308)
 _WALLS = (Verdict.BLOCKED, Verdict.CHALLENGE, Verdict.SIGN_IN, Verdict.NEEDS_BROWSER)
+_TAGS = "classifier"
 _FETCHED = Ending(State.FETCHED)
 
 _Stages = Generator[None, None, Visit]
@@ -60,40 +59,30 @@ class Job:
     previous: Response | None = None  # the held copy, when the answer differs from it
 
 
-@dataclass(slots=True)
-class _Markup:
-    """What must be noted of a page's tree before the reading of its text uses the tree up."""
-
-    forms: FormReader
-    finding: "Finding | None" = None
-    wants_browser: bool = False
-    tags: dict[str, str] = field(default_factory=dict)
-
-
 class Parser:
     def __init__(
         self, settings: Settings, *, reads_links: bool, classifier: Classifier | None = None
     ) -> None:
-        self._settings, self._classifier, self._scope = settings, classifier, Scope(settings)
+        """`classifier` takes the place of any that the settings name."""
+        self._settings, self._scope, self._seen = settings, Scope(settings), set[int]()
+        self._classifier = classifier or (object_named(settings.classifier) if settings.classifier else None)
         self._link_extractor = LinkExtractor(settings, self._scope, reads_links=reads_links)
-        self._describes = reads_links or settings.has_preset
         self._model = PageModel.of(Settings())
-        self._seen: set[int] = set()
-        self._preset = None
-        if settings.has_preset:
-            from scenthound.plugins.records.presets import preset_for
+        self._context = ParseContext(settings, self._scope, self._seen, reads_links, self._content_of)
+        self._describes_links = reads_links or settings.has_preset
+        plugins = plugins_named(settings.plugins)
+        self._hooks = {hook: plugins.split(hook) for hook in ("inspect_tree", "parse", "parse_query")}
 
-            self._preset = preset_for(settings)
-
-    def brief(self, model: bytes | None, settled: Iterable[int]) -> None:
+    def update(self, model: bytes | None, seen: Iterable[int]) -> None:
         """Take a newer page model, and the ids of URLs about which no further link can matter."""
         if model:
             self._model = PageModel.from_bytes(model)
         if len(self._seen) > MAX_SEEN:
             self._seen.clear()
-        self._seen.update(settled)
+        self._seen.update(seen)
 
     def parse(self, jobs: Sequence[Job]) -> list[Visit]:
+        """Return a visit for each job. Only a fault in the user's own code raises, as `PluginError`."""
         unfinished, visits = dict(enumerate(map(self._stages, jobs))), {}
         while unfinished := {at: stages for at, stages in unfinished.items() if at not in visits}:
             for at, stages in unfinished.items():
@@ -101,6 +90,8 @@ class Parser:
                     next(stages)
                 except StopIteration as end:
                     visits[at] = end.value
+                except PluginError:
+                    raise
                 except Exception:  # noqa: BLE001  one bad page never ends a crawl; `explain` shows this
                     visits[at] = unreadable(jobs[at], traceback.format_exc(limit=-3))
         return [visits[at] for at in range(len(jobs))]
@@ -122,104 +113,102 @@ class Parser:
         if vendor:
             return replace(visit, ending=_challenged(vendor))
         if response.status in _REDIRECTS:
-            return self._link_extractor.redirected(
-                visit, normalize(response.header("location"), response.request.url)
-            )
+            target = normalize(response.header("location"), response.request.url)
+            return self._redirected(ParsedPage(self._context, visit, response), target)
         yield
         body = body_of(response, self._settings.max_bytes)
         if not 200 <= response.status < 300:
             return replace(visit, ending=_refused(response, body))
         if isinstance(body, Failure):
             return replace(visit, ending=Ending(State.FAILED, body.cause, body.detail))
-
-        lead = job.candidate.lead
-        document, markup = self._read(lead, response, body)
-        del body
+        page = ParsedPage(self._context, visit, response, body)
+        document = page.document = self._read(page, body)
         if document.verdict is Verdict.CHALLENGE:
             return replace(visit, ending=_challenged(document.title))
         if document.moved_to and not document.text[SHORT_CHARS:]:
-            return self._link_extractor.redirected(visit, document.moved_to)
-        if lead.role is Role.QUERY:
-            return markup.forms.answer(visit, document, self._content)
+            return self._redirected(page, document.moved_to)
+        if page.lead.role is Role.QUERY:
+            self._call("parse_query", page)
+            return replace(page.visit, items=page.items)
         if document.media is Media.OTHER:
             kind = response.header("content-type").partition(";")[0] or "no media type"
             return replace(
                 visit, ending=Ending(State.FAILED, "not a page", f"it has no text to read ({kind})")
             )
-        if self._preset and not markup.finding:
-            markup.finding = self._preset.read(document.text, lead)
         if document.media in LISTINGS:
-            dates = tuple((id_of(link.url), link.modified_at) for link in document.links if link.modified_at)
-            outlinks = self._outlinks(lead, document, 0, markup)
-            return replace(
-                visit,
-                ending=Ending(State.FETCHED, "listing", CUT_BY_LIMIT * document.is_cut),
-                outlinks=outlinks,
-                dates=dates,
-            )
-        return (yield from self._page(job, visit, markup.forms.judged(document), markup))
+            return self._listing(page)
+        return (yield from self._page(page, job.previous))
 
-    def _read(self, lead: Lead, response: Response, body: bytes) -> tuple[Document, _Markup]:
-        markup = _Markup(FormReader(lead, self._scope, self._seen))
-
+    def _read(self, page: ParsedPage, body: bytes) -> Document:
         def inspect(tree: Tree) -> None:
-            markup.finding = self._preset.read(tree, lead) if self._preset else None
-            markup.wants_browser = self._settings.render == "auto" and extract.wants_browser(tree)
-            markup.tags = tags_of(tree) if self._classifier else {}
-            markup.forms.inspect(tree)
+            page.state[_TAGS] = tags_of(tree) if self._classifier else {}
+            self._call("inspect_tree", page, tree=tree)
 
-        document = extract.read(
-            response,
+        return extract.read(
+            page.response,
             body,
             wanted=lambda url: id_of(url) not in self._seen,
-            describe=self._describes,
-            is_listing=lead.role is Role.LISTING,
+            describe=self._describes_links,
+            is_listing=page.lead.role is Role.LISTING,
             inspect=inspect,
         )
-        return document, markup
 
-    def _page(self, job: Job, visit: Visit, document: Document, markup: _Markup) -> _Stages:
-        lead, response = job.candidate.lead, job.response
+    def _redirected(self, page: ParsedPage, target: str | None) -> Visit:
+        page.visit = self._link_extractor.redirected(page.visit, target)
+        if page.lead.role is Role.QUERY and page.visit.redirect:
+            self._call("parse_query", page)
+        return page.visit
+
+    def _listing(self, page: ParsedPage) -> Visit:
+        links, detail = page.document.links, CUT_BY_LIMIT * page.document.is_cut
+        dates = tuple((id_of(link.url), link.modified_at) for link in links if link.modified_at)
+        self._call("parse", page)
+        ending = Ending(State.FETCHED, "listing", detail)
+        return replace(page.visit, ending=ending, outlinks=self._outlinks(page), dates=dates)
+
+    def _page(self, page: ParsedPage, previous: Response | None) -> _Stages:
+        lead, document = page.lead, page.document
         yield
         judged = self._model.judge(lead.url, document)
         yield
         content = content_of(lead, document, judged, self._scope)
         if lead.role is Role.PROBE:
-            return replace(visit, ending=Ending(State.FETCHED, "probe"), content=content)
-        yield
-        if markup.finding:
-            content = markup.finding.judge(lead, content)
-        if self._classifier:
-            said = relevance_by(
-                self._classifier, Sample(lead.url, document.title, document.text, markup.tags)
-            )
-            content = replace(content, reward=said, relevance=said, is_classified=True)
-        visit = replace(
-            visit,
-            ending=Ending(State.FETCHED, "", CUT_BY_LIMIT * document.is_cut),
-            content=content,
-            outlinks=self._outlinks(lead, document, content.reward, markup),
-            forms=markup.forms.notes(document, content.reward),
-            wants_browser=markup.wants_browser or document.verdict is Verdict.NEEDS_BROWSER,
-        )
+            return replace(page.visit, ending=Ending(State.FETCHED, "probe"), content=content)
         if document.verdict in _WALLS or lead.role is Role.LISTING:
-            may_pass = document.verdict is Verdict.BLOCKED
-            ending = Ending(State.FAILED, document.verdict or "not a listing", document.title, may_pass)
-            return replace(visit, ending=ending, content=None)
-        if job.previous:
-            return replace(visit, layers=changed_layers(job.previous, response, self._settings.max_bytes))
-        return visit
+            reason, may_pass = document.verdict or "not a listing", document.verdict is Verdict.BLOCKED
+            ending = Ending(State.FAILED, reason, document.title, may_pass)
+            return replace(page.visit, ending=ending, outlinks=self._outlinks(page))
+        yield
+        page.visit = replace(page.visit, content=content)
+        if self._classifier:
+            with user_code(lead.url):
+                sample = Sample(lead.url, document.title, document.text, page.state.get(_TAGS, {}))
+                page.relevance = self._classifier(sample)
+        self._call("parse", page)
+        return replace(
+            page.visit,
+            ending=Ending(State.FETCHED, "", CUT_BY_LIMIT * document.is_cut),
+            outlinks=self._outlinks(page),
+            records=tuple(page.records.values()),
+            items=page.items,
+            layers=changed_layers(previous, page.response, self._settings.max_bytes) if previous else (),
+        )
 
-    def _content(self, lead: Lead, document: Document) -> Content:
+    def _call(self, hook: str, page: ParsedPage, **more: object) -> None:
+        """A built-in plugin's exception costs its page. One in the user's code stops the run."""
+        built_in, others = self._hooks[hook]
+        built_in(page=page, **more)
+        if self._settings.plugins:
+            with user_code(page.url):
+                others(page=page, **more)
+
+    def _content_of(self, lead: Lead, document: Document) -> Content:
         return content_of(lead, document, self._model.judge(lead.url, document), self._scope)
 
-    def _outlinks(
-        self, lead: Lead, document: Document, reward: float, markup: _Markup
-    ) -> tuple[Outlink, ...]:
-        found = self._link_extractor.outlinks(lead, document, reward, self._model)
-        return (
-            markup.finding.steer(found, links_of(document), self._scope) if markup.finding else tuple(found)
-        )
+    def _outlinks(self, page: ParsedPage) -> tuple[Outlink, ...]:
+        reward = page.visit.content.reward if page.visit.content else 0.0
+        found = self._link_extractor.outlinks(page.lead, page.document, reward, self._model)
+        return tuple(map(page.ruled, links_of(page.document), found))
 
 
 def unreadable(job: Job, detail: str) -> Visit:

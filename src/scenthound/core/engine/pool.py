@@ -23,14 +23,14 @@ from scenthound.core.engine.pool_process import LENGTH, framed
 from scenthound.core.focus.classifier import Classifier
 from scenthound.core.focus.trained import Trained
 from scenthound.core.visits import Visit
-from scenthound.errors import ScenthoundError
+from scenthound.errors import PluginError, ScenthoundError
 from scenthound.settings import Settings
 
 MAX_PROCESSES = 8  # unless the user asks for more: one event loop cannot feed them
 _PARCEL_JOBS, _PARCEL_BYTES = 32, 1 << 20
 _QUEUE_TO_GROW = 3
 _BLOATING_BYTES = 8 << 20  # a process that has answered with so much is replaced, which frees its memory
-_VISITS = msgpack.Decoder(list[Visit])
+_VISITS = msgpack.Decoder(list[Visit] | str)  # or the message of a PluginError
 _PROGRAM = (
     "import gc, sys; gc.set_threshold(50_000); sys.path[:] = sys.argv[1:]; "
     "from scenthound.core.engine.pool_process import main; main()"
@@ -76,6 +76,7 @@ class Pool:
             None if self._size else Parser(settings, reads_links=reads_links, classifier=classifier)
         )
         self._first = min(self._size, 1 if settings.delay else 2)  # without pauses, one soon falls behind
+        self._runs_user_code = bool(settings.plugins or settings.classifier)
         self._children: list[_Child] = []
         self._waiting: deque[_Ticket] = deque()
         self._waiting_bytes = 0
@@ -94,10 +95,10 @@ class Pool:
                 self._start()
             await asyncio.Future()
 
-    def brief(self, model: bytes | None, settled: Sequence[int]) -> None:
+    def update(self, model: bytes | None, settled: Sequence[int]) -> None:
         self._model = model or self._model
         if self._parser:
-            self._parser.brief(model, settled)
+            self._parser.update(model, settled)
         for child in self._children:
             child.model = model or child.model
             child.settled += settled[: MAX_SEEN - len(child.settled)]
@@ -145,7 +146,7 @@ class Pool:
         self._tasks.create_task(self._tend(child))
 
     async def _tend(self, child: _Child) -> None:
-        process = await _spawn()
+        process = await _spawn(shows_output=self._runs_user_code)
         assert process.stdin and process.stdout
         try:
             process.stdin.write(framed(self._greeting))
@@ -179,12 +180,12 @@ class Pool:
         self._hand_out()
 
 
-async def _spawn() -> asyncio.subprocess.Process:
+async def _spawn(*, shows_output: bool) -> asyncio.subprocess.Process:
     return await asyncio.create_subprocess_exec(
         *(sys.executable, "-c", _PROGRAM, *sys.path),
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
-        stderr=asyncio.subprocess.DEVNULL,
+        stderr=None if shows_output else asyncio.subprocess.DEVNULL,
         env=os.environ | _ENVIRONMENT,
         limit=_PARCEL_BYTES,
         pipesize=_PARCEL_BYTES,
@@ -199,7 +200,9 @@ async def _receive(stream: asyncio.StreamReader) -> bytes:
 def _take_in(child: _Child, answer: bytes) -> None:
     if child.pipe and len(answer) > _BLOATING_BYTES:
         child.pipe.close()
-    for ticket, visit in zip(child.parcels.popleft(), _VISITS.decode(answer), strict=True):
+    if isinstance(visits := _VISITS.decode(answer), str):
+        raise PluginError(visits)
+    for ticket, visit in zip(child.parcels.popleft(), visits, strict=True):
         _finish(ticket, visit)
 
 

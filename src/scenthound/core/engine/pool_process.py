@@ -13,6 +13,7 @@ from msgspec import msgpack
 
 from scenthound.core.engine.parsing import Job, Parser
 from scenthound.core.focus.trained import Trained
+from scenthound.errors import PluginError
 from scenthound.settings import Settings
 
 MAX_ANALYSIS_S = 60
@@ -41,10 +42,13 @@ def main() -> None:
     answers.write(framed(None))
     answers.flush()
     for jobs, model, settled in map(msgpack.Decoder(Task).decode, messages):
-        parser.brief(model, settled)
+        parser.update(model, settled)
         # This watchdog needs no turn from the interpreter, so it also ends a hang in native code.
         faulthandler.dump_traceback_later(MAX_ANALYSIS_S, exit=True)
-        visits = parser.parse(jobs)
+        try:
+            visits: object = parser.parse(jobs)
+        except PluginError as error:
+            visits = str(error)
         faulthandler.cancel_dump_traceback_later()
         answers.write(framed(visits))
         answers.flush()

@@ -14,10 +14,10 @@ from typing import TypeVar
 
 from scenthound.core.folder import Folder
 from scenthound.core.frontier import runs
+from scenthound.core.registry import plugins_named
 from scenthound.core.reports.status import Progress, progress_of
 from scenthound.core.storage.database import Unreachable
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.search.indexer import catch_up
 
 _TICK_S = 0.25
 _INDEX_EVERY_S = 3.0  # each commit makes a segment, and every eighth a merge
@@ -102,11 +102,11 @@ async def awaitably(folder: Folder, job: Callable[[], T]) -> T:
 
 
 def _index_until(folder: Folder, done: threading.Event) -> None:
-    rest_s = _INDEX_EVERY_S
+    hook, rest_s = plugins_named(folder.settings().plugins).hook, _INDEX_EVERY_S
     while not done.wait(rest_s):
         began = time.monotonic()
         try:
-            catch_up(folder)
+            hook.subscribe(folder=folder)
         except Unreachable:
             continue
         rest_s = max(_INDEX_EVERY_S - (time.monotonic() - began), 0)

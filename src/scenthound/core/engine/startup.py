@@ -17,17 +17,15 @@ from scenthound.core.frontier import leases, runs
 from scenthound.core.frontier import queue as frontier
 from scenthound.core.frontier.politeness import MAX_WAIT_S
 from scenthound.core.frontier.scope import Scope
-from scenthound.core.pages import clocks, learning, retries
+from scenthound.core.pages import clocks, index_pages, learning, retries
+from scenthound.core.registry import object_named, plugins_named
 from scenthound.core.storage import identity
 from scenthound.core.storage.database import clock
 from scenthound.core.storage.schema import urls, workers
 from scenthound.core.urls import id_of
-from scenthound.core.values import Cause, Verdict
+from scenthound.core.values import Cause
 from scenthound.core.visits import FIRST, Lane, Lead, Outlink, Rule, Source
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.browser.chromium import Browser
-from scenthound.plugins.forms import scheduler
-from scenthound.plugins.refresh.aims import check_aims
 from scenthound.settings import Settings
 
 _TOPIC = ("topic", "keywords", "vocabulary", "languages", "preset", "fields", "embed")
@@ -46,14 +44,10 @@ def check(settings: Settings) -> None:
     if settings.embed:
         sentence_model.load(settings.embed)
     credentials_of(settings)
-    if settings.has_preset:
-        from scenthound.plugins.records.presets import preset_for
-
-        preset_for(settings)
-    check_aims(settings)
-    agent = agent_string(settings.agent, settings.contact)
-    if settings.render != "never":
-        Browser(settings.browser, agent).check()
+    agent_string(settings.agent, settings.contact)
+    if settings.classifier:
+        object_named(settings.classifier)
+    plugins_named(settings.plugins).hook.check_settings(settings=settings)
 
 
 def prepare(folder: Folder, settings: Settings) -> None:
@@ -73,23 +67,21 @@ def prepare(folder: Folder, settings: Settings) -> None:
         is_stale = learning.edition(db).is_stale or published(db).topic != topic_of(settings)
         if _differ(before, settings, (*_SCOPE, "languages", "strategy")):
             frontier.reconsider(db, Scope(settings).refusal)
-        if settings.render != "never" and before.render == "never":
-            frontier.requeue(db, urls.c.reason == Verdict.NEEDS_BROWSER, Lane.CRAWL)
         if settings.trap_pages > before.trap_pages:
             frontier.requeue(db, urls.c.reason == Rule.TRAP, Lane.CRAWL)
         if settings.max_bytes > before.max_bytes:
             frontier.requeue(db, urls.c.reason == Cause.TOO_LARGE, Lane.CRAWL)
     if is_stale:
         leader.judge_again(database, settings)
-    update_records(folder, settings)
+    plugins_named(settings.plugins).hook.run_started(folder=folder, settings=settings, previous=before)
 
 
-def update_records(folder: Folder, settings: Settings) -> None:
-    """Before a run and after it: read what the preset has not read."""
-    if settings.has_preset:
-        from scenthound.plugins.records.rereading import reread
-
-        reread(folder, settings)
+def finish(folder: Folder, settings: Settings) -> None:
+    """Complete what a crawl or a refresh has stored, and let the subscribers catch up."""
+    index_pages.update(folder.database)
+    hook = plugins_named(settings.plugins).hook
+    hook.run_ended(folder=folder, settings=settings)
+    hook.subscribe(folder=folder)
 
 
 def open_crawl(folder: Folder, settings: Settings, order: Order) -> None:
@@ -99,7 +91,7 @@ def open_crawl(folder: Folder, settings: Settings, order: Order) -> None:
         frontier.retry(db, clock(db), Lane.CRAWL)
         if settings.may_sign_in:
             retries.with_credentials(db)
-        scheduler.resume(db, settings)
+        plugins_named(settings.plugins).hook.queue_urls(db=db, settings=settings)
         return None if settings.max_pages is None else max(settings.max_pages - runs.spent(db, Lane.CRAWL), 0)
 
     open_run(folder, settings, Lane.CRAWL, queue)

@@ -2,23 +2,24 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from scenthound.core.clock import steady_time
 from scenthound.core.engine.cached_copies import parsed
 from scenthound.core.engine.downloader import Downloader, NoRobots
+from scenthound.core.engine.middleware import Middleware
 from scenthound.core.engine.pool import Pool
 from scenthound.core.engine.url_filter import UrlFilter, disallowed
 from scenthound.core.frontier.politeness import is_bad_sign
 from scenthound.core.frontier.scope import Scope
 from scenthound.core.redaction import Secrets
-from scenthound.core.storage.warc import Archive, capture
+from scenthound.core.storage.warc import Archive
 from scenthound.core.urls import origin_of
-from scenthound.core.values import Cause, Failure, Media, Outcome, Request, Response, Verdict
+from scenthound.core.values import Cause, Failure, Outcome, Request, Response, Verdict
 from scenthound.core.visits import Candidate, Ending, Role, Rule, Source, State, Visit, skipped
 from scenthound.plugins.auth.credentials import Credentials
-from scenthound.plugins.browser.chromium import Browser
 from scenthound.settings import Settings
 
 MAX_TRIES = 4  # with 1, 2 and 4 s between them
@@ -26,6 +27,7 @@ MAX_TRIES = 4  # with 1, 2 and 4 s between them
 _SHORT_WAIT_S = 0.3
 _AGAIN = Ending(State.WAITING)  # once the host is ready
 RETRY = Ending(State.WAITING, "retry")  # after a failure, which counts towards MAX_TRIES
+_NOT_SENT = skipped(Rule.FORM, "forms are off, or this one was denied or changed")
 _WALLS = (Verdict.CHALLENGE, Verdict.BLOCKED)
 _WORTH_RETRYING = (Cause.NO_SUCH_HOST, Cause.CONNECTION, Cause.CUT_OFF)  # a time-out has cost enough
 _LASTING = (Cause.TOO_LARGE, Cause.MALFORMED)
@@ -42,12 +44,10 @@ class Visitor:
         pool: Pool,
         archive: Archive,
         credentials: Credentials,
-        browser: Browser | None,
-        may_spend: Callable[[], bool],
+        middlewares: Sequence[Middleware],
     ) -> None:
-        """`may_spend` takes one more request from the budget, if there is one."""
         self._settings, self._downloader, self._pool, self._archive = settings, downloader, pool, archive
-        self._browser, self._may_spend = browser, may_spend
+        self._middlewares = middlewares
         self._secrets = Secrets(credentials.named_values)
         self._url_filter = UrlFilter(Scope(settings), credentials, downloader.known_robots)
 
@@ -57,9 +57,11 @@ class Visitor:
         if refusal := self._url_filter.refusal(lead):
             return Visit(candidate, refusal)
         is_query = lead.role is Role.QUERY
-        request = await self._downloader.query(self._settings, lead) if is_query else _request_for(candidate)
-        if request is None or lead.role is Role.ROW:
-            return Visit(candidate, skipped(Rule.FORM, "forms are off, or this one was denied or changed"))
+        request = _request_for(candidate)
+        for middleware in self._middlewares:
+            request = await middleware.before(candidate, request)
+        if request is None:
+            return Visit(candidate, _NOT_SENT if lead.ask else skipped(Rule.PLUGIN, "a plugin dropped it"))
         robots = await self._downloader.robots(lead.url)
         if isinstance(robots, NoRobots):
             return self._without_robots(candidate, robots, began)
@@ -83,37 +85,16 @@ class Visitor:
         if not is_bad_sign(response):
             wall = visit.ending.reason if visit.ending.reason in _WALLS else ""
             self._note_health(candidate, response, response.started_at, wall)
-        is_html = visit.content is not None and visit.content.media is Media.HTML
-        if self._browser and (visit.wants_browser or (is_html and self._settings.render == "always")):
-            visit = await self._rendered(candidate, response, self._browser)
+        for middleware in self._middlewares:
+            visit = await middleware.after(visit, response, partial(self._parsed, candidate))
         if _is_transient(visit) and _may_repeat(candidate, response.request):
             return replace(visit, ending=RETRY)
         return self._url_filter.filtered(visit)
 
     async def _parsed(self, candidate: Candidate, response: Response) -> Visit:
-        response = await self._without_secrets(response)
-        return await parsed(self._pool, self._archive, candidate, response, may_render=bool(self._browser))
-
-    async def _rendered(self, candidate: Candidate, response: Response, browser: Browser) -> Visit:
-        """Analyse a page after its scripts have run. Their requests are gated, counted and archived."""
-        requests, packs = 1, []
-
-        async def fetch(request: Request) -> Outcome | None:
-            nonlocal requests
-            if not (await self._downloader.allows(request.url) and self._may_spend()):
-                return None
-            requests += 1
-            if isinstance(outcome := await self._downloader.send(request), Response):
-                packs.append(capture(await self._without_secrets(outcome)))
-            return outcome
-
-        visit = await self._parsed(candidate, await browser.render(response, fetch))
-        return replace(visit, requests=requests, packs=(*visit.packs, *packs))
-
-    async def _without_secrets(self, response: Response) -> Response:
-        if not self._secrets:
-            return response
-        return await asyncio.to_thread(self._secrets.masked, response, self._settings.max_bytes)
+        response = await without_secrets(self._secrets, self._settings.max_bytes, response)
+        may_differ = any(middleware.alters_pages for middleware in self._middlewares)
+        return await parsed(self._pool, self._archive, candidate, response, may_render=may_differ)
 
     def _note_health(self, candidate: Candidate, outcome: Outcome, began: float, wall: str = "") -> None:
         # One broken page, however often it is tried, is not a broken host.
@@ -134,6 +115,10 @@ class Visitor:
         return Visit(candidate, _AGAIN)
 
 
+async def without_secrets(secrets: Secrets, max_bytes: int, response: Response) -> Response:
+    return await asyncio.to_thread(secrets.masked, response, max_bytes) if secrets else response
+
+
 def _is_transient(visit: Visit) -> bool:
     """Whether a response is worth a retry within seconds. A refusal or a challenge waits for the next run."""
     status = visit.status or 0
@@ -145,7 +130,10 @@ def _may_repeat(candidate: Candidate, request: Request) -> bool:
     return request.method == "GET" and candidate.failures + 1 < MAX_TRIES
 
 
-def _request_for(candidate: Candidate) -> Request:
+def _request_for(candidate: Candidate) -> Request | None:
+    """Return a GET, which is conditional if there is a cached copy, or None for a plugin's own URL."""
+    if candidate.lead.role in (Role.QUERY, Role.ROW):
+        return None
     if not (held := candidate.held):
         return Request(candidate.lead.url)
     conditions = (

@@ -33,7 +33,6 @@ GRACE_S = 3.0  # for requests in flight when the crawl is told to stop
 _YOUNG_WINDOW = 3  # visits begun and not yet learned from, in a young crawl under a budget
 _LESSONS_PER_SLOT = 40
 _STRAGGLER_S = 2.0  # a visit that takes longer no longer holds the others back
-_BROWSER_REQUESTS = 100  # kept in hand for pages that are being rendered
 
 
 class Budget:
@@ -41,6 +40,7 @@ class Budget:
 
     def __init__(self) -> None:
         self.granted = self.unreported = 0
+        self.spare = 0  # kept in hand for the middlewares' own requests
 
     @property
     def left(self) -> int:
@@ -176,7 +176,7 @@ class Worker:
         for lease, visit in batch.visits:
             if visit.ending.state is not State.WAITING:
                 self._workbench.committed(lease, visit.candidate, is_page=visit.content is not None)
-        self._pool.brief(assignment.model, assignment.settled)
+        self._pool.update(assignment.model, assignment.settled)
         if not assignment.run.stop:
             self._take_up(assignment)
         if batch.visits and not any(bench.head or bench.out for bench in self._workbench.benches.values()):
@@ -198,8 +198,7 @@ class Worker:
         reported = sum(visit.requests for _, visit in visits)
         in_stock = sum(len(bench.head) + len(bench.again) for bench in benches.values())
         ahead = min(in_stock + _YOUNG_WINDOW, self._window)
-        for_browser = 0 if self._settings.render == "never" else _BROWSER_REQUESTS
-        wanted = self._budget.unreported - reported + ahead + for_browser
+        wanted = self._budget.unreported - reported + ahead + self._budget.spare
         self._budget.granted = min(self._budget.granted, wanted + reported)
         self._batches += 1
         # A Crawl-delay is saved with its robots.txt, in case this worker dies before it commits a page.

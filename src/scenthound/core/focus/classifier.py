@@ -32,10 +32,9 @@ def tags_of(tree: Tree) -> dict[str, str]:
     return {name: _text_in(tree, elements) for name, elements in TAGS.items()}
 
 
-def relevance_by(classifier: Classifier, sample: Sample) -> float:
-    relevance = float(classifier(sample))
-    if not 0 <= relevance <= 1:
-        raise ValueError(f"A classifier must answer from 0 to 1, and this one answered {relevance}.")
+def checked_relevance(value: float) -> float:
+    if not 0 <= (relevance := float(value)) <= 1:
+        raise ValueError(f"A relevance must be from 0 to 1, and this one is {relevance}.")
     return relevance
 
 

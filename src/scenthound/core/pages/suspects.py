@@ -174,7 +174,9 @@ def _held_ending(visit: Visit, symptom: Symptom) -> Ending:
 
 
 def _emptied(visit: Visit, ending: Ending) -> Visit:
-    return replace(visit, ending=ending, content=None, outlinks=(), redirect=None, forms=(), layers=())
+    return replace(
+        visit, ending=ending, content=None, outlinks=(), redirect=None, records=(), items={}, layers=()
+    )
 
 
 def _cases(db: Connection, visits: dict[int, Visit]) -> list[_Case]:

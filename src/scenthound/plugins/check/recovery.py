@@ -104,7 +104,7 @@ class Recovery:
         self._order = order = order_for(settings, has_classifier=classifier is not None)
         writer = self._archive.writer("unused")
         self._ledger = Committer(self._database, writer, settings, order, region=None, is_narrow=False)
-        self._scheduler = FormScheduler(settings, order)
+        self._scheduler = FormScheduler(settings, Scope(settings), order)
         self._queries = Queries(self._scheduler)
         self._unconfirmed = Unconfirmed(self._archive, self._ledger)
         self._pool = Pool(settings, reads_links=order.reads_links, classifier=classifier)
@@ -221,7 +221,6 @@ class Recovery:
         places = {candidate.lead.id: capture.place for candidate, capture in batch.items}
         settled = self._ledger.record(db, run, visits, places, now)
         self._unconfirmed.note(db, run, visits, places)
-        self._scheduler.take_up(db, run)
         if self._settings.has_topic and learning.lesson_count(db) > 2 * learning.edition(db).lessons:
             retraining.train(db, retraining.published(db).topic)
         return settled
@@ -229,7 +228,7 @@ class Recovery:
     def _prepare(self, db: Connection, settled: list[int]) -> None:
         """Give the next batch the latest model and the forms' waiting queries."""
         version, self._model_version = self._model_version, learning.edition(db).version
-        self._pool.brief(learning.arrays(db) if version != self._model_version else None, settled)
+        self._pool.update(learning.arrays(db) if version != self._model_version else None, settled)
         self._queries.load(db)
 
     def _run_of(self, db: Connection, batch: _Batch, began_at: float) -> Run:

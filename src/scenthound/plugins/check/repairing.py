@@ -19,7 +19,8 @@ from scenthound.core.engine.running import in_thread, result_of
 from scenthound.core.focus.strategies import order_for
 from scenthound.core.folder import ID_FILE, Folder
 from scenthound.core.frontier import leases, runs
-from scenthound.core.pages import captures, damage, page_states, stored
+from scenthound.core.pages import captures, damage, index_pages, page_states, stored
+from scenthound.core.registry import plugins_named
 from scenthound.core.storage import counters, identity, schema
 from scenthound.core.storage.database import Database, DatabaseLost
 from scenthound.core.storage.warc import FileName
@@ -89,7 +90,8 @@ def _repair(folder: Folder, problems: list[Problem], on_step: OnStep) -> Checked
     if recovered or is_rebuilt:
         if settings.has_topic:
             leader.judge_again(database, settings)
-        startup.update_records(folder, settings)
+        index_pages.update(folder.database)
+        plugins_named(settings.plugins).hook.run_started(folder=folder, settings=settings, previous=settings)
     forgetting.after_run(folder)
     catch_up(folder, rebuild=is_rebuilt or bool(of_index))
     on_step("Judging and indexing pages", 1, 1)

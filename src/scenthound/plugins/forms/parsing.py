@@ -1,11 +1,14 @@
 """The pool's share of search forms: noting those on a page, and reading the answer to a query."""
 
-from collections.abc import Callable, Container
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
 
 from xxhash import xxh3_64_hexdigest
 
 from scenthound.core.dom import Tree
+from scenthound.core.engine.parsed_page import ParsedPage
 from scenthound.core.frontier.scope import Scope
 from scenthound.core.urls import id_of, origin_of
 from scenthound.core.values import Document, Link, Media, Request, Verdict
@@ -14,7 +17,6 @@ from scenthound.core.visits import (
     Candidate,
     Content,
     Ending,
-    Evidence,
     Lead,
     Outlink,
     Role,
@@ -28,6 +30,7 @@ from scenthound.plugins.forms.leads import leads_to_forms
 from scenthound.plugins.forms.listing import frame_of
 from scenthound.plugins.forms.messages import FormRequest, Note, packed, unpacked
 from scenthound.plugins.forms.model import Form
+from scenthound.plugins.forms.plugin import NAME
 from scenthound.plugins.forms.results import Results, read_results
 from scenthound.plugins.forms.rows import Row
 
@@ -36,8 +39,6 @@ _PAGE_TEXT_CHARS = 1000
 _ANCHOR_CHARS = 100
 _KEEPS_METHOD = (307, 308)
 _WALLS = (Verdict.BLOCKED, Verdict.CHALLENGE, Verdict.SIGN_IN, Verdict.NEEDS_BROWSER)
-
-ContentOf = Callable[[Lead, Document], Content]
 
 
 def id_of_form(form: Form) -> int:
@@ -51,85 +52,104 @@ def form_request_of(lead: Lead) -> FormRequest | None:
     return unpacked(errand, FormRequest) if errand else None
 
 
-class FormReader:
-    """Reads one answer: `inspect` is shown its tree, if it has one, before the other methods are called."""
+@dataclass(frozen=True, slots=True)
+class Findings:
+    """What the parser found for the commit: a page's new forms, or the results of a query."""
 
-    def __init__(self, lead: Lead, scope: Scope, noted: Container[int]) -> None:
-        self._lead, self._scope, self._noted = lead, scope, noted
-        self._errand = form_request_of(lead) if lead.role is Role.QUERY else None
-        self._new: list[Form] = []
-        self._results: Results | None = None
-        self._is_linked_list = False
+    notes: tuple[Note, ...] = ()
+    results: Results | None = None
+    rows: tuple[Visit, ...] = ()  # the records that the results hold themselves
 
-    def inspect(self, tree: Tree) -> None:
-        url = self._lead.url
-        if errand := self._errand:
-            self._results = read_results(tree, url, errand.form, errand.ask.page, errand.ask.typed)
-            return
-        on_page = find_forms(tree, url)
-        if new := [form for form in on_page if id_of_form(form) not in self._noted]:
-            frame = frame_of(tree, url)
-            self._new = [replace(form, frame=frame) for form in new]
-        self._is_linked_list = "?" in url and is_result_list(tree, url, on_page)
 
-    def judged(self, document: Document) -> Document:
-        """A list of results is no page to keep, even if a plain link led to it."""
-        is_list = self._is_linked_list and document.verdict in (None, Verdict.NOINDEX, Verdict.SOFT_404)
-        return replace(document, verdict=Verdict.RESULT_LIST) if is_list else document
+def findings_of(visit: Visit) -> Findings:
+    return unpacked(visit.items[NAME], Findings) if NAME in visit.items else Findings()
 
-    def notes(self, document: Document, reward: float) -> tuple[bytes, ...]:
-        text = f"{document.title} {document.text[:_PAGE_TEXT_CHARS]}" if self._new else ""
-        return tuple(packed(Note(form, judge(form), text, reward)) for form in self._new)
 
-    def answer(self, visit: Visit, document: Document, content_of: ContentOf) -> Visit:
-        """A query's visit: the records that its answer links to, or holds."""
-        assert self._errand
-        lead, results, form = self._lead, self._results, self._errand.form
-        visit = replace(visit, ending=Ending(State.FETCHED, Verdict.RESULT_LIST))
-        if not self._errand.ask.page:
-            return replace(
-                visit, ending=Ending(State.FETCHED, "form's page"), results=packed(results or Results())
-            )
-        if document.verdict in _WALLS and not (results and results.speaks_of_results):
-            ending = Ending(State.FAILED, str(document.verdict), document.title)
-            return replace(visit, ending=ending, wants_browser=document.verdict is Verdict.NEEDS_BROWSER)
-        if lead.redirects and is_record(results, lead.url, form, document.text):
-            # It is queued like a listed record, and so is read with all that an ordinary page is.
-            results = Results(links=(Link(lead.url, document.title),))
-        elif is_jump_target(results, form, document.text):
-            results = Results(links=(Link(lead.url, document.title),), total=1)
-        if results is None:
-            return replace(visit, ending=Ending(State.FAILED, "not a page", "the answer is not HTML"))
-        leads = [
-            self._record(self._scope.preferred(link.url, lead.url), link.anchor) for link in results.links
-        ]
-        rows = {self._row(form, row): _as_document(row, document) for row in results.rows}
-        return replace(
-            visit,
-            results=packed(results),
-            outlinks=tuple(Outlink(each, self._scope.refusal(each)) for each in leads),
-            records=tuple(_kept(visit, each, content_of(each, row)) for each, row in rows.items()),
+class _PageForms(NamedTuple):
+    new: Sequence[Form] = ()
+    is_result_list: bool = False
+
+
+def inspect(page: ParsedPage, tree: Tree) -> None:
+    if request := page.lead.role is Role.QUERY and form_request_of(page.lead):
+        page.state[NAME] = read_results(tree, page.url, request.form, request.ask.page, request.ask.typed)
+        return
+    on_page = find_forms(tree, page.url)
+    if new := [form for form in on_page if id_of_form(form) not in page.context.seen]:
+        frame = frame_of(tree, page.url)
+        new = [replace(form, frame=frame) for form in new]
+    page.state[NAME] = _PageForms(new, "?" in page.url and is_result_list(tree, page.url, on_page))
+
+
+def note_forms(page: ParsedPage) -> None:
+    """Note a page's new forms, and raise the links that look like the way to one."""
+    found, content = page.state.get(NAME) or _PageForms(), page.visit.content
+    reward = content.reward if content else 0.0
+    # A list of results is no page to keep, even if a plain link led to it.
+    if found.is_result_list and page.document.verdict in (None, Verdict.NOINDEX, Verdict.SOFT_404):
+        page.change_content(verdict=Verdict.RESULT_LIST)
+    if found.new:
+        text = f"{page.title} {page.text[:_PAGE_TEXT_CHARS]}"
+        page.items[NAME] = packed(
+            Findings(tuple(Note(form, judge(form), text, reward) for form in found.new))
         )
+    if page.settings.forms and page.context.reads_links:
+        page.link_rules.insert(0, partial(_toward_forms, reward))
 
-    def _record(self, url: str, anchor: str) -> Lead:
-        query = self._lead
-        assert query.ask
-        return Lead(
-            id_of(url),
-            url,
-            query.depth,
-            query.parent,
-            anchor[:_ANCHOR_CHARS],
-            source=query.source,
-            extra_hops=self._scope.hops_to(url, query),
-            ask=Asked.of(query.ask).done(),
-        )
 
-    def _row(self, form: Form, row: Row) -> Lead:
-        """A row's address is that of the form's page, with a parameter that only its text decides."""
-        digest = xxh3_64_hexdigest(f"{form.key} {row.text}".encode(errors="replace"))
-        url = f"{form.page_url}{'&' if '?' in form.page_url else '?'}{ROW_PARAMETER}={digest}"
-        return self._record(url, "")._replace(role=Role.ROW)
+def read_response(page: ParsedPage) -> None:
+    """Read the response to a query: the records that it links to or holds, or where it redirects."""
+    visit, lead, document, scope = page.visit, page.lead, page.document, page.context.scope
+    request, results = form_request_of(lead), page.state.get(NAME)
+    assert request
+    if visit.redirect:
+        onward = redirected(lead, visit.redirect.lead, visit.status)
+        page.visit = replace(visit, redirect=visit.redirect._replace(lead=onward))
+        return
+    if not request.ask.page:
+        page.visit = replace(visit, ending=Ending(State.FETCHED, "form's page"))
+        page.items[NAME] = packed(Findings(results=results or Results()))
+        return
+    if document.verdict in _WALLS and not (results and results.speaks_of_results):
+        page.visit = replace(visit, ending=Ending(State.FAILED, str(document.verdict), document.title))
+        return
+    if lead.redirects and is_record(results, lead.url, request.form, document.text):
+        # It is queued like a listed record, and so is read with all that an ordinary page is.
+        results = Results(links=(Link(lead.url, document.title),))
+    elif is_jump_target(results, request.form, document.text):
+        results = Results(links=(Link(lead.url, document.title),), total=1)
+    if results is None:
+        page.visit = replace(visit, ending=Ending(State.FAILED, "not a page", "the answer is not HTML"))
+        return
+    linked = [
+        _record(scope, lead, scope.preferred(link.url, lead.url), link.anchor) for link in results.links
+    ]
+    rows = {_row(scope, lead, request.form, row): _as_document(row, document) for row in results.rows}
+    kept = tuple(_kept(visit, each, page.context.content_of(each, row)) for each, row in rows.items())
+    outlinks = tuple(Outlink(each, scope.refusal(each)) for each in linked)
+    page.visit = replace(visit, ending=Ending(State.FETCHED, Verdict.RESULT_LIST), outlinks=outlinks)
+    page.items[NAME] = packed(Findings(results=results, rows=kept))
+
+
+def _record(scope: Scope, query: Lead, url: str, anchor: str) -> Lead:
+    assert query.ask
+    return Lead(
+        id_of(url),
+        url,
+        query.depth,
+        query.parent,
+        anchor[:_ANCHOR_CHARS],
+        source=query.source,
+        extra_hops=scope.hops_to(url, query),
+        ask=Asked.of(query.ask).done(),
+    )
+
+
+def _row(scope: Scope, query: Lead, form: Form, row: Row) -> Lead:
+    """A row's address is that of the form's page, with a parameter that only its text decides."""
+    digest = xxh3_64_hexdigest(f"{form.key} {row.text}".encode(errors="replace"))
+    url = f"{form.page_url}{'&' if '?' in form.page_url else '?'}{ROW_PARAMETER}={digest}"
+    return _record(scope, query, url, "")._replace(role=Role.ROW)
 
 
 def redirected(query: Lead, onward: Lead, status: int | None) -> Lead:
@@ -143,9 +163,12 @@ def redirected(query: Lead, onward: Lead, status: int | None) -> Lead:
     return onward._replace(id=id_of(onward.url, str(query.id).encode()), ask=asked.to_bytes())
 
 
-def with_promise(evidence: Evidence, link: Link, reward: float) -> Evidence:
+def _toward_forms(reward: float, link: Link, outlink: Outlink) -> Outlink:
     """Raise a link that looks like the way to a search form, most of all on a page that is on topic."""
-    return evidence._replace(promise=max(evidence.promise, leads_to_forms(link) * (1 + reward) / 2))
+    evidence = outlink.lead.evidence
+    if outlink.refusal or (prior := leads_to_forms(link) * (1 + reward) / 2) <= evidence.promise:
+        return outlink
+    return Outlink(outlink.lead._replace(evidence=evidence._replace(promise=prior)))
 
 
 def _as_document(row: Row, listing: Document) -> Document:
@@ -154,4 +177,5 @@ def _as_document(row: Row, listing: Document) -> Document:
 
 def _kept(query: Visit, record: Lead, content: Content) -> Visit:
     candidate = Candidate(record, query.candidate.host, query.candidate.score)
-    return replace(query, candidate=candidate, ending=Ending(State.FETCHED), content=content)
+    packs = (replace(query.packs[0], data=b""),)  # only its digest is needed
+    return replace(query, packs=packs, candidate=candidate, ending=Ending(State.FETCHED), content=content)

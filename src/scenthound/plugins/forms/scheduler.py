@@ -23,11 +23,10 @@ from scenthound.core.urls import host_of, normalize
 from scenthound.core.values import Request, WarcOffset
 from scenthound.core.visits import Asked, Lane, Lead, Outlink, Role, Rule, Source, State, Visit
 from scenthound.plugins.forms import store
-from scenthound.plugins.forms.messages import FormRequest, Note, packed, unpacked
-from scenthound.plugins.forms.parsing import form_request_of, id_of_form
+from scenthound.plugins.forms.messages import FormRequest, packed
+from scenthound.plugins.forms.parsing import findings_of, form_request_of, id_of_form
 from scenthound.plugins.forms.plan import Ask, Plan
 from scenthound.plugins.forms.plan import State as PlanState
-from scenthound.plugins.forms.results import Results
 from scenthound.plugins.forms.store import Entry
 from scenthound.plugins.forms.words import words_of
 from scenthound.settings import Settings
@@ -37,8 +36,8 @@ _ALL_REFUSED = 3  # records of a first answer, none of which may be fetched
 
 
 class FormScheduler:
-    def __init__(self, settings: Settings, order: Order) -> None:
-        self._settings, self._order, self._scope = settings, order, Scope(settings)
+    def __init__(self, settings: Settings, scope: Scope, order: Order) -> None:
+        self._settings, self._order, self._scope = settings, order, scope
 
     def record(
         self,
@@ -49,7 +48,7 @@ class FormScheduler:
         places: Mapping[int, WarcOffset],
     ) -> list[int]:
         """Take in settled visits, before their sightings are queued. Returns the ids of the forms met."""
-        notes = [(visit.candidate.lead.id, unpacked(each, Note)) for visit in visits for each in visit.forms]
+        notes = [(visit.candidate.lead.id, each) for visit in visits for each in findings_of(visit).notes]
         store.note(db, notes)
         by_form: dict[str, list[Visit]] = {}
         for visit in visits:
@@ -97,13 +96,13 @@ class FormScheduler:
             plan.withdraw(errand.ask)
         elif visit.ending.state is State.SKIPPED or visit.redirect:
             plan.ruled_out(errand.ask, was_sent=bool(visit.redirect or visit.candidate.lead.redirects))
-        elif not visit.results:
+        elif not (found := findings_of(visit)).results:
             plan.answered(errand.ask, visit.status or 0, None)
         else:
             listed = [each for each in visit.outlinks if each.lead.source is Source.FORM]
             queued = self._queue(db, run, listed, worth)
-            kept = [] if plan.has_record_pages else self._keep(db, run, visit, places)
-            plan.answered(errand.ask, visit.status or 0, unpacked(visit.results, Results), queued + len(kept))
+            kept = [] if plan.has_record_pages else self._keep(db, run, visit, found.rows, places)
+            plan.answered(errand.ask, visit.status or 0, found.results, queued + len(kept))
             for record, standing in kept:
                 _learn(plan, record, standing)
             if not plan.found and len(listed) >= _ALL_REFUSED and all(each.refusal for each in listed):
@@ -120,11 +119,11 @@ class FormScheduler:
         return len(new)
 
     def _keep(
-        self, db: Connection, run: Run, query: Visit, places: Mapping[int, WarcOffset]
+        self, db: Connection, run: Run, query: Visit, rows: Sequence[Visit], places: Mapping[int, WarcOffset]
     ) -> list[tuple[Visit, str]]:
         """Store the rows of an answer. Returns the new ones, each with its standing."""
-        known = store.met(db, (record.candidate.lead.id for record in query.records))
-        records = (r for r in query.records if not self._scope.is_blocked(r.candidate.lead.url))
+        known = store.met(db, (record.candidate.lead.id for record in rows))
+        records = (r for r in rows if not self._scope.is_blocked(r.candidate.lead.url))
         new = {r.candidate.lead.id: r for r in records if r.candidate.lead.id not in known}
         if not new:
             return []

@@ -11,7 +11,7 @@ from scenthound.core.engine.configuring import plain_values
 from scenthound.core.files.atomic import atomic
 from scenthound.core.files.rows import write_rows
 from scenthound.core.focus.order import Order
-from scenthound.core.focus.strategies import STRATEGIES, order_for
+from scenthound.core.focus.strategies import order_for, strategies
 from scenthound.core.folder import Folder
 from scenthound.core.inputs import parse_seeds
 from scenthound.errors import ScenthoundError, require_extra
@@ -87,7 +87,7 @@ def _makers(
 ) -> Mapping[str, Callable[[], Order]]:
     if isinstance(orders, Mapping):
         return orders
-    names = [orders] if isinstance(orders, str) else list(orders) or STRATEGIES
+    names = [orders] if isinstance(orders, str) else list(orders) or strategies(settings.plugins)
     makers = {name: partial(order_for, settings.changed({"strategy": name})) for name in names}
     for make in makers.values():
         make()  # a wrong name is refused before the long work

@@ -1,10 +1,12 @@
-"""Following how much of the seeds' PageRank a crawl is sure to hold."""
+"""Measures how much of the seeds' PageRank a crawl is sure to hold, and stops it at `rank_share`."""
 
 from sqlalchemy import Connection
 
-from scenthound.core.frontier.runs import Run
+from scenthound.core.frontier import runs
+from scenthound.core.frontier.runs import Run, Stop
 from scenthound.core.pages import learning, links
-from scenthound.core.storage.schema import runs
+from scenthound.core.storage import schema
+from scenthound.core.storage.database import Database
 from scenthound.core.visits import Lane
 from scenthound.plugins.lab.orders.importance import GROWTH
 from scenthound.settings import Settings
@@ -14,17 +16,22 @@ class RankWatch:
     """The share only rises, so a figure that is a little old is still a lower bound."""
 
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._is_wanted = settings.rank_share is not None or "rankmass" in settings.strategy.lower()
-        self._due_at = self._share = 0.0
+        self._settings, self._due_at = settings, 0
 
-    def is_enough(self, db: Connection, run: Run) -> bool:
-        if self._is_wanted and run.lane is Lane.CRAWL and learning.lesson_count(db) >= self._due_at:
-            self.measure(db, run)
-        return self._settings.rank_share is not None and self._share >= self._settings.rank_share > 0
+    def update(self, db: Connection, run: Run) -> None:
+        if run.lane is Lane.CRAWL and (requests := learning.lesson_count(db)) >= self._due_at:
+            self._due_at = int(requests * GROWTH) + 1
+            if _measure(db, run, self._settings) >= (self._settings.rank_share or 2):
+                runs.stop(db, Stop.RANK_SHARE)
 
-    def measure(self, db: Connection, run: Run) -> None:
-        if self._is_wanted:
-            self._due_at = int(learning.lesson_count(db) * GROWTH) + 1
-            self._share = links.rank_held(db, self._settings.seeds)
-            db.execute(runs.update().where(runs.c.id == run.id).values(rank_held=self._share))
+
+def measure_latest(database: Database, settings: Settings) -> None:
+    with database.write() as db:
+        if run := runs.latest(db):
+            _measure(db, run, settings)
+
+
+def _measure(db: Connection, run: Run, settings: Settings) -> float:
+    share = links.rank_held(db, settings.seeds)
+    db.execute(schema.runs.update().where(schema.runs.c.id == run.id).values(rank_held=share))
+    return share

@@ -5,7 +5,7 @@ This runs in the pool's processes, and is imported only when a preset or fields 
 
 import zlib
 from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -14,9 +14,10 @@ import msgspec
 from xxhash import xxh3_64_hexdigest
 
 from scenthound.core.dom import Tree
+from scenthound.core.engine.parsed_page import ParseContext, ParsedPage
 from scenthound.core.frontier.scope import Scope
 from scenthound.core.values import Link, Shingles, Verdict
-from scenthound.core.visits import OWN_LINK, Content, Lead, Outlink, Records, Role, Rule, skipped
+from scenthound.core.visits import OWN_LINK, Lead, Outlink, Record, Role, Rule, skipped
 from scenthound.errors import ScenthoundError
 from scenthound.plugins.people import links as people_links
 from scenthound.plugins.people.facts import Kind, Site
@@ -25,6 +26,7 @@ from scenthound.plugins.people.lexicon import Institution, Lexicon, ror_seeds
 from scenthound.plugins.people.links import name_words
 from scenthound.plugins.people.profile import read_profile, read_profile_text
 from scenthound.plugins.records import links as entries_links
+from scenthound.plugins.records.plugin import NAME
 from scenthound.plugins.records.reading import Preset, read_entries
 from scenthound.plugins.records.selectors import Selectors
 from scenthound.settings import Settings
@@ -41,54 +43,53 @@ _SOCIAL = skipped(Rule.SOCIAL, "the researchers preset leaves social sites alone
 class Finding:
     """What a preset made of one page."""
 
-    records: Records
+    records: Sequence[Record]
+    reading: bytes | None  # of a researcher's page, or of its site
     worth: float  # from 0 to 1
     subjects: Sequence[str]  # whom or what its records are about
     promise: Callable[[Link], float]  # 0 for a link that must not be followed
     own_links: Sequence[str] = ()  # these may leave the scope
 
-    def judge(self, lead: Lead, content: Content) -> Content:
-        """A page must satisfy both the preset and any topic."""
-        content = replace(
-            content,
-            records=self.records,
-            reward=min(content.reward, self.worth),
-            relevance=min(content.relevance, round(self.worth, 2)),
+    def apply_to(self, page: ParsedPage) -> None:
+        """A page must satisfy both the preset and any topic. A classifier outranks both."""
+        page.records |= {record.key: record for record in self.records}
+        page.link_rules.append(
+            partial(self._steer, page.context.scope, set(map(_schemeless, self.own_links)))
         )
-        if not self.subjects:
-            return content
-        # Pages of one template differ in few words. Their subjects, not their wording, tell them apart.
-        subjects = array("I", [zlib.crc32(subject.encode()) for subject in self.subjects]).tobytes()
-        is_no_apology = content.verdict is Verdict.SOFT_404 and self.worth >= _ORDINARY
-        return replace(
-            content,
-            verdict=None if is_no_apology else content.verdict,
-            canonical=lead.id,
-            bands=(),
-            likeness=None,
-            wording=Shingles(subjects, subjects),
-        )
+        if self.reading:
+            page.items[NAME] = self.reading
+        if not (content := page.visit.content):
+            return
+        if not content.is_classified:
+            relevance = min(content.relevance, round(self.worth, 2))
+            page.change_content(reward=min(content.reward, self.worth), relevance=relevance)
+        if self.subjects:
+            # Pages of one template differ in few words. Their subjects, not their wording, tell them apart.
+            subjects = array("I", [zlib.crc32(subject.encode()) for subject in self.subjects]).tobytes()
+            is_real = content.verdict is Verdict.SOFT_404 and self.worth >= _ORDINARY
+            page.change_content(
+                verdict=None if is_real else content.verdict,
+                canonical=page.lead.id,
+                bands=(),
+                likeness=None,
+                wording=Shingles(subjects, subjects),
+            )
 
-    def steer(self, outlinks: Iterable[Outlink], links: Iterable[Link], scope: Scope) -> tuple[Outlink, ...]:
-        described = {_schemeless(link.url): link for link in links}
-        own = set(map(_schemeless, self.own_links))
-        steered = []
-        for lead, refusal in outlinks:
-            address = _schemeless(lead.url)
-            if address in own:
-                lead = lead._replace(evidence=lead.evidence._replace(promise=OWN_LINK), extra_hops=0)
-                refusal = scope.refusal(lead)
-            elif lead.role is Role.PAGE:
-                promise = _ORDINARY * self.promise(described.get(address) or Link(lead.url))
-                lead = lead._replace(evidence=lead.evidence._replace(promise=promise))
-                refusal = refusal if promise else _SOCIAL
-            steered.append(Outlink(lead, refusal))
-        return tuple(steered)
+    def _steer(self, scope: Scope, own: set[str], link: Link, outlink: Outlink) -> Outlink:
+        lead, refusal = outlink
+        if _schemeless(lead.url) in own:
+            lead = lead._replace(evidence=lead.evidence._replace(promise=OWN_LINK), extra_hops=0)
+            return Outlink(lead, scope.refusal(lead))
+        if lead.role is not Role.PAGE:
+            return outlink
+        promise = _ORDINARY * self.promise(link)
+        lead = lead._replace(evidence=lead.evidence._replace(promise=promise))
+        return Outlink(lead, refusal if promise else _SOCIAL)
 
 
 class Researchers:
     def __init__(self, settings: Settings) -> None:
-        self._recipe, self._scope, self._lexicon = recipe_of(settings), Scope(settings), lexicon_of(settings)
+        self._scope, self._lexicon = Scope(settings), lexicon_of(settings)
         self._names = name_words(read_names(settings.names) if settings.names else ())
 
     def read(self, page: Tree | str, lead: Lead) -> Finding:
@@ -101,7 +102,8 @@ class Researchers:
         is_telling = reading.profile or reading.site != Site()
         kept = msgspec.json.encode(replace(reading, home_pages=())) if is_telling else None
         return Finding(
-            Records(self._recipe, reading=kept),
+            (),
+            kept,
             worth=reading.chance,
             subjects=[reading.profile.name] if reading.profile and reading.profile.name else [],
             promise=partial(
@@ -115,7 +117,6 @@ class Entries:
     """Reviews, forum posts, or the user's own fields. With both, the preset only orders the links."""
 
     def __init__(self, settings: Settings) -> None:
-        self._recipe = recipe_of(settings)
         self._kind: Preset | Selectors = (
             Selectors(settings.fields, settings.each or "html", settings.key)
             if settings.fields
@@ -125,13 +126,22 @@ class Entries:
 
     def read(self, page: Tree | str, lead: Lead) -> Finding:
         found = [] if isinstance(page, str) else read_entries(page, lead.url, self._kind)
-        rows = tuple((entry.key, msgspec.json.encode(entry.fields)) for entry in found)
+        rows = tuple(Record(entry.key, msgspec.json.encode(entry.fields)) for entry in found)
         return Finding(
-            Records(self._recipe, entries=rows),
+            rows,
+            None,
             worth=float(bool(found)),
             subjects=[entry.key for entry in found],
             promise=partial(entries_links.promise, kind=self._links),
         )
+
+
+def preset_of(context: ParseContext) -> Researchers | Entries:
+    """Return a parser's preset, which is made at its first page."""
+    if NAME not in context.state:
+        context.state[NAME] = preset_for(context.settings)
+    preset: Researchers | Entries = context.state[NAME]
+    return preset
 
 
 def preset_for(settings: Settings) -> Researchers | Entries:
@@ -147,7 +157,7 @@ def preset_for(settings: Settings) -> Researchers | Entries:
 def recipe_of(settings: Settings) -> str:
     """Differs whenever a stored page might now be read or judged differently."""
     wanted = (settings.topic, settings.keywords, settings.examples, settings.languages)
-    shape = (settings.preset, settings.fields, settings.each, settings.key)
+    shape = (settings.preset, settings.fields, settings.each, settings.key, *settings.plugins)
     return xxh3_64_hexdigest(msgspec.json.encode([READER_VERSION, wanted, shape, _editions(settings)]))
 
 

@@ -20,7 +20,7 @@ from scenthound.core.pages import learning, standing
 from scenthound.core.suppression import Suppressions
 from scenthound.core.urls import host_of
 from scenthound.core.values import WarcOffset
-from scenthound.core.visits import Candidate, Evidence, Lane, Outlink, Records, Visit
+from scenthound.core.visits import Candidate, Evidence, Lane, Outlink, Visit
 from scenthound.plugins.people import store as people
 from scenthound.plugins.people.facts import Person, Reading
 from scenthound.plugins.people.merging import merge
@@ -45,7 +45,7 @@ def reread(folder: Folder, settings: Settings) -> None:
 def _parser(folder: Folder, settings: Settings) -> Parser:
     parser = Parser(settings, reads_links=True)
     with folder.database.read() as db:
-        parser.brief(learning.arrays(db) if learning.edition(db).version else None, ())
+        parser.update(learning.arrays(db) if learning.edition(db).version else None, ())
     return parser
 
 
@@ -68,7 +68,7 @@ def _save(folder: Folder, settings: Settings, recipe: str, visits: Sequence[Visi
         for lead, refusal in visit.outlinks
     ]
     with folder.database.write() as db:
-        store.save(db, {page: (each and each.records) or Records(recipe) for page, each in contents.items()})
+        store.save(db, recipe, visits)
         standing.amend(db, {page: {"relevance": each.relevance} for page, each in contents.items() if each})
         queue.add(db, outlinks, Lane.CRAWL, order_for(settings))
 

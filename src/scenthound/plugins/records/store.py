@@ -4,7 +4,7 @@ A page's records are replaced whole, in the transaction that stores the page. Th
 the page is sound, so one that is removed, or turns out to be an apology, takes its records with it.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import msgspec
@@ -16,21 +16,15 @@ from scenthound.core.storage import counters
 from scenthound.core.storage.database import Database, clock
 from scenthound.core.storage.rows import put
 from scenthound.core.storage.schema import CURRENT, changes, entries, pages, readings, urls, versions
-from scenthound.core.visits import Records, Visit
+from scenthound.core.visits import Visit
+from scenthound.plugins.records.plugin import NAME
 
 _CHUNK = 2000
 
 
-def record(db: Connection, visits: Iterable[Visit]) -> None:
-    found = {
-        visit.candidate.lead.id: visit.content.records
-        for visit in visits
-        if visit.content and visit.content.records
-    }
-    save(db, found)
-
-
-def save(db: Connection, found: Mapping[int, Records]) -> None:
+def save(db: Connection, recipe: str, visits: Iterable[Visit]) -> None:
+    """Replace the records of these visits' pages. `recipe` stands for the settings that read them."""
+    found = {visit.candidate.lead.id: visit for visit in visits}
     if not found:
         return
     now = clock(db)
@@ -38,15 +32,15 @@ def save(db: Connection, found: Mapping[int, Records]) -> None:
         db,
         readings,
         [
-            {"page": page, "recipe": records.recipe, "read_at": now, "reading": records.reading}
-            for page, records in found.items()
+            {"page": page, "recipe": recipe, "read_at": now, "reading": visit.items.get(NAME)}
+            for page, visit in found.items()
         ],
     )
     db.execute(entries.delete().where(entries.c.page.in_(found)))
     if rows := [
         {"page": page, "key": key, "fields": fields, "words": _words_of(fields)}
-        for page, records in found.items()
-        for key, fields in records.entries
+        for page, visit in found.items()
+        for key, fields in visit.records
     ]:
         db.execute(entries.insert(), rows)
 

@@ -23,20 +23,17 @@ from scenthound.core.engine.running import in_thread, result_of
 from scenthound.core.focus.strategies import order_for
 from scenthound.core.frontier import queue, runs
 from scenthound.core.frontier.runs import Stop
-from scenthound.core.pages import changelog, clocks, index_pages, learning, stored, unchecked
+from scenthound.core.pages import changelog, clocks, learning, stored, unchecked
 from scenthound.core.pages.changelog import Kind
 from scenthound.core.reports.status import NOTHING_DUE, TRIED_ALL
 from scenthound.core.storage.database import clock
 from scenthound.core.visits import Lane
-from scenthound.plugins.alerts.api import Alerts
-from scenthound.plugins.forget import api as forgetting
 from scenthound.plugins.forms import scheduler
 from scenthound.plugins.refresh.aims import counted_layers
 from scenthound.plugins.refresh.budget import CLOSED, RefreshBudget
 from scenthound.plugins.refresh.image_check import check_pictures
 from scenthound.plugins.refresh.store import checks, ranks, revisits, rounds, witnesses
 from scenthound.plugins.refresh.store.rounds import Round
-from scenthound.plugins.search.indexer import catch_up
 
 REQUESTS_FOR_EACH_LINK = 3  # what a refresh spends on new links where the crawl was limited,
 LEAST_LINK_REQUESTS = 50  # and no more than on its revisits, or than this
@@ -88,12 +85,8 @@ def make_round(spender: RefreshBudget, *, is_all: bool) -> Refresh:
         checking = partial(check_pictures, folder, current.started_at)
         stops.append(spender.run(current, Lane.REFRESH, spender.left, checking))
 
-    index_pages.update(database)
-    startup.update_records(folder, spender.settings)
-    forgetting.after_run(folder)
-    catch_up(folder)
+    startup.finish(folder, spender.settings)
     if not spender.must_stop:
-        Alerts(folder).send()
         with database.write() as db:
             rounds.end(db, current)
     return _outcome(spender, current, spender.reason(stops), is_all=current.is_all)

@@ -14,6 +14,7 @@ from scenthound.core.pages import judgements, learning, standing
 from scenthound.core.pages.learning import Label
 from scenthound.core.pages.standing import IS_ORIGINAL
 from scenthound.core.pages.stored import by_id, text_of
+from scenthound.core.registry import plugins_named
 from scenthound.core.reports.harvest import Harvest, harvest_of, outlook, over_time
 from scenthound.core.storage.schema import CURRENT, labels, lessons, pages, readings, urls, versions
 from scenthound.core.urls import from_typed, id_of
@@ -102,11 +103,13 @@ class Teaching:
     def rejudge(self) -> None:
         """Judge every stored page by the present topic and labels. Nothing is fetched."""
         from scenthound.core.engine.retraining import judge_all
-        from scenthound.core.engine.startup import update_records
 
         with self._folder.crawling():
             judge_all(self._folder.database, self._folder.settings())
-            update_records(self._folder, self._folder.settings())
+            settings = self._folder.settings()
+            plugins_named(settings.plugins).hook.run_started(
+                folder=self._folder, settings=settings, previous=settings
+            )
 
     def labels(self, limit: int = 100, offset: int = 0) -> list[Labelled]:
         _check(limit, offset)

@@ -1,1 +1,26 @@
-"""The field's classic crawl orders, for comparison with new ones."""
+"""The published crawl orders."""
+
+from collections.abc import Callable
+
+from scenthound.core.focus.order import Order
+from scenthound.plugins.lab.orders.importance import (
+    Opic,
+    PageRank,
+    RankMass,
+    WeightedPageRank,
+    WeightedRankMass,
+)
+from scenthound.plugins.lab.orders.topical import BestFirst, HardFocus, SharkSearch
+from scenthound.plugins.lab.orders.two_stage import TwoStage
+
+ORDERS: dict[str, Callable[[], Order]] = {
+    "best-first": BestFirst,
+    "best-first-hard": HardFocus,
+    "shark-search": SharkSearch,
+    "two-stage": TwoStage,
+    "opic": Opic,
+    "pagerank": PageRank,
+    "weighted-pagerank": WeightedPageRank,
+    "rankmass": RankMass,
+    "weighted-rankmass": WeightedRankMass,
+}

@@ -1,0 +1,55 @@
+"""What a plugin's `fetch` hook is given, and what it returns."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+from scenthound.core.storage.database import Database
+from scenthound.core.values import Outcome, Request, Response, WarcRecords
+from scenthound.core.visits import Candidate, Visit
+from scenthound.settings import Settings
+
+if TYPE_CHECKING:
+    from scenthound.core.engine.downloader import Downloader
+
+Send = Callable[[Request], Awaitable[Outcome]]
+Parse = Callable[[Response], Awaitable[Visit]]
+
+
+@dataclass(frozen=True, slots=True)
+class WorkerContext:
+    settings: Settings
+    database: Database
+    downloader: "Downloader"  # for further requests, which then obey robots.txt and the pauses
+    may_spend: Callable[[], bool]  # takes one more request from the budget, if there is one
+    capture: Callable[
+        [Response], Awaitable[WarcRecords]
+    ]  # packs a response for `Visit.packs`, without secrets
+
+
+class Middleware:
+    """Wraps one worker's requests. Override the steps that you need, and `__aexit__` to clean up."""
+
+    spare_requests = 0
+    """How many requests of the budget the worker should keep in hand for this middleware's own."""
+
+    alters_pages = False
+    """Whether `after` may make another page of the same bytes, so that a revisit must be parsed anyway."""
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        pass
+
+    async def before(self, candidate: Candidate, request: Request | None) -> Request | None:
+        """Return the request for a URL of the frontier. A plugin's own URL has none until it gives one."""
+        return request
+
+    async def send(self, request: Request, send: Send) -> Outcome:
+        """Send any request, robots.txt included, once its turn has come. Call `send` at most once."""
+        return await send(request)
+
+    async def after(self, visit: Visit, response: Response, parse: Parse) -> Visit:
+        """Return the visit that is to be stored. `parse` makes one of a changed response."""
+        return visit

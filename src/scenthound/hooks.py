@@ -1,0 +1,98 @@
+"""The extension points. A plugin is a module whose functions have these names and are marked `@hookimpl`.
+
+A function takes only the arguments that it needs. The `register_` hooks are called on every installed
+plugin, and the others on the built-in plugins and those that a collection names in its settings.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from pluggy import HookimplMarker, HookspecMarker
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
+    from scenthound.core.dom import Tree
+    from scenthound.core.engine.commit import Commit
+    from scenthound.core.engine.middleware import Middleware, WorkerContext
+    from scenthound.core.engine.parsed_page import ParsedPage
+    from scenthound.core.focus.order import Order
+    from scenthound.core.folder import Folder
+    from scenthound.settings import Settings
+
+hookimpl = HookimplMarker("scenthound")
+hookspec = HookspecMarker("scenthound")
+
+# At start-up
+
+
+@hookspec
+def register_orders() -> "Mapping[str, Callable[[], Order]]":
+    """Return crawl orders, by the names that `--strategy` takes."""
+
+
+# In the command that directs a crawl or a refresh
+
+
+@hookspec
+def check_settings(settings: "Settings") -> None:
+    """Raise `ScenthoundError` for settings that cannot work. Nothing has been saved or requested yet."""
+
+
+@hookspec
+def run_started(folder: "Folder", settings: "Settings", previous: "Settings") -> None:
+    """Bring stored data in line with the settings. `previous` are those of the last run."""
+
+
+@hookspec
+def queue_urls(db: "Connection", settings: "Settings") -> None:
+    """Queue work in the transaction that opens a crawl, after its seeds."""
+
+
+@hookspec
+def refill(folder: "Folder", settings: "Settings", started_at: float) -> "Iterator[Settings]":
+    """Queue more URLs after a crawl has stopped, and yield the settings of each further run."""
+
+
+@hookspec
+def run_ended(folder: "Folder", settings: "Settings") -> None:
+    """Finish up after the last commit of a crawl or a refresh."""
+
+
+@hookspec
+def subscribe(folder: "Folder") -> None:
+    """Consume committed changes. It is called every few seconds during a run, and once after it."""
+
+
+# In a worker
+
+
+@hookspec
+def fetch(worker: "WorkerContext") -> "Middleware | None":
+    """Return a middleware that wraps this worker's requests. It runs on the event loop."""
+
+
+@hookspec
+def commit(batch: "Commit") -> None:
+    """Store a plugin's items, in the transaction that records a batch. The batch may have no visits."""
+
+
+# In a process of the parser pool
+
+
+@hookspec
+def inspect_tree(page: "ParsedPage", tree: "Tree") -> None:
+    """Read an HTML page's tree before text extraction uses it up, which saves parsing it again.
+
+    Do not change or keep the tree. Leave what `parse` needs in `page.state`.
+    """
+
+
+@hookspec
+def parse(page: "ParsedPage") -> None:
+    """Read a page, sitemap or feed: emit records, follow or skip links, or set its relevance."""
+
+
+@hookspec
+def parse_query(page: "ParsedPage") -> None:
+    """Read the page or redirect that answers a plugin's own request, by replacing `page.visit`."""

@@ -1,0 +1,16 @@
+"""The hooks that match standing queries and call their webhooks."""
+
+from typing import TYPE_CHECKING
+
+from scenthound.hooks import hookimpl
+
+if TYPE_CHECKING:
+    from scenthound.core.folder import Folder
+
+
+@hookimpl
+def run_ended(folder: "Folder") -> None:
+    from scenthound.plugins.alerts.api import Alerts
+
+    if not folder.stop_file.exists():  # a webhook may be slow, and its matches can wait
+        Alerts(folder).send()

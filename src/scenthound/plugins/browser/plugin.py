@@ -1,0 +1,48 @@
+"""The hooks that render pages in Chromium."""
+
+from typing import TYPE_CHECKING
+
+from scenthound.hooks import hookimpl
+
+if TYPE_CHECKING:
+    from scenthound.core.dom import Tree
+    from scenthound.core.engine.middleware import Middleware, WorkerContext
+    from scenthound.core.engine.parsed_page import ParsedPage
+    from scenthound.core.folder import Folder
+    from scenthound.settings import Settings
+
+NAME = "browser"
+
+
+@hookimpl
+def check_settings(settings: "Settings") -> None:
+    if settings.render != "never":
+        from scenthound.plugins.browser.middleware import browser_for
+
+        browser_for(settings).check()
+
+
+@hookimpl
+def run_started(folder: "Folder", settings: "Settings", previous: "Settings") -> None:
+    if settings.render != "never" and previous.render == "never":
+        from scenthound.plugins.browser.middleware import requeue_shells
+
+        requeue_shells(folder.database)
+
+
+@hookimpl
+def fetch(worker: "WorkerContext") -> "Middleware | None":
+    if worker.settings.render == "never":
+        return None
+    from scenthound.plugins.browser.middleware import Rendering
+
+    return Rendering(worker)
+
+
+@hookimpl
+def inspect_tree(page: "ParsedPage", tree: "Tree") -> None:
+    if page.settings.render == "auto":
+        from scenthound.core.extract import wants_browser
+
+        if wants_browser(tree):
+            page.items[NAME] = b""

@@ -1,0 +1,40 @@
+"""The hooks that add the published crawl orders, and stop a crawl at a share of PageRank."""
+
+from typing import TYPE_CHECKING
+
+from scenthound.hooks import hookimpl
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from scenthound.core.engine.commit import Commit
+    from scenthound.core.focus.order import Order
+    from scenthound.core.folder import Folder
+    from scenthound.settings import Settings
+
+
+@hookimpl
+def register_orders() -> "dict[str, Callable[[], Order]]":
+    from scenthound.plugins.lab.orders import ORDERS
+
+    return ORDERS
+
+
+@hookimpl
+def commit(batch: "Commit") -> None:
+    if _watches_rank(batch.settings) and batch.visits:
+        from scenthound.plugins.lab.rank_share import RankWatch
+
+        batch.state.setdefault("lab", RankWatch(batch.settings)).update(batch.db, batch.run)
+
+
+@hookimpl
+def run_ended(folder: "Folder", settings: "Settings") -> None:
+    if _watches_rank(settings):
+        from scenthound.plugins.lab.rank_share import measure_latest
+
+        measure_latest(folder.database, settings)
+
+
+def _watches_rank(settings: "Settings") -> bool:
+    return settings.rank_share is not None or "rankmass" in settings.strategy.lower()

@@ -1,0 +1,61 @@
+"""The hooks that read records on pages and store them, with those that other plugins emit."""
+
+from typing import TYPE_CHECKING
+
+from scenthound.hooks import hookimpl
+
+if TYPE_CHECKING:
+    from scenthound.core.dom import Tree
+    from scenthound.core.engine.commit import Commit
+    from scenthound.core.engine.parsed_page import ParsedPage
+    from scenthound.core.folder import Folder
+    from scenthound.settings import Settings
+
+NAME = "records"
+
+
+@hookimpl
+def check_settings(settings: "Settings") -> None:
+    if settings.has_preset:
+        from scenthound.plugins.records.presets import preset_for
+
+        preset_for(settings)
+
+
+@hookimpl
+def run_started(folder: "Folder", settings: "Settings") -> None:
+    run_ended(folder, settings)
+
+
+@hookimpl
+def run_ended(folder: "Folder", settings: "Settings") -> None:
+    if settings.has_preset or settings.plugins:
+        from scenthound.plugins.records.rereading import reread
+
+        reread(folder, settings)
+
+
+@hookimpl
+def inspect_tree(page: "ParsedPage", tree: "Tree") -> None:
+    if page.settings.has_preset:
+        from scenthound.plugins.records.presets import preset_of
+
+        page.state[NAME] = preset_of(page.context).read(tree, page.lead)
+
+
+@hookimpl
+def parse(page: "ParsedPage") -> None:
+    if page.settings.has_preset:
+        from scenthound.plugins.records.presets import preset_of
+
+        (page.state.get(NAME) or preset_of(page.context).read(page.text, page.lead)).apply_to(page)
+
+
+@hookimpl
+def commit(batch: "Commit") -> None:
+    if batch.visits and (batch.settings.has_preset or batch.settings.plugins):
+        from scenthound.plugins.records import store
+        from scenthound.plugins.records.presets import recipe_of
+
+        recipe = batch.state.get(NAME) or batch.state.setdefault(NAME, recipe_of(batch.settings))
+        store.save(batch.db, recipe, [visit for visit in batch.visits if visit.content])
