@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from scenthound.core.engine.parsed_page import ParsedPage
     from scenthound.core.focus.order import Order
     from scenthound.core.folder import Folder
+    from scenthound.core.pages.erasure import Erasure
     from scenthound.settings import Settings
 
 hookimpl = HookimplMarker("scenthound")
@@ -62,6 +63,17 @@ def run_ended(folder: "Folder", settings: "Settings") -> None:
 @hookspec
 def subscribe(folder: "Folder") -> None:
     """Consume committed changes. It is called every few seconds during a run, and once after it."""
+
+
+# In a command that maintains a collection
+
+
+@hookspec
+def forget(folder: "Folder", erasure: "Erasure") -> None:
+    """Erase what a plugin holds of forgotten pages. It must be safe to repeat.
+
+    The core's rows for the pages are deleted after this, and the search index is then rebuilt.
+    """
 
 
 # In a worker

@@ -25,8 +25,10 @@ from scenthound.errors import PluginError, ScenthoundError
 BUILT_IN = (
     "browser",
     "records",
+    "people",
     "forms",
     "lab",
+    "review",  # after lab, whose `forget` reads the labels that this one erases
     "seeds",
     "refresh",
     "forget",

@@ -15,6 +15,7 @@ from scenthound.core.files.json_values import json_line
 from scenthound.core.folder import Folder
 from scenthound.core.pages import changelog
 from scenthound.core.pages.changelog import Kind
+from scenthound.core.pages.erasure import Erasure, delete_where
 from scenthound.core.pages.stored import public_id
 from scenthound.core.storage import schema
 from scenthound.core.storage.database import clock
@@ -23,7 +24,6 @@ from scenthound.core.urls import id_of
 from scenthound.errors import NotFound, ScenthoundError
 from scenthound.plugins.alerts import store, webhooks
 from scenthound.plugins.alerts.feed import FeedEntry, atom
-from scenthound.plugins.forget.store import Erasure, delete_where
 from scenthound.plugins.refresh.aims import counted_layers
 from scenthound.plugins.refresh.history import check_paging
 from scenthound.plugins.search.index import MAX_HITS, Index, check_query

@@ -6,6 +6,7 @@ from scenthound.hooks import hookimpl
 
 if TYPE_CHECKING:
     from scenthound.core.folder import Folder
+    from scenthound.core.pages.erasure import Erasure
 
 
 @hookimpl
@@ -14,3 +15,10 @@ def run_ended(folder: "Folder") -> None:
 
     if not folder.stop_file.exists():  # a webhook may be slow, and its matches can wait
         Alerts(folder).send()
+
+
+@hookimpl
+def forget(folder: "Folder", erasure: "Erasure") -> None:
+    from scenthound.plugins.alerts import api
+
+    api.forget(folder, erasure)

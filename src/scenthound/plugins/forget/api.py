@@ -7,7 +7,7 @@ finishes what a kill interrupted, and erases a database that was restored from a
 
 import logging
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -18,13 +18,14 @@ from scenthound.core import urls
 from scenthound.core.folder import Folder
 from scenthound.core.frontier import leases, runs
 from scenthound.core.pages import captures
+from scenthound.core.pages.erasure import Erasure
+from scenthound.core.registry import installed_plugins
 from scenthound.core.storage import identity, schema
 from scenthound.core.storage.database import Database
 from scenthound.core.storage.rows import rows_in
 from scenthound.core.suppression import Suppressions, host_key, url_key
 from scenthound.errors import ScenthoundError
 from scenthound.plugins.forget import store
-from scenthound.plugins.forget.store import Erasure
 from scenthound.settings import Settings, is_url
 
 _HOST = re.compile(r"[^/?#@*\s]+")
@@ -42,30 +43,6 @@ class Forgotten:
     pages: int  # that were stored
     versions: int
     is_pending: bool = False  # a crawl is running, which completes the erasure when it ends
-
-
-def _erasers() -> list[Callable[[Folder, Erasure], None]]:
-    """Features come before the core, whose rows they may need. The index is made from what is left."""
-    from scenthound.plugins.alerts import api as alerts
-    from scenthound.plugins.forms import api as forms
-    from scenthound.plugins.lab import training
-    from scenthound.plugins.people import api as people
-    from scenthound.plugins.records import api as records
-    from scenthound.plugins.refresh import history
-    from scenthound.plugins.review import api as teaching
-    from scenthound.plugins.search import indexer
-
-    return [
-        alerts.forget,
-        forms.forget,
-        history.forget,
-        people.forget,
-        records.forget,
-        training.forget,
-        teaching.forget,
-        _erase_rows,
-        indexer.forget,
-    ]
 
 
 def forget(folder: Folder, targets: Iterable[str], *, dry_run: bool) -> Forgotten:
@@ -160,11 +137,6 @@ def _try_to_complete(folder: Folder) -> bool:
 
 
 def after_run(folder: Folder) -> None:
-    """Erase what was forgotten while a run was going, and any removed person whom it met again."""
-    if folder.settings().has_preset:
-        from scenthound.plugins.people.api import suppress_returned
-
-        suppress_returned(folder)
     complete(folder)
 
 
@@ -175,8 +147,7 @@ def complete(folder: Folder) -> None:
     erasure = commit_to(folder, plan(folder))
     _erase_left_behind(folder, erasure.suppressions)
     _erase_archive(folder, erasure)
-    for eraser in _erasers():
-        eraser(folder, erasure)
+    _call_hook(folder, erasure)
     _erase_settings(folder, erasure.suppressions)
     _erase_logs(folder.path, erasure.suppressions)
     folder.database.compact()
@@ -184,7 +155,12 @@ def complete(folder: Folder) -> None:
         store.mark(db, erasure.suppressions.entries, is_erased=True)
 
 
-def _erase_rows(folder: Folder, erasure: Erasure) -> None:
+def _call_hook(folder: Folder, erasure: Erasure) -> None:
+    installed_plugins(folder.settings().plugins).hook.forget(folder=folder, erasure=erasure)
+
+
+def erase_rows(folder: Folder, erasure: Erasure) -> None:
+    """Delete the pages from the core's tables, and train the page model again without them."""
     from scenthound.core.engine import retraining
     from scenthound.core.pages import learning
 
@@ -229,8 +205,7 @@ def _erase_left_behind(folder: Folder, suppressions: Suppressions) -> None:
             old.database = Database(file)
             with old.database.read() as db:
                 erasure = store.find(db, suppressions)
-            for eraser in _erasers():
-                eraser(old, erasure)
+            _call_hook(old, erasure)
             _erase_run_settings(old, suppressions)
             old.database.compact()
 

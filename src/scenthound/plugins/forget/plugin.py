@@ -1,4 +1,4 @@
-"""The hooks that complete an erasure which had to wait for a run."""
+"""The hooks that erase the core's rows, and complete an erasure that had to wait for a run."""
 
 from typing import TYPE_CHECKING
 
@@ -6,10 +6,18 @@ from scenthound.hooks import hookimpl
 
 if TYPE_CHECKING:
     from scenthound.core.folder import Folder
+    from scenthound.core.pages.erasure import Erasure
 
 
 @hookimpl
 def run_ended(folder: "Folder") -> None:
-    from scenthound.plugins.forget.api import after_run
+    from scenthound.plugins.forget.api import complete
 
-    after_run(folder)
+    complete(folder)
+
+
+@hookimpl(trylast=True)  # the other plugins may need these rows to find their own
+def forget(folder: "Folder", erasure: "Erasure") -> None:
+    from scenthound.plugins.forget.api import erase_rows
+
+    erase_rows(folder, erasure)

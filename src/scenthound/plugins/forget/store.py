@@ -7,14 +7,13 @@ database that was restored from a backup. A page's `pasts` stay. They hold only 
 
 from array import array
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from sqlalchemy import Connection, select
 
 from scenthound.core.pages import duplicates, standing
-from scenthound.core.pages.stored import text_of
+from scenthound.core.pages.erasure import Erasure, delete_where, version_texts
 from scenthound.core.storage import counters, schema
 from scenthound.core.storage.counters import Tally
 from scenthound.core.storage.rows import change, put, rows_in
@@ -39,17 +38,6 @@ _HOST_COLUMNS = (hosts.c.name, schema.sites.c.host)
 
 _OWN_ROLES = (Role.PAGE, Role.LISTING, Role.PROBE)  # any other request is made on its parent's behalf
 _NEVER_REQUESTED = (State.WAITING, State.SKIPPED)
-_CHUNK = 5000
-
-
-@dataclass(frozen=True, slots=True)
-class Erasure:
-    """What is to be erased. Each feature's `forget` function is given one."""
-
-    suppressions: Suppressions
-    addresses: frozenset[str]  # of the pages, their duplicates and their earlier addresses
-    ids: frozenset[int]  # of those, of the requests made for them, and of the links that only they hold
-    pages: frozenset[int]  # the ids that have a stored page
 
 
 def listed(db: Connection) -> dict[str, bool]:
@@ -129,17 +117,10 @@ def _outlinks(db: Connection, ids: set[int]) -> set[int]:
     return alone
 
 
-def texts(db: Connection, ids: Collection[int]) -> Iterator[str]:
-    """The title and text of every version of these pages."""
-    for part in _parts(ids):
-        query = select(*versions.c["title", "packed_text"]).where(versions.c.page.in_(part))
-        yield from (f"{title} {text_of(packed)}" for title, packed in _streamed(db, query))
-
-
 def row_texts(db: Connection, erasure: Erasure) -> list[str]:
     """The texts of the erased records that had no page of their own, and were cut from lists of results."""
     rows = rows_in(db, select(urls.c.id).where(urls.c.role == Role.ROW), urls.c.id, erasure.pages)
-    return list(texts(db, [row.id for row in rows]))
+    return list(version_texts(db, [row.id for row in rows]))
 
 
 def offsets(db: Connection, erasure: Erasure) -> tuple[dict[str, set[int]], dict[str, set[int]]]:
@@ -185,12 +166,6 @@ def delete(db: Connection, erasure: Erasure) -> None:
     delete_where(db, schema.robots.c.origin, stale)
 
 
-def delete_where(db: Connection, column: Any, values: Collection[Any]) -> None:
-    """Delete the rows of a column's table in which it has one of any number of values."""
-    for part in _parts(values):
-        db.execute(column.table.delete().where(column.in_(part)))
-
-
 def _close(db: Connection, ids: Iterable[int]) -> None:
     rows = rows_in(db, select(*urls.c["id", "state", "reason"]), urls.c.id, ids)
     tally = Tally({(State.SKIPPED, Rule.FORGOTTEN): len(rows)})
@@ -198,11 +173,6 @@ def _close(db: Connection, ids: Iterable[int]) -> None:
     counters.add(db, tally)
     ending = {"state": State.SKIPPED, "reason": Rule.FORGOTTEN, "detail": "it was forgotten"}
     change(db, urls, [{"key": row.id, **ending, "lane": None, "retry_at": None} for row in rows])
-
-
-def _parts(values: Collection[Any]) -> Iterator[list[Any]]:
-    ordered = list(values)
-    return (ordered[start : start + _CHUNK] for start in range(0, len(ordered), _CHUNK))
 
 
 def _streamed(db: Connection, query: Any) -> Iterator[Any]:

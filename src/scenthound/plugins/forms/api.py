@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from sqlalchemy import Connection
 
 from scenthound.core.folder import Folder
+from scenthound.core.pages.erasure import Erasure
 from scenthound.core.urls import from_typed, host_of
 from scenthound.errors import NotFound, ScenthoundError
-from scenthound.plugins.forget.store import Erasure
 from scenthound.plugins.forms import store as forms
 from scenthound.plugins.forms.given import check_values, offered_value
 from scenthound.plugins.forms.judge import Ruling

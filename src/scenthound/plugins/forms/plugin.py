@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from scenthound.core.engine.commit import Commit
     from scenthound.core.engine.middleware import Middleware, WorkerContext
     from scenthound.core.engine.parsed_page import ParsedPage
+    from scenthound.core.folder import Folder
+    from scenthound.core.pages.erasure import Erasure
     from scenthound.settings import Settings
 
 NAME = "forms"
@@ -59,3 +61,10 @@ def commit(batch: "Commit") -> None:
     if batch.visits:
         batch.seen.extend(scheduler.record(batch.db, batch.run, batch.visits, batch.standings, batch.offsets))
     scheduler.take_up(batch.db, batch.run)
+
+
+@hookimpl
+def forget(folder: "Folder", erasure: "Erasure") -> None:
+    from scenthound.plugins.forms import api
+
+    api.forget(folder, erasure)

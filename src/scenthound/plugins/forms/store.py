@@ -10,11 +10,11 @@ from sqlalchemy import ColumnElement, Connection, case, func, select
 
 from scenthound.core.frontier import queue
 from scenthound.core.frontier.queue import LEAD_COLUMNS, lead_of
+from scenthound.core.pages.erasure import Erasure, version_texts
 from scenthound.core.storage.rows import change, rows_in
 from scenthound.core.storage.schema import forms, lessons, urls
 from scenthound.core.urls import host_of, origin_of
 from scenthound.core.visits import Asked, Lane, Lead, Role, Rule, Source, State
-from scenthound.plugins.forget.store import Erasure, texts
 from scenthound.plugins.forms.judge import Ruling, judge
 from scenthound.plugins.forms.messages import Note, packed, unpacked
 from scenthound.plugins.forms.model import Form
@@ -189,7 +189,9 @@ def erase(db: Connection, erasure: Erasure) -> None:
             _delete(db, entry, erasure)
         elif entry.plan and (erased := [row for row in by_form[key] if row.id in erasure.ids]):
             vocabulary = entry.plan.queries.vocabulary
-            lent = Counter(word for text in texts(db, [row.id for row in erased]) for word in words_of(text))
+            lent = Counter(
+                word for text in version_texts(db, [row.id for row in erased]) for word in words_of(text)
+            )
             vocabulary.counts = dict(Counter(vocabulary.counts) - lent)
             for row in (row for row in erased if row.state in (State.WAITING, State.SKIPPED)):
                 if ask := entry.plan.outstanding.get(row.id):

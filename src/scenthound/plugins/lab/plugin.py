@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from scenthound.core.engine.commit import Commit
     from scenthound.core.focus.order import Order
     from scenthound.core.folder import Folder
+    from scenthound.core.pages.erasure import Erasure
     from scenthound.settings import Settings
 
 
@@ -38,3 +39,10 @@ def run_ended(folder: "Folder", settings: "Settings") -> None:
 
 def _watches_rank(settings: "Settings") -> bool:
     return settings.rank_share is not None or "rankmass" in settings.strategy.lower()
+
+
+@hookimpl
+def forget(folder: "Folder", erasure: "Erasure") -> None:
+    from scenthound.plugins.lab import training
+
+    training.forget(folder, erasure)

@@ -20,14 +20,13 @@ from scenthound.core.focus.trained import Trained, features_of
 from scenthound.core.folder import Folder
 from scenthound.core.graph import Mask
 from scenthound.core.pages import classifiers, learning, standing
+from scenthound.core.pages.erasure import Erasure, version_texts
 from scenthound.core.pages.stored import text_of
 from scenthound.core.storage.rows import rows_in
 from scenthound.core.storage.schema import CURRENT, labels, pages, urls, versions
 from scenthound.core.urls import id_of
 from scenthound.core.values import WarcOffset
 from scenthound.errors import ScenthoundError, require_extra
-from scenthound.plugins.forget import store as erasing
-from scenthound.plugins.forget.store import Erasure
 from scenthound.settings import Settings, is_url
 
 BUILT_IN = "built-in"
@@ -114,8 +113,8 @@ def forget(folder: Folder, erasure: Erasure) -> None:
         named = [each for each in learning.all_labels(db) if is_url(each.name)]
         is_labelled = any(each.id in erasure.ids or erasure.suppressions.covers(each.name) for each in named)
         known = {name.rpartition(":")[2] for name in Trained.from_bytes(arrays).features}
-        alone = {stem for text in erasing.texts(db, erasure.pages) for stem in stems(text)} & known
-        for text in erasing.texts(db, set(db.scalars(select(pages.c.id))) - erasure.pages):
+        alone = {stem for text in version_texts(db, erasure.pages) for stem in stems(text)} & known
+        for text in version_texts(db, set(db.scalars(select(pages.c.id))) - erasure.pages):
             if is_labelled or not alone:
                 break
             alone.difference_update(stems(text))

@@ -12,6 +12,7 @@ from sqlalchemy import exists
 
 from scenthound.core.files.rows import write_rows
 from scenthound.core.folder import Folder
+from scenthound.core.pages.erasure import Erasure, delete_where
 from scenthound.core.pages.stored import text_of
 from scenthound.core.storage.schema import corrections, identities, urls, versions
 from scenthound.core.suppression import Suppressions, url_key
@@ -20,7 +21,6 @@ from scenthound.errors import NotFound, ScenthoundError
 from scenthound.plugins.export.formats import Format
 from scenthound.plugins.forget import api as forgetting
 from scenthound.plugins.forget import store as erasing
-from scenthound.plugins.forget.store import Erasure, delete_where
 from scenthound.plugins.people import recognition
 from scenthound.plugins.people import store as people
 from scenthound.plugins.people.facts import Person, Reading

@@ -11,11 +11,11 @@ from sqlalchemy import Select, func, select
 
 from scenthound.core.files.rows import write_rows
 from scenthound.core.folder import Folder
+from scenthound.core.pages.erasure import Erasure, delete_where
 from scenthound.core.storage import schema
 from scenthound.core.storage.schema import entries
 from scenthound.errors import ScenthoundError
 from scenthound.plugins.export.formats import Format
-from scenthound.plugins.forget.store import Erasure, delete_where
 from scenthound.plugins.records import rereading, store
 from scenthound.plugins.records.presets import RESEARCHERS, preset_for
 from scenthound.plugins.records.reading import COLUMNS, Entry, Preset

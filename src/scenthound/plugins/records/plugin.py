@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from scenthound.core.engine.commit import Commit
     from scenthound.core.engine.parsed_page import ParsedPage
     from scenthound.core.folder import Folder
+    from scenthound.core.pages.erasure import Erasure
     from scenthound.settings import Settings
 
 NAME = "records"
@@ -59,3 +60,10 @@ def commit(batch: "Commit") -> None:
 
         recipe = batch.state.get(NAME) or batch.state.setdefault(NAME, recipe_of(batch.settings))
         store.save(batch.db, recipe, [visit for visit in batch.visits if visit.content])
+
+
+@hookimpl
+def forget(folder: "Folder", erasure: "Erasure") -> None:
+    from scenthound.plugins.records import api
+
+    api.forget(folder, erasure)

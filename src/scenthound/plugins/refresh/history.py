@@ -16,13 +16,13 @@ from scenthound.core.extract.changes.layers import Difference
 from scenthound.core.folder import Folder
 from scenthound.core.inputs import parse_moment
 from scenthound.core.pages import changelog
+from scenthound.core.pages.erasure import Erasure, delete_where
 from scenthound.core.pages.stored import public_id, stored_id, text_of
 from scenthound.core.storage import schema
 from scenthound.core.urls import from_typed, id_of
 from scenthound.core.values import WarcOffset
 from scenthound.core.visits import State
 from scenthound.errors import NotFound, ScenthoundError
-from scenthound.plugins.forget.store import Erasure, delete_where
 from scenthound.plugins.refresh.aims import LAYERS, counted_layers
 from scenthound.plugins.refresh.difference import Passage, diff
 from scenthound.plugins.refresh.store import checks, revisits, rounds

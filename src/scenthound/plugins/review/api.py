@@ -11,6 +11,7 @@ from scenthound.core.focus.labels import most_instructive
 from scenthound.core.focus.relevance import ON_TOPIC, PageModel
 from scenthound.core.folder import Folder
 from scenthound.core.pages import judgements, learning, standing
+from scenthound.core.pages.erasure import Erasure, delete_where
 from scenthound.core.pages.learning import Label
 from scenthound.core.pages.standing import IS_ORIGINAL
 from scenthound.core.pages.stored import by_id, text_of
@@ -20,7 +21,6 @@ from scenthound.core.storage.schema import CURRENT, labels, lessons, pages, read
 from scenthound.core.urls import from_typed, id_of
 from scenthound.core.visits import State
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.forget.store import Erasure, delete_where
 from scenthound.settings import is_url
 
 MAX_LISTED = 500

@@ -14,7 +14,6 @@ from scenthound.core.folder import Folder
 from scenthound.core.pages import stored
 from scenthound.core.pages.outbox import Outbox
 from scenthound.core.pages.standing import IS_CONTENT
-from scenthound.plugins.forget.store import Erasure
 from scenthound.plugins.search.index import Index, IndexDamaged
 
 _READ_PAGES, _COMMIT_PAGES = 200, 10_000
@@ -30,11 +29,6 @@ def catch_up(folder: Folder, *, rebuild: bool = False, wait: bool = True) -> Non
             _drain(folder, rebuild=rebuild)
         except IndexDamaged:
             _drain(folder, rebuild=True)
-
-
-def forget(folder: Folder, erasure: Erasure) -> None:
-    """Build the index anew, because a deleted document stays in its segment until that is merged."""
-    catch_up(folder, rebuild=True)
 
 
 def consult(folder: Folder, ask: Callable[[Index], T]) -> T:

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 from scenthound.hooks import hookimpl
 
 if TYPE_CHECKING:
+    from collections.abc import Generator
+
     from scenthound.core.folder import Folder
 
 
@@ -13,3 +15,13 @@ def subscribe(folder: "Folder") -> None:
     from scenthound.plugins.search.indexer import catch_up
 
     catch_up(folder)
+
+
+@hookimpl(wrapper=True)
+def forget(folder: "Folder") -> "Generator[None, object, object]":
+    """Rebuild the index from what is left, because a deleted document stays in its segment until a merge."""
+    from scenthound.plugins.search.indexer import catch_up
+
+    results = yield
+    catch_up(folder, rebuild=True)
+    return results
