@@ -1,6 +1,6 @@
 """Train the relation classifier on wordings/training.txt, and score it on wordings/held-out.txt.
 
-python -m tests.people.train
+python -m tests.plugins.people.train
 """
 
 from collections import Counter

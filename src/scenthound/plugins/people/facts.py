@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 MIN_CONFIDENCE = 0.25  # a tie with less is dropped
-SURE_CONFIDENCE = 0.7  # a tie with less waits for review
+SURE_CONFIDENCE = 0.55  # a tie with less waits for review
 
 
 class Role(StrEnum):

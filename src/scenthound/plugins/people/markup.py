@@ -25,6 +25,7 @@ class Marked:
     email: str | None = None
     interests: tuple[str, ...] = ()
     schools: tuple[str, ...] = ()
+    origins: tuple[str, ...] = ()
 
 
 def read_markup(tree: Tree) -> Marked:
@@ -48,6 +49,7 @@ def read_markup(tree: Tree) -> Marked:
         first("email"),
         texts_of(people[0].get("knowsAbout")),
         texts_of(people[0].get("alumniOf")),
+        texts_of(people[0].get("birthPlace")) + texts_of(people[0].get("nationality")),
     )
 
 

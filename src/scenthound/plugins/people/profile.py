@@ -108,6 +108,7 @@ def _marked_lines(marked: Marked) -> Iterator[Line]:
     if marked.institution:
         yield Line(marked.institution, section="institution")
     yield from (Line(school, section="education") for school in marked.schools)
+    yield from (Line(place, section="origin") for place in marked.origins)
 
 
 def _dated(claims: list[Claim], host: Institution | None) -> list[Claim]:
@@ -116,7 +117,9 @@ def _dated(claims: list[Claim], host: Institution | None) -> list[Claim]:
     named = [claim for claim in undated if claim.institution and claim.context != ASIDE]
     # A CV lists the latest post first, and a biography tells of it last.
     latest = max(
-        named if named and named[0].context else named[::-1], key=lambda c: c.year or 0, default=None
+        named if named and named[0].context else named[::-1],
+        key=lambda c: (bool(c.what and not c.year), c.year or 0),
+        default=None,
     )
     stated = _employer(_present(claims))
     if (
