@@ -52,8 +52,11 @@ class Collection:
     Bad input raises `ScenthoundError`.
     """
 
-    def __init__(self, path: StrPath) -> None:
+    def __init__(self, path: StrPath, *, on_step: "OnStep | None" = None) -> None:
+        """`on_step` is given a stage's name, its progress and its total while stored pages are read again."""
         self._folder = Folder(path)
+        if on_step:
+            self._folder.on_step = on_step
         self._folder.settings()
         with closing(self._folder):
             forgetting.resume(self._folder)
@@ -224,6 +227,7 @@ class Collection:
         if unknown := filters.keys() - {field.name for field in fields(Filters)}:
             raise ScenthoundError(f"There is no filter {min(unknown)!r}. See help(Collection.search).")
         wanted = Filters(**filters)
+        self._catch_up()
         return consult(
             self._folder,
             lambda index: index.search(query, filters=wanted, limit=limit, offset=offset, facets=facets),
@@ -234,7 +238,13 @@ class Collection:
         from scenthound.core.pages.standing import IS_SOUND, IS_WANTED
         from scenthound.core.pages.stored import stream
 
+        self._catch_up()
         return (page for page, _ in stream(self._folder.database, IS_SOUND if all else IS_WANTED))
+
+    def _catch_up(self) -> None:
+        from scenthound.core.engine.reextraction import catch_up
+
+        catch_up(self._folder)
 
     def export(
         self,

@@ -27,6 +27,7 @@ Reach = Literal["prefix", "host", "domain", "any"]
 Count = Annotated[int, Meta(ge=0, le=MAX_SETTING)]
 Seconds = Annotated[float, Meta(ge=0, le=MAX_SETTING)]
 Entry = Annotated[str, Meta(pattern=ENTRY_PATTERN)]
+HostSelectors = dict[Literal["keep", "drop"], str | tuple[str, ...]]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Weight = Annotated[float, Meta(ge=-MAX_WEIGHT, le=MAX_WEIGHT)]
 
@@ -45,6 +46,9 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
     vocabulary: str | None = None
     embed: str | None = None
     languages: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+    selectors: dict[str, HostSelectors] = {}  # `keep` and `drop` for a host and its subdomains
     preset: str | None = None
     fields: dict[str, str] = {}  # records of your own: a CSS selector for each field
     each: str | None = None  # the selector of what has one set of `fields`
@@ -174,6 +178,7 @@ def settings_from(values: Mapping[str, Any]) -> Settings:
         ) from None
     for pattern in (*settings.include, *settings.exclude):
         _check_pattern(pattern)
+    _check_selectors(settings)
     seeds = {seed: from_typed(seed) for seed in settings.seeds}
     if bad := [repr(seed) for seed, url in seeds.items() if url is None]:
         raise ScenthoundError(
@@ -213,6 +218,26 @@ def _in_words(kind: inspect.Type) -> str:
         case inspect.DictType(value_type=value, max_length=most):
             return f"a table of {f'at most {most} ' if most else ''}names, each with {_in_words(value)}"
     return "text"
+
+
+def _check_selectors(settings: Settings) -> None:
+    for host in settings.selectors:
+        if not re.fullmatch(r"[^\s/*]+", host):
+            raise ScenthoundError(f"Selectors are given by host, such as example.org, and not by {host!r}.")
+    given = [
+        settings.keep,
+        settings.drop,
+        *(each for own in settings.selectors.values() for each in own.values()),
+    ]
+    for selector in (one for each in given for one in ([each] if isinstance(each, str) else each)):
+        from scenthound.core.dom import Element
+
+        try:
+            Element("div").select(selector)
+        except ValueError as error:
+            raise ScenthoundError(
+                f"{error}. Write a selector such as 'article .content' or '#ads'."
+            ) from None
 
 
 def _check_pattern(pattern: str) -> None:

@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
@@ -67,7 +68,31 @@ def _version(
 def opened(folder: Path) -> "Collection":
     from scenthound.collection import Collection
 
-    return Collection(folder)
+    return Collection(folder, on_step=StepBars())
+
+
+class StepBars:
+    """A callback that draws a bar for each stage. Without a terminal, it prints the stage's name."""
+
+    _STEPS = 200
+
+    def __init__(self) -> None:
+        self._bars: dict[str, Any] = {}
+        self._open = ExitStack()
+
+    def __call__(self, stage: str, done: int, total: int) -> None:
+        if stage not in self._bars:
+            self.close()
+            label = f"{stage:26}" if sys.stderr.isatty() else stage
+            bar = typer.progressbar(length=self._STEPS, label=label, file=sys.stderr)
+            self._bars[stage] = self._open.enter_context(bar)
+        if (steps := (self._STEPS * done // total if total else self._STEPS) - self._bars[stage].pos) > 0:
+            self._bars[stage].update(steps)
+        if done >= total:
+            self.close()
+
+    def close(self) -> None:
+        self._open.close()
 
 
 def printable(text: object) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from scenthound.cli import completion
-from scenthound.cli.app import Dir, app, command, counted, say
+from scenthound.cli.app import Dir, app, command, counted, opened, say
 from scenthound.cli.help import Command
 from scenthound.cli.watching import watching
 from scenthound.errors import ScenthoundError
@@ -86,6 +86,8 @@ def crawl(
     embed: Annotated[
         Text, _want("MODEL", "A sentence model, by hub name or folder, for link scores.")
     ] = None,
+    keep: Annotated[Texts, _want("CSS", "Where a page's main text is. Stored pages are read again.")] = None,
+    drop: Annotated[Texts, _want("CSS", "What is no part of a page's text, and never a change.")] = None,
     preset: Annotated[Text, _want("NAME", "Collect records: researchers, reviews or forum.")] = None,
     institutions: Annotated[Text, _who("FILE", "A table of more institutions.")] = None,
     words: Annotated[Text, _who("FILE", "More titles, cues and weights, in TOML.")] = None,
@@ -218,7 +220,7 @@ def crawl(
     given = dict.fromkeys(map(name_of, reset or ())) | given
 
     if (folder / FILE_NAME).exists():
-        collection = Collection(folder)
+        collection = opened(folder)
     else:  # examples are saved only once they have been read
         collection = Collection.create(
             folder, **{name: given.pop(name) for name in list(given) if "examples" not in name}

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -32,6 +32,7 @@ _PROBING = threading.Lock()  # or two threads that test the lock would take each
 class Folder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).expanduser()
+        self.on_step: Callable[[str, int, int], object] = lambda *_: None  # a stage, its progress and total
         self._typed: dict[str, str] = {}  # database addresses as they were typed, with any password
         self._last_read: tuple[str, Settings] | None = None  # a long list of seeds is slow to check
 

@@ -153,6 +153,7 @@ class Document:
     targets: tuple[str, ...] = ()  # every distinct address that may be followed, for the link graph
     links: tuple[Link, ...] = ()  # the targets that the reader was asked to describe
     entries: tuple[IndexEntry, ...] = ()  # if it may be a tag, archive or index page
+    repeatables: bytes = b""  # the blocks that could belong to its host's template
     is_cut: bool = False  # it has more links than are read
 
 
@@ -180,3 +181,4 @@ class Page:
     duplicate_of: str | None = None
     form: str | None = None  # the action of the form that found it
     query: str | None = None  # and what was asked
+    authors: tuple[str, ...] = ()

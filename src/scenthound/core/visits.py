@@ -6,6 +6,7 @@ from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
 import msgspec
+from xxhash import xxh3_128_hexdigest
 
 from scenthound.core.values import IndexEntry, Media, Shingles, Verdict, WarcOffset, WarcRecords
 
@@ -218,6 +219,11 @@ class Record(NamedTuple):
     fields: bytes  # a JSON object
 
 
+def hash_of(title: str, text: str) -> str:
+    """Return a page's `content_hash`."""
+    return xxh3_128_hexdigest(f"{title}\n{text}".encode())
+
+
 @dataclass(frozen=True, slots=True)
 class Content:
     """A page, analysed and ready to be stored."""
@@ -240,6 +246,9 @@ class Content:
     likeness: int | None  # the same for a host's short pages that differ only in echoing their address
     entries: tuple[IndexEntry, ...] = ()
     is_list: bool = False  # its entries run through its whole text
+    authors: tuple[str, ...] = ()
+    repeatables: bytes = b""  # the blocks that could belong to its host's template
+    extracted_by: int = 0  # the digest of the extractor's version and the user's selectors
     is_classified: bool = False  # a classifier judged it, in place of the built-in model
 
 

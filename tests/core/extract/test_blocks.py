@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from scenthound.core import dom
 from scenthound.core.extract import markdown
 from scenthound.core.extract.blocks import Kind
-from scenthound.core.extract.content import Selectors
 from scenthound.core.extract.maintext import main_text
+from scenthound.core.extract.selectors import TextSelectors
 from tests.core.extract.answers import answer, document, prose
 
 
@@ -124,10 +124,10 @@ def test_a_text_in_deep_wrappers_with_utility_classes_is_kept():
 
 def test_selectors_overrule_the_classifier():
     markup = f"<nav><a href=/>Home</a><i>Ad</i></nav>{article('<p class=x>My <b>own</b>')}"
-    selectors = Selectors(keep=("nav", ".x", ".x b"), drop=("i",))
+    selectors = TextSelectors(keep=("nav", ".x", ".x b"), drop=("i",))
     assert document(markup, selectors=selectors).text == "Home\nMy own"
     assert converted(markup, selectors=selectors) == "[Home](https://birds.example/)\n\nMy **own**"
-    assert document(markup, selectors=Selectors(keep=("#absent",))).text == document(markup).text
+    assert document(markup, selectors=TextSelectors(keep=("#absent",))).text == document(markup).text
 
 
 def test_each_block_knows_its_kind_and_section():

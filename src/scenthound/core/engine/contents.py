@@ -5,20 +5,24 @@ from collections.abc import Iterable
 from urllib.parse import unquote
 
 from isal import isal_zlib
-from xxhash import xxh3_64_intdigest, xxh3_128_hexdigest
+from xxhash import xxh3_64_intdigest
 
 from scenthound.core.extract import index_pages
 from scenthound.core.extract.fingerprint import fingerprint
+from scenthound.core.extract.selectors import selectors_for
 from scenthound.core.focus.relevance import Judgement
 from scenthound.core.frontier.scope import Scope
 from scenthound.core.urls import host_of, id_of, path_of
 from scenthound.core.values import Document
-from scenthound.core.visits import Content, Lead
+from scenthound.core.visits import Content, Lead, hash_of
+from scenthound.settings import Settings
 
 SHORT_CHARS = 2000  # no apology for a missing page is longer
 
 
-def content_of(lead: Lead, document: Document, judged: Judgement, scope: Scope) -> Content:
+def content_of(
+    lead: Lead, document: Document, judged: Judgement, scope: Scope, settings: Settings
+) -> Content:
     whole, prints = f"{document.title}\n{document.text}", fingerprint(document.text, document.title)
     targets: Iterable[str] = document.targets
     if lead.url.startswith("https"):  # the graph must spell a link as the frontier does
@@ -27,7 +31,7 @@ def content_of(lead: Lead, document: Document, judged: Judgement, scope: Scope) 
         media=document.media,
         title=document.title,
         packed_text=isal_zlib.compress(document.text.encode(), 1),
-        content_hash=xxh3_128_hexdigest(whole.encode()),
+        content_hash=hash_of(document.title, document.text),
         language=document.language,
         published=document.published,
         verdict=document.verdict,
@@ -40,6 +44,9 @@ def content_of(lead: Lead, document: Document, judged: Judgement, scope: Scope) 
         bands=prints.bands,
         wording=prints.wording,
         likeness=_likeness(lead.url, whole),
+        authors=document.authors,
+        repeatables=document.repeatables,
+        extracted_by=selectors_for(settings, lead.url).digest,
         entries=document.entries,
         is_list=index_pages.is_list(document.text, document.entries),
     )

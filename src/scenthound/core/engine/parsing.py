@@ -17,8 +17,9 @@ from scenthound.core.engine.contents import SHORT_CHARS, content_of
 from scenthound.core.engine.outlinks import LISTINGS, LinkExtractor, links_of
 from scenthound.core.engine.parsed_page import ParseContext, ParsedPage
 from scenthound.core.extract.challenges import vendor_in_headers
-from scenthound.core.extract.changes.comparison import changed_layers
+from scenthound.core.extract.changes.comparison import difference
 from scenthound.core.extract.media import body_of
+from scenthound.core.extract.selectors import selectors_for
 from scenthound.core.focus.classifier import Classifier, Sample, tags_of
 from scenthound.core.focus.relevance import PageModel
 from scenthound.core.frontier.scope import Scope
@@ -151,6 +152,7 @@ class Parser:
             describe=self._describes_links,
             is_listing=page.lead.role is Role.LISTING,
             inspect=inspect,
+            selectors=selectors_for(self._settings, page.lead.url),
         )
 
     def _redirected(self, page: ParsedPage, target: str | None) -> Visit:
@@ -171,7 +173,7 @@ class Parser:
         yield
         judged = self._model.judge(lead.url, document)
         yield
-        content = content_of(lead, document, judged, self._scope)
+        content = content_of(lead, document, judged, self._scope, self._settings)
         if lead.role is Role.PROBE:
             return replace(page.visit, ending=Ending(State.FETCHED, "probe"), content=content)
         if document.verdict in _WALLS or lead.role is Role.LISTING:
@@ -191,8 +193,12 @@ class Parser:
             outlinks=self._outlinks(page),
             records=tuple(page.records.values()),
             items=page.items,
-            layers=changed_layers(previous, page.response, self._settings.max_bytes) if previous else (),
+            layers=self._changed_layers(page, previous) if previous else (),
         )
+
+    def _changed_layers(self, page: ParsedPage, previous: Response) -> tuple[str, ...]:
+        selectors = selectors_for(self._settings, page.lead.url)
+        return difference(previous, page.response, self._settings.max_bytes, selectors).layers
 
     def _call(self, hook: str, page: ParsedPage, **more: object) -> None:
         """A built-in plugin's exception costs its page. One in the user's code stops the run."""
@@ -203,7 +209,7 @@ class Parser:
                 others(page=page, **more)
 
     def _content_of(self, lead: Lead, document: Document) -> Content:
-        return content_of(lead, document, self._model.judge(lead.url, document), self._scope)
+        return content_of(lead, document, self._model.judge(lead.url, document), self._scope, self._settings)
 
     def _outlinks(self, page: ParsedPage) -> tuple[Outlink, ...]:
         reward = page.visit.content.reward if page.visit.content else 0.0

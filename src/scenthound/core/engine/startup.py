@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from sqlalchemy import Connection, select
 
-from scenthound.core.engine import damage, leader
+from scenthound.core.engine import damage, leader, reextraction
 from scenthound.core.engine.downloader import credentials_of
 from scenthound.core.engine.examples import load_examples
 from scenthound.core.engine.retraining import published, topic_of
@@ -62,6 +62,7 @@ def prepare(folder: Folder, settings: Settings) -> None:
             damage.inspect_archive(db, folder)
         if _differ(before, settings, _TOPIC):
             learning.save_labels(db, [])
+    reextraction.update(folder, settings)
     load_examples(database, settings)
     with database.write() as db:
         is_stale = learning.edition(db).is_stale or published(db).topic != topic_of(settings)
@@ -79,6 +80,7 @@ def prepare(folder: Folder, settings: Settings) -> None:
 def finish(folder: Folder, settings: Settings) -> None:
     """Complete what a crawl or a refresh has stored, and let the subscribers catch up."""
     index_pages.update(folder.database)
+    reextraction.update(folder, settings)
     hook = plugins_named(settings.plugins).hook
     hook.run_ended(folder=folder, settings=settings)
     hook.subscribe(folder=folder)

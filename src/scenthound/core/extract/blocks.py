@@ -27,6 +27,9 @@ class Kind(StrEnum):
     CODE = auto()
 
 
+TITLES = (Kind.HEADING, Kind.LABEL)  # these belong with the block under them
+
+
 @dataclass(slots=True, eq=False)
 class Box:
     """An element that holds `blocks[start:end]`."""

@@ -11,7 +11,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Generic, TypeVar
 
-from scenthound.core.extract.blocks import NAME_CHARS, Block, Box, Kind
+from scenthound.core.extract.blocks import NAME_CHARS, TITLES, Block, Box, Kind
 from scenthound.core.extract.outline import OPENING_CHARS, Outline, link_share
 
 THRESHOLD = -0.1  # log odds. Losing text is worse than keeping boilerplate.
@@ -22,7 +22,6 @@ MIN_MAIN_CHARS = 200  # a page with less outside links is a listing, a record or
 Group = tuple[object, ...]  # a name, and the values of its features
 Total = TypeVar("Total", float, tuple[str, ...])
 
-_TITLES = (Kind.HEADING, Kind.LABEL)
 _WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}")
 _UTILITY = re.compile(
     r"[:@/[]|^-?(?:[mp][trblxyse]?|[whzd]|gap|col|row|flex|grid|justify|items|align|order|space|rounded|min|max"
@@ -62,7 +61,7 @@ def _kept(outline: Outline, score_at: Callable[[int], float], main_threshold: fl
         block = outline.blocks[at]
         if block.kind is Kind.CODE or (first < at < last and outline.is_running(block)):
             is_kept = True
-        elif is_kept and block.kind in _TITLES:
+        elif is_kept and block.kind in TITLES:
             is_kept = score_at(at) > LENIENT_THRESHOLD
         else:
             is_kept = score_at(at) > (main_threshold if at in inside else THRESHOLD)

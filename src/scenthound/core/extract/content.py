@@ -13,6 +13,7 @@ from itertools import accumulate
 
 from scenthound.core.dom import Element, Tree
 from scenthound.core.extract import rewriting
+from scenthound.core.extract.selectors import NO_SELECTORS, TextSelectors
 
 MENU_LINK_SHARE = 0.5
 LABEL_CHARS = 200  # hidden text up to this length is a label or a message; more is a folded section
@@ -22,20 +23,9 @@ HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 
 @dataclass(frozen=True, slots=True)
-class Selectors:
-    """The user's CSS selectors for where the main text is, and is not."""
-
-    keep: tuple[str, ...] = ()
-    drop: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
 class Content:
     root: Element
     is_selected: bool = False  # by the user, so that all of it is main text
-
-
-NO_SELECTORS = Selectors()
 
 
 class _Suspect(Enum):
@@ -65,7 +55,7 @@ _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 _PERMALINK_SIGNS = {"¶", "#", "§", "🔗"}
 
 
-def content_of(tree: Tree, selectors: Selectors = NO_SELECTORS) -> Content:
+def content_of(tree: Tree, selectors: TextSelectors = NO_SELECTORS) -> Content:
     """Find the element that holds the content, and cut the boilerplate out of it. This changes `tree`."""
     body = tree.find("body") or tree.root or Element("body")
     kept = body.select(", ".join(selectors.keep)) if selectors.keep else []

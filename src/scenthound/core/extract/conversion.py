@@ -4,31 +4,39 @@ import re
 
 from scenthound.core import dom
 from scenthound.core.dom import Element, Text, Tree
-from scenthound.core.extract.content import NO_SELECTORS, Selectors
+from scenthound.core.extract import templates
 from scenthound.core.extract.maintext import main_text
 from scenthound.core.extract.metadata import head_of
 from scenthound.core.extract.pages import tree_of
 from scenthound.core.extract.reader import media_of, plain_text_of
 from scenthound.core.extract.rendering import markdown_of
+from scenthound.core.extract.selectors import NO_SELECTORS, TextSelectors
 from scenthound.core.extract.text import tidy
 from scenthound.core.values import Media, Response
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
 
 
-def markdown(response: Response, body: bytes, selectors: Selectors = NO_SELECTORS) -> str:
-    """The main content of a page, a document or a text; nothing for other media."""
+def markdown(
+    response: Response, body: bytes, selectors: TextSelectors = NO_SELECTORS, text: str | None = None
+) -> str:
+    """Return the main text of a page, a document or a text file as Markdown, and nothing for other media.
+
+    `text` is the page's text as it is shown. Template blocks that it lacks are left out here too.
+    """
     match media_of(response, body):
         case Media.HTML:
-            return _from_page(response, tree_of(response, body), selectors)
+            return _from_page(response, tree_of(response, body), selectors, text)
         case Media.OFFICE | Media.EPUB:
             from scenthound.core.extract import office
 
-            return _from_page(response, tree, office.WHOLE) if (tree := office.tree_of_file(body)) else ""
+            return (
+                _from_page(response, tree, office.WHOLE, text) if (tree := office.tree_of_file(body)) else ""
+            )
         case Media.TEXT:
-            text = plain_text_of(response, body)
+            plain = plain_text_of(response, body)
             is_markdown = "markdown" in response.header("content-type")
-            return "\n".join(text.splitlines()).strip() if is_markdown else _from_text(text)
+            return "\n".join(plain.splitlines()).strip() if is_markdown else _from_text(plain)
         case Media.PDF:
             from scenthound.core.extract.pdf import read_pdf
 
@@ -37,9 +45,10 @@ def markdown(response: Response, body: bytes, selectors: Selectors = NO_SELECTOR
             return ""
 
 
-def _from_page(response: Response, tree: Tree, selectors: Selectors) -> str:
+def _from_page(response: Response, tree: Tree, selectors: TextSelectors, text: str | None) -> str:
     head = head_of(tree, response.request.url)
-    return markdown_of(main_text(tree, head.summary, selectors), head.base)
+    main = main_text(tree, head.summary, selectors)
+    return markdown_of(main if text is None else templates.shown(main, text), head.base)
 
 
 def _from_text(text: str) -> str:

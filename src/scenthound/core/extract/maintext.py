@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from scenthound.core.dom import Element, Tree
 from scenthound.core.extract.blocks import Block, Box, Kind, layout_of
 from scenthound.core.extract.classifier import main_blocks
-from scenthound.core.extract.content import NO_SELECTORS, Selectors, content_of
+from scenthound.core.extract.content import content_of
 from scenthound.core.extract.outline import Outline
+from scenthound.core.extract.selectors import NO_SELECTORS, TextSelectors
 from scenthound.core.extract.text import one_line
 
 MAX_HEADING_CHARS = 200  # in a section's path
@@ -68,7 +69,7 @@ class MainText:
         return self.root
 
 
-def main_text(tree: Tree, summary: str = "", selectors: Selectors = NO_SELECTORS) -> MainText:
+def main_text(tree: Tree, summary: str = "", selectors: TextSelectors = NO_SELECTORS) -> MainText:
     """Extract the main text, given the page's title and description as `summary`. This changes `tree`."""
     content = content_of(tree, selectors)
     outline = Outline(layout_of(content.root), summary)

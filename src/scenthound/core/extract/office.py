@@ -10,12 +10,12 @@ from lxml import etree
 
 from scenthound.core import dom
 from scenthound.core.dom import Tree
-from scenthound.core.extract.content import Selectors
+from scenthound.core.extract.selectors import TextSelectors
 
 MAX_UNPACKED_BYTES = 32 * 2**20  # of the parts that hold text; pictures do not count
 MAX_PROPERTIES_BYTES = 2**20
 
-WHOLE = Selectors(keep=("body > div",))  # such a file has no boilerplate
+WHOLE = TextSelectors(keep=("body > div",))  # such a file has no boilerplate
 
 _TEXT_PARTS = (".xml", ".xhtml", ".html", ".htm", ".opf", ".rels")
 _PROPERTY_PARTS = ("docProps/core.xml", "meta.xml")

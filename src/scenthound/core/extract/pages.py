@@ -2,14 +2,15 @@
 
 from scenthound.core import dom
 from scenthound.core.dom import Element, Tree
-from scenthound.core.extract import links, metadata, publication, scripts
-from scenthound.core.extract.content import HEADINGS, NO_SELECTORS, Selectors
+from scenthound.core.extract import links, metadata, publication, scripts, templates
+from scenthound.core.extract.content import HEADINGS
 from scenthound.core.extract.directives import directives_of
 from scenthound.core.extract.index_entries import EntryFinder
 from scenthound.core.extract.language import language_of
 from scenthound.core.extract.links import Wanted
 from scenthound.core.extract.maintext import MainText, main_text
 from scenthound.core.extract.media import charset_of
+from scenthound.core.extract.selectors import NO_SELECTORS, TextSelectors
 from scenthound.core.extract.text import MAX_TITLE_CHARS, one_line
 from scenthound.core.extract.verdicts import verdict_on
 from scenthound.core.safety import marked_links
@@ -28,7 +29,7 @@ def tree_of(response: Response, body: bytes) -> Tree:
 
 
 def read_page(
-    response: Response, tree: Tree, *, wanted: Wanted, describe: bool, selectors: Selectors = NO_SELECTORS
+    response: Response, tree: Tree, *, wanted: Wanted, describe: bool, selectors: TextSelectors = NO_SELECTORS
 ) -> Document:
     url = response.request.url
     head = metadata.head_of(tree, url)
@@ -67,6 +68,7 @@ def read_page(
         language=language,
         published=published,
         authors=authors,
+        repeatables=b"" if selectors.keep else templates.pack(main),
         canonical=canonical,
         moved_to=refresh if is_prompt else None,
         verdict=verdict or (Verdict.NOINDEX if directives.noindex else None),

@@ -6,13 +6,13 @@ from dataclasses import replace
 from scenthound.core import dom
 from scenthound.core.dom import Tree
 from scenthound.core.extract import challenges
-from scenthound.core.extract.content import NO_SELECTORS, Selectors
 from scenthound.core.extract.directives import directives_of
 from scenthound.core.extract.language import language_of
 from scenthound.core.extract.links import Wanted, resolve_all, written_links
 from scenthound.core.extract.media import charset_of, sniff
 from scenthound.core.extract.metadata import canonical_in_header
 from scenthound.core.extract.pages import read_page, tree_of
+from scenthound.core.extract.selectors import NO_SELECTORS, TextSelectors
 from scenthound.core.extract.text import first_line, tidy
 from scenthound.core.extract.verdicts import verdict_on
 from scenthound.core.values import Document, Link, Media, Response, Verdict
@@ -26,7 +26,7 @@ def read(
     describe: bool = True,
     is_listing: bool = False,
     inspect: Callable[[Tree], None] | None = None,
-    selectors: Selectors = NO_SELECTORS,
+    selectors: TextSelectors = NO_SELECTORS,
 ) -> Document:
     """Read an answer whose `body` has lost its content coding.
 

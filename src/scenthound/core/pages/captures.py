@@ -11,7 +11,7 @@ from scenthound.core.pages.duplicates import Signature
 from scenthound.core.storage.rows import insert, put
 from scenthound.core.storage.schema import archive_files, versions
 from scenthound.core.values import WarcOffset
-from scenthound.core.visits import Outlink, Role, Visit
+from scenthound.core.visits import Content, Outlink, Role, Visit
 
 
 def record(
@@ -79,7 +79,16 @@ def version_row(visit: Visit, number: int, place: WarcOffset) -> dict[str, objec
         "start": place.offset,
         "length": place.length,
         "payload_digest": visit.packs[0].payload_digest,
+    } | extracted_columns(page, content)
+
+
+def extracted_columns(page: int, content: Content) -> dict[str, object]:
+    """Return the columns of a version that come from extracting its response."""
+    return {
         "media": content.media,
+        "authors": "\n".join(content.authors),
+        "repeatables": content.repeatables or None,
+        "extracted_by": content.extracted_by,
         "title": content.title,
         "language": content.language,
         "published": content.published,

@@ -37,6 +37,7 @@ class PageStates:
     _page: Page | None
     _earlier: Sequence[Any]
     _database: Database
+    is_reextracted: bool = False  # its earlier Markdown and chunks cannot be made any more
 
     @property
     def url(self) -> str | None:
@@ -69,7 +70,10 @@ def since(database: Database, moment: float, *, all: bool) -> Iterator[PageState
             is_in = standing_of(part[id]._mapping) in shown
             if is_in or any(states):
                 now = _state_of(database, page, part[id]) if is_in else None
-                yield PageStates(page.id, now, page, states, database)
+                is_reextracted = any(
+                    past.extractions != part[id].extractions for past in filter(None, states)
+                )
+                yield PageStates(page.id, now, page, states, database, is_reextracted)
     with database.read() as db:
         erased = db.execute(_since(moment).where(~exists().where(stored.c.id == pasts.c.id))).all()
     for id in sorted({past.id for past in erased if standing_of(past._mapping) in shown}):
@@ -81,11 +85,13 @@ def _since(moment: float) -> Any:
 
 
 def _state_of(database: Database, page: Page, standing: Any) -> State:
-    columns = versions.c["title", "language", "media", "packed_text", "file", "start", "length"]
+    columns = versions.c[
+        "title", "language", "media", "packed_text", "repeatables", "file", "start", "length"
+    ]
     query = select(*columns).where(versions.c.page == standing.id, versions.c.number == standing.version)
     with database.read() as db:
         row = db.execute(query).one()
-    text = pages.text_of(row.packed_text)
+    text = pages.shown_text(row, standing.template)
     page = replace(page, title=row.title, text=text, language=row.language, media=Media(row.media))
     return State(replace(page, relevance=standing.relevance), WarcOffset(row.file, row.start, row.length))
 

@@ -26,7 +26,16 @@ IS_ORIGINAL = IS_SOUND & pages.c.duplicate_of.is_(None)
 IS_CONTENT = IS_ORIGINAL & ~pages.c.is_index
 IS_WANTED = IS_CONTENT & (pages.c.relevance >= ON_TOPIC)
 
-_FIELDS = ("version", "relevance", "verdict", "duplicate_of", "is_index", "is_removed")
+_FIELDS = (
+    "version",
+    "relevance",
+    "verdict",
+    "duplicate_of",
+    "is_index",
+    "is_removed",
+    "template",
+    "extractions",
+)
 
 
 def standing_of(page: Mapping[Any, Any]) -> str:

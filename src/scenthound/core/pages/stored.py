@@ -13,16 +13,16 @@ from scenthound.core.storage.database import Database
 from scenthound.core.storage.rows import rows_in
 from scenthound.core.storage.schema import CURRENT, pages, urls, versions
 from scenthound.core.values import Media, Page, WarcOffset
-from scenthound.core.visits import Asked
+from scenthound.core.visits import Asked, hash_of
 
 _CHUNK = 200
 _parents, _originals = urls.alias("parents"), urls.alias("originals")
 _PAGES = (
     select(
-        *pages.c["id", "relevance"],
+        *pages.c["id", "relevance", "template"],
         *urls.c["url", "depth", "source", "ask"],
         *versions.c["title", "packed_text", "language", "media", "published", "fetched_at", "content_hash"],
-        *versions.c["file", "start", "length"],
+        *versions.c["file", "start", "length", "authors", "repeatables"],
         _parents.c.url.label("found_on"),
         _originals.c.url.label("original"),
     )
@@ -46,6 +46,16 @@ def text_of(packed: bytes) -> str:
     return isal_zlib.decompress(packed).decode()
 
 
+def shown_text(version: Any, template: bytes | None) -> str:
+    """Return a version's text without the blocks of its host's template."""
+    text = text_of(version.packed_text)
+    if not template:
+        return text
+    from scenthound.core.extract.templates import without
+
+    return without(text, version.repeatables, template)
+
+
 def by_id(db: Connection, ids: Iterable[int], which: ColumnElement[bool]) -> dict[int, Page]:
     return {row.id: _page_of(row) for row in rows_in(db, _PAGES.where(which), pages.c.id, ids)}
 
@@ -62,22 +72,24 @@ def count(db: Connection) -> int:
 
 def _page_of(row: Any) -> Page:
     asked = Asked.of(row.ask) if row.ask else None
+    text = shown_text(row, row.template)
     return Page(
         id=public_id(row.id),
         url=row.url,
         title=row.title,
-        text=text_of(row.packed_text),
+        text=text,
         language=row.language,
         media=Media(row.media),
         published=row.published,
         relevance=row.relevance,
         on_topic=row.relevance >= ON_TOPIC,
         fetched_at=datetime.fromtimestamp(row.fetched_at, UTC),
-        content_hash=row.content_hash,
+        content_hash=hash_of(row.title, text) if row.template else row.content_hash,
         depth=row.depth,
         source=row.source,
         found_on=row.found_on,
         duplicate_of=row.original,
         form=asked.action if asked else None,
         query=asked.query if asked else None,
+        authors=tuple(row.authors.splitlines()),
     )

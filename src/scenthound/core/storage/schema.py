@@ -118,6 +118,8 @@ pages = Table(
     Column("verdict", Text),
     Column("duplicate_of", BigInteger),
     _always("is_index", Boolean, "false"),  # it only repeats the pages that it links to
+    Column("template", LargeBinary),  # the keys of its blocks that belong to its host's template
+    _always("extractions", Integer, "0"),  # how often it has been extracted again
     Column("index_basis", BigInteger),  # a hash of the versions that this was judged by
     _always("is_removed", Boolean, "false"),
     _always("touched_at", Double),  # when anything that an export shows of it last changed
@@ -158,6 +160,14 @@ versions = Table(
     _always("targets", LargeBinary),  # the link graph: the ids that it links to
     _always("packed_text", LargeBinary),
     Column("entries", LargeBinary),  # if it may be an index page
+    _always("authors", Text, "''"),  # one a line
+    Column("repeatables", LargeBinary),  # the blocks that could belong to its host's template
+    _count("extracted_by"),  # the digest of the extractor's version and the user's selectors
+)
+
+# One row: the digest that all versions were extracted by, and when the templates were last found.
+extraction = Table(
+    "extraction", metadata, _key("id"), Column("digest", BigInteger), _always("templated_at", Double)
 )
 
 CURRENT = (versions.c.page == pages.c.id) & (versions.c.number == pages.c.version)
@@ -197,6 +207,8 @@ pasts = Table(
     Column("duplicate_of", BigInteger),
     _always("is_index", Boolean, "false"),
     _always("is_removed", Boolean),
+    Column("template", LargeBinary),
+    _always("extractions", Integer, "0"),
     Index("pasts_by_page", "id", "until"),
 )
 

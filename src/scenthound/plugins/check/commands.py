@@ -1,18 +1,14 @@
 """`scenthound check`."""
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Annotated, Any
+from contextlib import closing
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scenthound.cli.app import Dir, Json, app, command, counted, opened, say, show, show_json
+from scenthound.cli.app import Dir, Json, StepBars, app, command, counted, opened, say, show, show_json
 
 if TYPE_CHECKING:
     from scenthound.plugins.check.api import Checked
-
-_BAR_STEPS = 200
 
 
 @app.command(epilog="Example: scenthound check birds --repair")
@@ -28,7 +24,7 @@ def check(
     json: Json = False,
 ) -> None:
     """Verify archive, database and index against each other. Exits with 1 if a problem remains."""
-    with _progress_bars() as on_progress:
+    with closing(StepBars()) as on_progress:
         checked = opened(folder).check(repair=repair, on_progress=on_progress)
     show_json([checked]) if json else _report(checked, is_repaired=repair)
     if not checked.is_sound:
@@ -52,22 +48,3 @@ def _report(checked: "Checked", *, is_repaired: bool) -> None:
             f"Repaired {counted(len(checked.problems), 'problem')}" if checked.problems else "No problems"
         )
         show(f"{outcome}: {counted(checked.pages, 'page')}, {counted(checked.captures, 'capture')}.")
-
-
-@contextmanager
-def _progress_bars() -> Iterator[Callable[[str, int, int], None]]:
-    """Yield a callback that draws a bar for each stage. Without a terminal, it prints the stage's name."""
-    bars: dict[str, Any] = {}
-    with ExitStack() as stack:
-
-        def advance(stage: str, done: int, total: int) -> None:
-            if stage not in bars:
-                stack.close()
-                bar = typer.progressbar(
-                    length=_BAR_STEPS, label=f"{stage:26}" if sys.stderr.isatty() else stage, file=sys.stderr
-                )
-                bars[stage] = stack.enter_context(bar)
-            if (steps := (_BAR_STEPS * done // total if total else _BAR_STEPS) - bars[stage].pos) > 0:
-                bars[stage].update(steps)
-
-        yield advance

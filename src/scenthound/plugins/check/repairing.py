@@ -13,7 +13,7 @@ from pathlib import Path
 
 from sqlalchemy import func, select
 
-from scenthound.core.engine import leader, startup
+from scenthound.core.engine import leader, reextraction, startup
 from scenthound.core.engine.examples import load_examples
 from scenthound.core.engine.running import in_thread, result_of
 from scenthound.core.focus.strategies import order_for
@@ -91,6 +91,7 @@ def _repair(folder: Folder, problems: list[Problem], on_step: OnStep) -> Checked
         if settings.has_topic:
             leader.judge_again(database, settings)
         index_pages.update(folder.database)
+        reextraction.update(folder, settings)
         plugins_named(settings.plugins).hook.run_started(folder=folder, settings=settings, previous=settings)
     forgetting.after_run(folder)
     catch_up(folder, rebuild=is_rebuilt or bool(of_index))

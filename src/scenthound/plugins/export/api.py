@@ -13,7 +13,8 @@ from sqlalchemy import ColumnElement, select
 from xxhash import xxh3_128_hexdigest
 
 from scenthound.core import content_encoding, extract
-from scenthound.core.engine import damage
+from scenthound.core.engine import damage, reextraction
+from scenthound.core.extract.selectors import selectors_for
 from scenthound.core.files.atomic import atomic
 from scenthound.core.files.rows import write_rows
 from scenthound.core.folder import Folder
@@ -33,6 +34,7 @@ PAGE_COLUMNS = tuple(field.name for field in fields(Page))
 CHUNK_COLUMNS = ("id", "page_id", "url", "title", "headings", "text", "language", "relevance", "content_hash")
 SKIPPED_COLUMNS = ("url", "reason", "detail", "found_on")
 _CHUNK = 2000
+_MARKED_UP = (Media.HTML, Media.OFFICE, Media.EPUB)
 
 Row = dict[str, object]
 
@@ -41,6 +43,7 @@ def export(
     folder: Folder, path: Path | str, format: Format, *, all: bool, since: datetime | str | None = None
 ) -> int:
     """Write an export, and return how many rows, files or pages it holds."""
+    reextraction.catch_up(folder)
     which = IS_SOUND if all else IS_WANTED
     if since is not None:
         return _export_since(folder, path, format, timestamp_of(since), all=all)
@@ -94,10 +97,11 @@ def page_rows(folder: Folder, which: ColumnElement[bool]) -> Iterator[Row]:
 
 def markdown_of(folder: Folder, page: Page, place: WarcOffset) -> str:
     """Made from the archive, so that the crawl pays nothing for it."""
-    if page.media is not Media.HTML or not (response := damage.response_at(folder, place, page.url)):
+    if page.media not in _MARKED_UP or not (response := damage.response_at(folder, place, page.url)):
         return page.text
     body = content_encoding.decode(response.body, response.header("content-encoding"), 2**30)
-    return extract.markdown(response, body) if isinstance(body, bytes) else page.text
+    selectors = selectors_for(folder.settings(), page.url)
+    return extract.markdown(response, body, selectors, page.text) if isinstance(body, bytes) else page.text
 
 
 def chunk_rows(page: Row) -> Iterator[Row]:
@@ -150,7 +154,7 @@ def _chunk_steps(folder: Folder, story: page_states.PageStates) -> Iterator[Row]
         yield deletion
         return
     present, earlier = chunks_of(story.now), map(chunks_of, story.earlier())
-    if any(state and _has_lost_markup(folder, state) for state in story.earlier()):
+    if story.is_reextracted or any(state and _has_lost_markup(folder, state) for state in story.earlier()):
         yield deletion  # the ids of the chunks that were exported cannot be worked out any more
         yield from ({"op": "add"} | row for row in present.values())
         return
@@ -167,7 +171,7 @@ def _chunk_steps(folder: Folder, story: page_states.PageStates) -> Iterator[Row]
 
 def _has_lost_markup(folder: Folder, state: page_states.State) -> bool:
     page, place = state
-    return page.media is Media.HTML and bool(place.length) and not damage.response_at(folder, place, page.url)
+    return page.media in _MARKED_UP and bool(place.length) and not damage.response_at(folder, place, page.url)
 
 
 def _skipped_rows(folder: Folder) -> Iterator[Row]:

@@ -14,6 +14,7 @@ from scenthound.core import content_encoding
 from scenthound.core.clock import steady_time
 from scenthound.core.engine.downloader import Downloader, client_for, credentials_of
 from scenthound.core.extract.changes.comparison import view
+from scenthound.core.extract.selectors import selectors_for
 from scenthound.core.folder import Folder
 from scenthound.core.frontier import robots_cache, runs
 from scenthound.core.frontier.politeness import is_host_trouble
@@ -93,9 +94,12 @@ class _Viewer:
     async def _check(self, showing: Showing) -> None:
         folder, found = self._folder, {}
         try:
-            _, look = view(folder.archive.read(showing.place), self._settings.max_bytes)
+            response = folder.archive.read(showing.place)
         except Damaged:
             return  # its images are checked once the page has been fetched again
+        _, look = view(
+            response, self._settings.max_bytes, selectors_for(self._settings, response.request.url)
+        )
         with folder.database.read() as db:
             known = images.of_page(db, showing.page)
         for url in look.images:

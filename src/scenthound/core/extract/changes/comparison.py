@@ -1,30 +1,30 @@
-"""How a revisited page differs from the held copy."""
+"""Compare two responses for one page."""
 
 from scenthound.core import content_encoding, extract
 from scenthound.core.extract.changes.layers import Difference, Look, compare, look
 from scenthound.core.extract.changes.noise import text_digest
 from scenthound.core.extract.pages import tree_of
+from scenthound.core.extract.selectors import NO_SELECTORS, TextSelectors
 from scenthound.core.values import Document, Failure, Media, Response
 
 
-def changed_layers(old: Response, new: Response, max_bytes: int) -> tuple[str, ...]:
-    return difference(old, new, max_bytes).layers
-
-
-def difference(old: Response, new: Response, max_bytes: int) -> Difference:
-    """Both are read now, so that a better extractor in a later release is not taken for a change."""
-    (before, old_look), (after, new_look) = view(old, max_bytes), view(new, max_bytes)
+def difference(
+    old: Response, new: Response, max_bytes: int, selectors: TextSelectors = NO_SELECTORS
+) -> Difference:
+    """Extract both now, so that neither a better extractor nor new selectors are taken for a change."""
+    (before, old_look), (after, new_look) = view(old, max_bytes, selectors), view(new, max_bytes, selectors)
     texts = [(document.title, document.text) for document in (before, after)]
     is_changed = texts[0] != texts[1] and text_digest(*texts[0]) != text_digest(*texts[1])
     return compare(old_look, new_look, text_changed=is_changed)
 
 
-def view(response: Response, max_bytes: int) -> tuple[Document, Look]:
+def view(response: Response, max_bytes: int, selectors: TextSelectors) -> tuple[Document, Look]:
+    """Return the text and the look of a response."""
     body = content_encoding.decode(response.body, response.header("content-encoding"), max_bytes)
     if isinstance(body, Failure):
         return Document(Media.OTHER), Look()
-    document = extract.read(response, body, wanted=lambda _: False)
+    document = extract.read(response, body, wanted=lambda _: False, selectors=selectors)
     if document.media is not Media.HTML:
         return document, Look()
-    content = extract.content_of(tree_of(response, body)).root  # which prunes its tree
+    content = extract.content_of(tree_of(response, body), selectors).root  # which prunes its tree
     return document, look(tree_of(response, body), content, response.request.url)

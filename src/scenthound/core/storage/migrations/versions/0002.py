@@ -17,6 +17,7 @@ def upgrade() -> None:
     _keep_link_hazards()
     _keep_what_requests_brought()
     _keep_throttles()
+    _keep_extractions()
     _drop_overlong_hosts()
     _hash_removals()
 
@@ -57,6 +58,22 @@ def _keep_unchecked_pages() -> None:
         "last_refresh",
         sa.Column("id", key, primary_key=True, autoincrement=False),
         sa.Column("checks", sa.LargeBinary, nullable=False),
+    )
+
+
+def _keep_extractions() -> None:
+    key, zero = sa.BigInteger().with_variant(sa.Integer, "sqlite"), sa.text("0")
+    for table in ("pages", "pasts"):
+        op.add_column(table, sa.Column("template", sa.LargeBinary))
+        op.add_column(table, sa.Column("extractions", sa.Integer, nullable=False, server_default=zero))
+    op.add_column("versions", sa.Column("authors", sa.Text, nullable=False, server_default=sa.text("''")))
+    op.add_column("versions", sa.Column("repeatables", sa.LargeBinary))
+    op.add_column("versions", sa.Column("extracted_by", sa.BigInteger, nullable=False, server_default=zero))
+    op.create_table(
+        "extraction",
+        sa.Column("id", key, primary_key=True, autoincrement=False),
+        sa.Column("digest", sa.BigInteger),
+        sa.Column("templated_at", sa.Double, nullable=False),
     )
 
 
