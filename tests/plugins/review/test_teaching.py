@@ -211,3 +211,25 @@ def test_the_commands_review_label_and_report(site, jaguars):
     assert [each["is_wanted"] for each in json_lines(command("label", jaguars.path, "--json"))] == [False]
     assert "For:      jaguar" in command("status", jaguars.path)
     assert site.host in command("harvest", jaguars.path)
+
+
+def test_a_refresh_keeps_what_a_classifier_said_of_a_changed_page(serve, collect):
+    site = serve({"/": html("bread", BREAD)})
+    collection = collect(site.url(), topic="jaguar")
+    collection.crawl(classifier=lambda _: 1.0)
+
+    site.routes["/"] = html("bread", f"{BREAD} It has a crust, and is sold by bakers in the morning.")
+    collection.refresh(all=True)
+
+    assert ["crust" in each.text for each in collection.pages()] == [True]
+
+
+def test_a_label_outlasts_a_new_reading_by_a_preset(serve, collect):
+    site = serve({"/": html("bread", BREAD)})
+    collection = collect(site.url(), fields={"text": "p"})
+    collection.crawl()
+    collection.teaching.label(site.url(), False)
+
+    collection.crawl(fields={"text": "p", "name": "title"}, max_pages=0)
+
+    assert paths(collection) == []

@@ -13,12 +13,13 @@ from sqlalchemy import ColumnElement, Connection, Select
 
 from scenthound.core.engine.sampling import unpacked
 from scenthound.core.focus.features import language_in
-from scenthound.core.focus.relevance import ON_TOPIC, PageModel
+from scenthound.core.focus.relevance import PageModel
 from scenthound.core.focus.topic import Topic
 from scenthound.core.frontier.queue import lead_of
 from scenthound.core.inputs import read_vocabulary
-from scenthound.core.pages import judgements, learning, standing
+from scenthound.core.pages import judgements, learning, opinions
 from scenthound.core.pages.judgements import Rows
+from scenthound.core.pages.opinions import Authority, Opinion
 from scenthound.core.pages.stored import text_of
 from scenthound.core.storage.database import Database
 from scenthound.core.storage.rows import rows_in
@@ -28,7 +29,6 @@ from scenthound.settings import Settings
 
 TRAINING_PAGES = 5000
 _CHUNK = 1000
-_LEAST_SHIFT = 0.1  # of a relevance or a reward, that is worth writing, and indexing again
 
 
 def topic_of(settings: Settings) -> Topic:
@@ -111,36 +111,24 @@ def _read_labels(db: Connection, model: PageModel) -> None:
     learning.save_labels(db, [label._replace(terms=terms.get(label.id, label.terms)) for label in marked])
 
 
-def _opinions(settings: Settings, rows: Rows, olds: list[float], news: list[float]) -> list[float]:
-    """The user's labels outrank all. A preset or a classifier outranks the model."""
-    return [
-        float(row.is_wanted)
-        if row.is_wanted is not None
-        else old
-        if settings.has_preset or row.is_classified
-        else new
-        for row, old, new in zip(rows, olds, news, strict=True)
-    ]
-
-
 def _judge(model: PageModel, settings: Settings, db: Connection, rows: Rows) -> None:
-    judged = model.relevances([row.terms for row in rows]).tolist()
-    news = _opinions(settings, rows, [row.relevance for row in rows], judged)
-    shifts = {
-        row.id: {"relevance": new}
-        for row, new in zip(rows, news, strict=True)
-        if abs(new - row.relevance) >= _LEAST_SHIFT
-        or (new >= ON_TOPIC) != (row.relevance >= ON_TOPIC)
-        or row.is_wanted is not None
-    }
-    standing.amend(db, shifts)
+    values = model.relevances([row.terms for row in rows]).tolist()
+    judged = {row.id: Opinion(value, Authority.MODEL) for row, value in zip(rows, values, strict=True)}
+    opinions.apply(db, judged, has_preset=settings.has_preset)
 
 
 def _reward(model: PageModel, settings: Settings, db: Connection, rows: Rows) -> None:
-    judged = model.rewards([row.terms for row in rows]).tolist()
-    news = _opinions(settings, rows, [row.reward for row in rows], judged)
-    pairs = zip(rows, news, strict=True)
-    judgements.save_rewards(db, [(row, new) for row, new in pairs if abs(new - row.reward) >= _LEAST_SHIFT])
+    values = model.rewards([row.terms for row in rows]).tolist()
+    rewards = (
+        (
+            row,
+            opinions.prevailing(
+                row, row.reward, Opinion(value, Authority.MODEL), has_preset=settings.has_preset
+            ),
+        )
+        for row, value in zip(rows, values, strict=True)
+    )
+    judgements.save_rewards(db, [(row, reward) for row, reward in rewards if reward != row.reward])
 
 
 def _describe(model: PageModel, db: Connection, rows: Rows) -> None:

@@ -1,4 +1,4 @@
-"""The judges of all subjects for one language, and the labels' corrections to what they say together."""
+"""The models of all subjects for one language, and the labels' corrections to what they say together."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from scenthound.core.focus.features import Pages
-from scenthound.core.focus.judge import Judge, rewards_of
 from scenthound.core.focus.labels import Correction, Labelled
 from scenthound.core.focus.linear import Linear, StoredLinear, sigmoid
 from scenthound.core.focus.query import Query
+from scenthound.core.focus.subject_model import SubjectModel, rewards_of
 from scenthound.core.focus.terms import Floats
 
 
 class StoredEnsemble(NamedTuple):
-    judges: list[tuple[StoredLinear, StoredLinear, StoredLinear, StoredLinear]]
+    models: list[tuple[StoredLinear, StoredLinear, StoredLinear, StoredLinear]]
     corrections: list[tuple[StoredLinear, dict[int, float]]]
 
 
@@ -29,23 +29,24 @@ class Opinions(NamedTuple):
 @dataclass(frozen=True)
 class Ensemble:
     queries: Sequence[Query]
-    judges: Sequence[Judge]
+    models: Sequence[SubjectModel]
     corrections: Sequence[Correction] = ()  # one for each field of `Opinions`, once there are labels
 
     @classmethod
     def untrained(cls, queries: Sequence[Query]) -> "Ensemble":
-        return cls(queries, [Judge.untrained(query) for query in queries])
+        return cls(queries, [SubjectModel.untrained(query) for query in queries])
 
     @classmethod
     def trained(cls, queries: Sequence[Query], pages: Pages, labels: Mapping[bytes, bool]) -> "Ensemble":
-        """With labels the judges are trained twice, the second time on the corrected rewards."""
+        """With labels the models are trained twice, the second time on the corrected rewards."""
         labelled, examples = _labelled(labels), _examples_by_subject(queries, labels)
 
         def train(shifts: Floats | float) -> "Ensemble":
-            judges = [
-                Judge.trained(query, pages, own, shifts) for query, own in zip(queries, examples, strict=True)
+            models = [
+                SubjectModel.trained(query, pages, own, shifts)
+                for query, own in zip(queries, examples, strict=True)
             ]
-            plain = cls(queries, judges)
+            plain = cls(queries, models)
             opinions = plain.opinions(labelled.pages) if labels else ()
             return replace(plain, corrections=[Correction.fitted(labelled, each, pages) for each in opinions])
 
@@ -62,15 +63,15 @@ class Ensemble:
 
     def by_subject(self, pages: Pages) -> Opinions:
         """Return the uncorrected opinions, with a row for each subject."""
-        pairs = [(judge, query.priors(pages)) for judge, query in zip(self.judges, self.queries, strict=True)]
+        pairs = [(model, query.priors(pages)) for model, query in zip(self.models, self.queries, strict=True)]
         return Opinions(
-            rewards_of(np.array([judge.reward(pages, priors) for judge, priors in pairs])),
-            sigmoid(np.array([judge.relevance(pages, priors) for judge, priors in pairs])),
+            rewards_of(np.array([model.reward(pages, priors) for model, priors in pairs])),
+            sigmoid(np.array([model.relevance(pages, priors) for model, priors in pairs])),
         )
 
     def emphasis(self) -> Floats:
         """Return each term's weight for the subject that it favours most, with the labels' correction."""
-        weights: Floats = np.maximum.reduce([judge.relevance.emphasis for judge in self.judges])
+        weights: Floats = np.maximum.reduce([model.relevance.emphasis for model in self.models])
         return weights + 4 * self.corrections[1].linear.terms if self.corrections else weights  # to log odds
 
     def stored(self) -> StoredEnsemble:
@@ -82,17 +83,17 @@ class Ensemble:
                     each.reward.stored(),
                     each.relevance.stored(),
                 )
-                for each in self.judges
+                for each in self.models
             ],
             [(each.linear.stored(), each.groups) for each in self.corrections],
         )
 
     @classmethod
     def of_stored(cls, queries: Sequence[Query], stored: StoredEnsemble) -> "Ensemble":
-        parts = (map(Linear.of_stored, each) for each in stored.judges)
+        parts = (map(Linear.of_stored, each) for each in stored.models)
         return cls(
             queries,
-            [Judge(given.keywords, *rest) for given, *rest in parts],
+            [SubjectModel(given.keywords, *rest) for given, *rest in parts],
             [Correction(Linear.of_stored(linear), groups) for linear, groups in stored.corrections],
         )
 
@@ -107,7 +108,7 @@ def _examples_by_subject(queries: Sequence[Query], labels: Mapping[bytes, bool])
         return [_labelled(labels)] * len(queries)
     pages = _labelled(labels).pages
     homes = np.argmax(
-        [Judge.untrained(query).reward(pages, query.priors(pages)) for query in queries], axis=0
+        [SubjectModel.untrained(query).reward(pages, query.priors(pages)) for query in queries], axis=0
     )
     placed = list(zip(labels.items(), homes, strict=True))
     return [

@@ -27,31 +27,31 @@ _EDITION_CHANCE = 0.2  # that its translation, other version or other format doe
 
 # A feature is divided by its usual spread, so that one prior strength suits them all.
 _FEATURES = {  # name: (spread, starting weight)
-    "parents": (0.2, 0.08),
-    "name": (0.03, 0.07),
-    "context": (0.02, 0.05),
-    "name keywords": (0.04, 0.025),
+    "parents": (0.2, 0.1),
+    "name": (0.03, 0.065),
+    "context": (0.02, 0.065),
+    "name keywords": (0.04, 0.04),
     "context keywords": (0.025, 0.0),
     "on-topic in-links": (0.6, 0.007),
-    "off-topic in-links": (0.6, -0.015),
-    "meaning": (0.1, 0.08),
-    "section": (0.1, 0.05),
+    "off-topic in-links": (0.6, -0.025),
+    "meaning": (0.1, 0.11),
+    "section": (0.1, 0.065),
     "similar names": (0.1, 0.06),
     "siblings": (0.2, 0.075),
     "folder": (0.2, 0.0),
-    "prefix": (0.2, 0.075),
+    "prefix": (0.2, 0.09),
     "shape": (0.2, 0.07),
-    "words": (0.2, 0.06),
+    "words": (0.2, 0.045),
     "promise": (0.1, 0.1),
     "extra hops": (1.0, -0.1),
     "constant": (1.0, 0.0),
 }
 
 # The bonuses
-_INDEX_BONUS = 0.07  # for a folder's front page
-_NAMED_SITE_BONUS = 0.3
-_PARENT_BONUS = 0.04  # for each unit of the best parent's log odds, which still differ where rewards are low
-_HUB_BONUS, _HUB_DECAY, _HUB_PAGES = 0.5, 0.69, 2  # it fades with depth, and as the host gives pages
+_INDEX_BONUS = 0.03  # for a folder's front page
+_NAMED_SITE_BONUS = 0.42
+_PARENT_BONUS = 0.032  # for each unit of the best parent's log odds, which still differ where rewards are low
+_HUB_BONUS, _HUB_DECAY, _HUB_PAGES = 0.36, 0.8, 2  # it fades with depth, and as the host gives pages
 _HUB_WORD = re.compile(
     r"\b(?:api|categories|contents|docs|documentation|guide|index|manual|modules|overview|reference|sitemap"
     r"|toc|topics)\b"
@@ -120,13 +120,13 @@ class Learned(Order):
         is_hub = np.array([_has_hub_word(*each) for each in zip(leads, addresses, strict=True)])
         pages = np.array([self._by_group.count(each.groups[0]) for each in addresses])
         fading = _HUB_DECAY ** (np.array([lead.depth for lead in leads]) - 1.0).clip(min=0)
-        fading /= (1 + (pages - 1).clip(min=0) / _HUB_PAGES) ** 2
+        fading /= (1 + (pages - 1).clip(min=0) / _HUB_PAGES) ** 1.5
         share, parent = np.asarray(evidence.share), np.clip(evidence.best_parent, 0.02, 0.98)
         bonuses: Floats = (
             _INDEX_BONUS * is_index
             + _NAMED_SITE_BONUS * evidence.named_site
-            + _PARENT_BONUS * (np.log(parent / (1 - parent)) + 1)
-            + _HUB_BONUS * fading * (share > 0) * (np.sqrt(share) + 0.26 * is_index + 0.5 * is_hub)
+            + _PARENT_BONUS * np.log(parent / (1 - parent))
+            + _HUB_BONUS * fading * (share > 0) * (np.sqrt(share) + 0.13 * is_index + 0.4 * is_hub)
         )
         return bonuses
 

@@ -21,13 +21,14 @@ _PHRASE, _PART_OF_PHRASE = 1.0, 0.7
 _MOST_UNDAMPED = 1.3  # a word's weight grows by its logarithm beyond this, unless the user chose more
 _RELATED_WEIGHT = 0.7  # in the embedding, of all a vocabulary's synonyms and narrower terms together
 _UNWANTED_WEIGHT = 0.5
+_SITE_NAME_WEIGHT = 0.5  # of a word that names a site, since every page there has it
 # The priors, in the units of a page's score
-_SECTION_GAIN = 14.0
+_SECTION_GAIN = 9.0
 _SUPPORTING_COSINE = (
     0.12  # the section counts in full only if the text agrees, so stuffing a path gains little
 )
 _LENGTH_PENALTY, _USUAL_CHARS = 1.0, 3000  # a long page has some of any subject's words
-_OTHER_SITE_PENALTY = 2.3
+_OTHER_SITE_PENALTY = 3.5
 _CACHED_SECTIONS = 5000
 
 
@@ -84,7 +85,11 @@ def _embedding(encoder: Encoder, subject: Subject, topic: Topic) -> Floats:
     """A vocabulary's close terms widen the subject's meaning, and unwanted keywords are taken from it."""
     close = [term for term, worth in topic.related.items() if worth > 0.5]
     unwanted = {keyword: weight for keyword, weight in subject.keywords.items() if weight < 0}
-    stated, related, *others = encoder.texts([", ".join(subject.wanted), ", ".join(close), *unwanted])
+    text = ", ".join(subject.wanted)
+    stated, related, *others = encoder.texts([text, ", ".join(close), *unwanted])
+    if topic.sites:
+        rest = " ".join(word for word in spellings(text) if word.lower() not in topic.sites.values())
+        stated = unit(stated + encoder.texts([rest])[0])
     embedding = unit(stated + _RELATED_WEIGHT * bool(close) * related)
     for other, weight in zip(others, unwanted.values(), strict=True):
         embedding = embedding + _UNWANTED_WEIGHT * max(weight, -1) * other / len(others)
@@ -96,6 +101,7 @@ def _term_vector(topic: Topic, subject: Subject, terms: Terms) -> Floats:
     own = Counter[int]()
     for word in spellings(subject.description):
         weight = (word_table.load().importance(word) or 1) if topic.has_table else 1
+        weight *= _SITE_NAME_WEIGHT if word.lower() in topic.sites.values() else 1
         own.update(dict.fromkeys(terms.of(word), weight))
     for keyword, weight in subject.keywords.items():
         own.update(_weights(terms, keyword, weight))

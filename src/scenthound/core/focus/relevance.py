@@ -31,7 +31,7 @@ from scenthound.settings import Settings
 ON_TOPIC = 0.5  # the least relevance of an on-topic page
 RELATED = 0.25  # the least reward of a page that has anything to do with the topic
 MAX_TRAINED_LANGUAGES = 8  # the others are judged by the topic's own words
-MAX_JUDGES = 24  # languages times subjects. Each takes about 6 MB.
+MAX_SUBJECT_MODELS = 24  # languages times subjects. Each takes about 6 MB.
 _CACHED_LANGUAGES = 6
 _LEAST_PAGES = 5  # of a language, before it is worth training for
 _LANGUAGE_PROMISE = 0.3
@@ -67,7 +67,9 @@ class PageModel:
         sizes = {language: len(each) for language, each in crawled.items() if len(each) >= _LEAST_PAGES}
         languages = dict.fromkeys([*labelled, *sorted(sizes, key=lambda language: -sizes[language])])
         stored = {}
-        for language in list(languages)[: min(MAX_TRAINED_LANGUAGES, MAX_JUDGES // len(self.subjects))]:
+        for language in list(languages)[
+            : min(MAX_TRAINED_LANGUAGES, MAX_SUBJECT_MODELS // len(self.subjects))
+        ]:
             shown = {page: labels[page] for page in labelled[language][-MAX_LABELS:]}
             ensemble = Ensemble.trained(self._queries(language), Pages.unpack(crawled[language]), shown)
             stored[language] = ensemble.stored()
@@ -160,14 +162,14 @@ class PageModel:
         by_subject = [
             np.column_stack(
                 [
-                    vectors.dot(judge.learned.terms).reshape(-1, 2),
-                    vectors.dot(judge.given).reshape(-1, 2),
-                    cosines(names, judge.learned.direction),
+                    vectors.dot(model.learned.terms).reshape(-1, 2),
+                    vectors.dot(model.given).reshape(-1, 2),
+                    cosines(names, model.learned.direction),
                     query.sections(urls),
                     [query.names_site(url) for url in urls],
                 ]
             )
-            for judge, query in zip(ensemble.judges, ensemble.queries, strict=True)
+            for model, query in zip(ensemble.models, ensemble.queries, strict=True)
         ]
         best: Floats = np.maximum.reduce(by_subject)
         return best

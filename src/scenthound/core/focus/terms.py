@@ -107,8 +107,10 @@ class Terms(dict[bytes, int]):
     def _note(self, expression: str) -> None:
         parts = spellings(expression)
         if len(parts) == 1 or not expression.isupper():  # several words in capitals are only loud
-            least = 1 if len(parts) == 1 else 2
-            self._acronyms |= {p for p in parts if p.isupper() and least <= len(p) <= MAX_ACRONYM_CHARS}
+            named = (
+                part for part in parts if len(parts) == 1 or part not in ("A", "I")
+            )  # as in "written in C"
+            self._acronyms |= {part for part in named if part.isupper() and len(part) <= MAX_ACRONYM_CHARS}
         self._literals |= {
             part.casefold() for part in parts if not part.isalpha() and (len(parts) == 1 or len(part) > 3)
         }

@@ -20,7 +20,7 @@ from scenthound.settings import Settings
 VERSION = 1  # raise it when stored features or models change, and they are made again from the text
 MAX_RELATED = 500  # the terms that a vocabulary may add, the closest first
 # What a term is worth, next to the one that it is related to. A narrower term is always on topic.
-_WORTH = {"synonym": 1.0, "narrower": 0.8, "broader": 0.3}
+_WORTH = {"synonym": 1.0, "narrower": 1.0, "broader": 0.3}
 _CONVERSE = {"synonym": "synonym", "narrower": "broader", "broader": "narrower"}
 _LEAST_PREFIX = 4  # letters of a word that name a site by its beginning, as Postgres does postgresql.org
 

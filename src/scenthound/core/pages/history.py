@@ -10,24 +10,30 @@ from typing import Any
 
 from sqlalchemy import Connection, func, select
 
-from scenthound.core.focus.relevance import ON_TOPIC
 from scenthound.core.frontier import queue
 from scenthound.core.frontier.runs import Run
-from scenthound.core.pages import captures, changelog, damage, duplicates, moves, standing, unchecked
+from scenthound.core.pages import (
+    captures,
+    changelog,
+    damage,
+    duplicates,
+    moves,
+    opinions,
+    standing,
+    unchecked,
+)
 from scenthound.core.pages.acceptance import OUTAGE_S
 from scenthound.core.pages.changelog import Entry, Kind
+from scenthound.core.pages.opinions import Opinion
 from scenthound.core.pages.revisit import PageHistory, SiteHistory, observe
 from scenthound.core.pages.suspects import MOVED_FOR_GOOD, NOT_FOUND
 from scenthound.core.storage.rows import change, put, rows_in, upsert
-from scenthound.core.storage.schema import CURRENT, labels, listings, pages, sites, urls, versions
+from scenthound.core.storage.schema import CURRENT, listings, pages, sites, urls, versions
 from scenthound.core.values import Verdict, WarcOffset
-from scenthound.core.visits import CachedCopy, Content, Lane, Role, State, Validators, Visit
+from scenthound.core.visits import CachedCopy, Lane, Role, State, Validators, Visit
 
 # Pages whose coming and going is no news.
 _NO_PAGES = (Verdict.SOFT_404, Verdict.PLACEHOLDER, Verdict.RESULT_LIST, Verdict.NOINDEX)
-_LEAST_SHIFT = 0.1  # of relevance; any shift replaces all of a page's chunks in a user's store
-
-_STORED = select(pages, labels.c.is_wanted.label("label")).outerjoin(labels, labels.c.id == pages.c.id)
 
 
 def held(db: Connection, ids: Iterable[int]) -> dict[int, CachedCopy]:
@@ -131,7 +137,7 @@ def _update(
 ) -> None:
     amendments: dict[int, dict[str, object]] = {}
     entries, checks = [], []
-    for page in rows_in(db, _STORED, pages.c.id, revisits):
+    for page in rows_in(db, select(pages), pages.c.id, revisits):
         visit = revisits[page.id]
         content, was_there = visit.content, not page.is_removed and page.verdict not in _NO_PAGES
         if visit.is_gone:
@@ -148,7 +154,7 @@ def _update(
             ):
                 version, verdict = _next_number(db, page.id), content.verdict
                 db.execute(versions.insert(), captures.version_row(visit, version, places[page.id]))
-                relevance = _relevance(page, content)
+                relevance = opinions.weigh(db, {page.id: Opinion.of(content)})[page.id]
                 amendments[page.id] |= {"version": version, "relevance": relevance, "verdict": verdict}
             checks.append((page, visit.validators, was_there and "text" in visit.layers, visit.is_signed_in))
             if was_there and verdict in _NO_PAGES:
@@ -167,13 +173,6 @@ def _next_number(db: Connection, page: int) -> int:
     return (
         int(db.execute(select(func.max(versions.c.number)).where(versions.c.page == page)).scalar_one()) + 1
     )
-
-
-def _relevance(page: Any, content: Content) -> float:
-    """The user's label outranks the model."""
-    old, new = float(page.relevance), content.relevance
-    is_shifted = abs(new - old) >= _LEAST_SHIFT or (new >= ON_TOPIC) != (old >= ON_TOPIC)
-    return new if is_shifted and page.label is None else old
 
 
 def _observe(db: Connection, checks: Sequence[tuple[Any, Validators, bool, bool]], now: float) -> None:

@@ -8,19 +8,15 @@ from typing import Any
 from sqlalchemy import Connection, Row, bindparam, select
 
 from scenthound.core.frontier.queue import LEAD_COLUMNS, lead_of, packed
+from scenthound.core.pages import opinions
 from scenthound.core.pages.standing import IS_WANTED
 from scenthound.core.storage.rows import change, rows_in
-from scenthound.core.storage.schema import CURRENT, labels, lessons, pages, urls, versions
+from scenthound.core.storage.schema import CURRENT, lessons, pages, urls, versions
 from scenthound.core.visits import Evidence
 
 Rows = Sequence[Row[*tuple[Any, ...]]]
 
-PAGES = (
-    select(*pages.c["id", "relevance", "is_classified"], versions.c.terms, labels.c.is_wanted)
-    .select_from(pages)
-    .join(versions, CURRENT)
-    .outerjoin(labels, labels.c.id == pages.c.id)
-)
+PAGES = opinions.STORED.add_columns(versions.c.terms).join(versions, CURRENT)
 LESSONS = PAGES.add_columns(*lessons.c["seq", "reward"]).join(lessons, lessons.c.url == pages.c.id)
 LESSONS = LESSONS.where(lessons.c.is_live)
 TEXTS = (

@@ -16,7 +16,8 @@ from scenthound.core.engine.parsing import Job, Parser
 from scenthound.core.focus.strategies import order_for
 from scenthound.core.folder import Folder
 from scenthound.core.frontier import queue
-from scenthound.core.pages import learning, standing
+from scenthound.core.pages import learning, opinions
+from scenthound.core.pages.opinions import Opinion
 from scenthound.core.suppression import Suppressions
 from scenthound.core.urls import host_of
 from scenthound.core.values import WarcOffset
@@ -69,7 +70,7 @@ def _save(folder: Folder, settings: Settings, recipe: str, visits: Sequence[Visi
     ]
     with folder.database.write() as db:
         store.save(db, recipe, visits)
-        standing.amend(db, {page: {"relevance": each.relevance} for page, each in contents.items() if each})
+        opinions.apply(db, {page: Opinion.of(each) for page, each in contents.items() if each})
         queue.add(db, outlinks, Lane.CRAWL, order_for(settings))
 
 

@@ -26,38 +26,40 @@ _ENOUGH_PAGES = 3  # so many wanted pages are trusted about as much as the user'
 # The score
 _KEYWORD_GAIN, _KEYWORD_BIAS = 7.7, -4.4
 _BREADTH_POWER = 0.4  # the more keywords a subject has, the more of them a page needs
-_KEYWORD_BOOST, _MEANING_GAIN = 1.1, 17.0  # where there are embeddings
+_KEYWORD_BOOST, _MEANING_GAIN = 1.27, 15.2  # where there are embeddings
 # The reward
-_LEAST_BAR, _BAR_SHARE = 3.0, 0.58  # the share is of the best pages' mean score
+_LEAST_BAR, _BAR_SHARE = 4.7, 0.51  # the share is of the best pages' mean score
 _BEST_SHARE, _LEAST_BEST = 0.1, 3  # which pages are the best
-_WIDTH = 2.6  # of the sigmoid, in units of the score
+_WIDTH = 2.8  # of the sigmoid, in units of the score
 _LEAST_REWARD = 0.05  # a lower one is 0
 # Log odds by the words of examples. A typical wanted page is scaled to `_EXAMPLE_COSINE`.
 _EXAMPLE_GAIN, _EXAMPLE_BIAS, _EXAMPLE_COSINE = 50.0, -4.5, 0.25
 _EXAMPLE_TERMS = 30
 _EXAMPLE_SHARE = 0.6  # of the subject, that very many examples would take from the user's words
 # How far learning moves the vectors that links are compared with
-_LINK_TERMS_PULL, _LINK_DIRECTION_PULL = 1.5, 1.2
+_LINK_TERMS_PULL, _LINK_DIRECTION_PULL = 1.45, 1.05
 # Relevance
-_PULL, _DIRECTION_SHARE, _SCORE_SHARE = 1.4, 1 / 3, 0.23
+_PULL, _DIRECTION_SHARE, _SCORE_SHARE = 3.0, 1 / 3, 0.25
 _UNRELATED_PAGES = 9  # imagined among the unwanted ones, for a crawl in which nearly all pages are wanted
 _SPAN = 6.0  # in log odds, from the usual unwanted page to the usual wanted one
 
 
 @dataclass(frozen=True)
-class Judge:
+class SubjectModel:
     given: Floats  # the term vector of what the user said and showed
     learned: Linear  # that and the embedding, moved towards the rewarded pages
     reward: Linear  # in log odds, as is the next
     relevance: Linear
 
     @classmethod
-    def untrained(cls, query: Query) -> "Judge":
+    def untrained(cls, query: Query) -> "SubjectModel":
         rule = _rule(query, query.embedding, _LEAST_BAR)
         return cls(query.terms, Linear(terms=query.terms, direction=query.embedding), rule, rule)
 
     @classmethod
-    def trained(cls, query: Query, pages: Pages, examples: Labelled, shifts: Floats | float = 0.0) -> "Judge":
+    def trained(
+        cls, query: Query, pages: Pages, examples: Labelled, shifts: Floats | float = 0.0
+    ) -> "SubjectModel":
         """`shifts` are the labels' corrections to the pages' rewards."""
         priors = query.priors(pages)
         given, reward = _with_examples(
@@ -86,7 +88,7 @@ def rewards_of(odds: Floats) -> Floats:
 
 def _sharpened(odds: Floats) -> Floats:
     """Return the pages' shares in the wanted class. Many faint rewards would drown a few clear ones."""
-    return ((sigmoid(1.6 * odds - 0.6) - 0.16) / 0.84).clip(min=0)
+    return ((sigmoid(1.35 * odds - 0.5) - 0.16) / 0.84).clip(min=0)
 
 
 def _rule(query: Query, direction: Floats, bar: float) -> Linear:
@@ -146,11 +148,11 @@ class _Contrast:
         """Return log odds. The cut is halfway between the two means, and higher where the subject is rare."""
         cut = max(0.5, 0.23 + 0.18 * math.log((self._rest + 1) / (self._good + 1)))
         share = _DIRECTION_SHARE if len(self._wanted.direction) else 0
-        gain, bias = _calibration(moved.terms, self._wanted.terms, self._unwanted.terms, 0.006)
+        gain, bias = _calibration(moved.terms, self._wanted.terms, self._unwanted.terms, 0.008)
         place = Linear(terms=gain * moved.terms, bias=bias).times(1 - share)
         if share:
             gain, bias = _calibration(
-                moved.direction, self._wanted.direction, self._unwanted.direction, 0.012
+                moved.direction, self._wanted.direction, self._unwanted.direction, 0.016
             )
             place = place.plus(Linear(direction=gain * moved.direction, bias=bias).times(share))
         return place.plus(Linear(bias=-cut)).times(_SPAN)
