@@ -175,6 +175,7 @@ class History:
         """How two versions differ: by default the latest and the one before it, if there is one."""
         from scenthound.core.engine.damage import response_at
         from scenthound.core.extract.changes.comparison import difference
+        from scenthound.core.extract.selectors import selectors_for
 
         folder = self._folder
         with folder.database.read() as db:
@@ -191,7 +192,8 @@ class History:
             response_at(folder, WarcOffset(row.file, row.start, row.length), url) for row in pair
         )
         if before and after:
-            look = difference(before, after, folder.settings().max_bytes)
+            settings = folder.settings()
+            look = difference(before, after, settings.max_bytes, selectors_for(settings, url))
         return Diff(
             url=url,
             old=_version_of(pair[0]),

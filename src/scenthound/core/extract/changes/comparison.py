@@ -4,13 +4,11 @@ from scenthound.core import content_encoding, extract
 from scenthound.core.extract.changes.layers import Difference, Look, compare, look
 from scenthound.core.extract.changes.noise import text_digest
 from scenthound.core.extract.pages import tree_of
-from scenthound.core.extract.selectors import NO_SELECTORS, TextSelectors
+from scenthound.core.extract.selectors import TextSelectors
 from scenthound.core.values import Document, Failure, Media, Response
 
 
-def difference(
-    old: Response, new: Response, max_bytes: int, selectors: TextSelectors = NO_SELECTORS
-) -> Difference:
+def difference(old: Response, new: Response, max_bytes: int, selectors: TextSelectors) -> Difference:
     """Extract both now, so that neither a better extractor nor new selectors are taken for a change."""
     (before, old_look), (after, new_look) = view(old, max_bytes, selectors), view(new, max_bytes, selectors)
     texts = [(document.title, document.text) for document in (before, after)]
