@@ -13,6 +13,7 @@ from scenthound.plugins.records.selectors import Selectors
 from scenthound.plugins.records.values import date_in
 
 URL = "https://example.org/page"
+WORDS = ["Zero", "One", "Two", "Three", "Four", "Five"]
 SAID = [
     ("ann", "Boils fast, and the lid fits."),
     ("bo", "Loud."),
@@ -39,6 +40,9 @@ REVIEWS = {
     "glyphs": """<div><div><b>{who}</b><span>{stars}</span><time datetime="2021-03-0{n}">then</time></div>
         <div class=review-text>{text}</div></div>""",
     "icons": """<div><div>{icons}</div><span class=by>by {who}</span> <i>{n} March 2021</i><p>{text}</div>""",
+    "spelt class": """<article><h3 class="star-rating {word}"><span>{five}</span></h3><p>{text}</p>
+        <p><small>Reviewed by <strong>{who}</strong> on March {n}, 2021</small>
+        <p><small>Nobody has voted on this review so far.</small></article>""",
     "classes": """<article><i class="stars-{n}"></i><h4>A title</h4><p>{text}</p><cite>{who}</cite>
         <small>Mar {n}, 2021</small></article>""",
 }
@@ -50,7 +54,7 @@ def icons(filled):
 
 def page(template, said=SAID, start=1):
     rows = (
-        template.format(n=n, who=who, text=text, stars="★" * n, icons=icons(n))
+        template.format(n=n, who=who, text=text, stars="★" * n, icons=icons(n), five=icons(5), word=WORDS[n])
         for n, (who, text) in enumerate(said, start)
     )
     return dom.parse(f"<title>Kettle - Shop</title><h1>Kettle</h1><p>4.5 stars</p><div>{''.join(rows)}</div>")
@@ -94,6 +98,8 @@ def test_lists_of_threads_and_products_hold_no_entries():
     products = '<li><a href=/p/{n}>{text}</a><span title="{n} stars"></span><span>$19.99</span></li>'
     assert read_entries(page(threads), URL, Preset.FORUM) == []
     assert read_entries(page(products), URL, Preset.REVIEWS) == []
+    form = f"<form><div class=review-rating><div>{icons(5)}</div><label>Your score</label></div></form>"
+    assert read_entries(dom.parse(form), URL, Preset.REVIEWS) == []
 
 
 def test_keys_outlast_a_slide_to_another_page_and_an_edit():

@@ -107,16 +107,25 @@ def _shared_height(lineages: Sequence[Lineage]) -> int:
 
 
 def _with_bodies(blocks: Sequence[Block]) -> list[Block]:
-    """Where most bodies have one shape, so has that of a post which is only a link or a picture."""
-    bodies = [_body(block) for block in blocks]
-    for usual, count in Counter(_shape(body) for body in bodies if body).most_common(1):
-        if usual[1] and count > len(blocks) / 2:
-            alike = ([e for e in block.within(block.element) if _shape(e) == usual] for block in blocks)
-            bodies = [
-                body if body in found or not found else found[0]
-                for body, found in zip(bodies, alike, strict=True)
-            ]
-    return [replace(block, body=body) for block, body in zip(blocks, bodies, strict=True) if body]
+    """Where most bodies lie at one place, so does that of a post which is only a link, a picture or "+1"."""
+    found = [(block, _body(block)) for block in blocks]
+    places = Counter(_place(block, body) for block, body in found if body)
+    usual = next((place for place, count in places.items() if count > len(blocks) / 2), None)
+    kept = []
+    for block, body in found:
+        if usual and not (body and _place(block, body) == usual):
+            body = next((each for each in block.within(block.element) if _place(block, each) == usual), body)
+        if body:
+            kept.append(replace(block, body=body))
+    return kept
+
+
+def _place(block: Block, element: Element) -> tuple[object, ...]:
+    """Return what tells an element from the others of its block: its class, or else its position."""
+    if element.attr("class") or element == block.element:
+        return _shape(element)
+    earlier = (node for node in islice(element.previous_siblings, MAX_BODIES) if isinstance(node, Element))
+    return element.tag, element.parent == block.element, sum(each.tag == element.tag for each in earlier)
 
 
 def _body(block: Block) -> Element | None:
@@ -153,7 +162,8 @@ def _chars(text: str) -> int:
 
 
 def _unlinked_chars(block: Block, element: Element) -> int:
-    links = (each for each in block.within(element) if each.tag == "a")
+    """Count the characters outside links and small print."""
+    links = (each for each in block.within(element) if each.tag in ("a", "small"))
     return _chars(block.text_of(element)) - sum(_chars(link.text) for link in links)
 
 

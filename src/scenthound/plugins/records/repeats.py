@@ -19,7 +19,9 @@ _FRAME = "nav, aside, body > footer, body > header"
 
 
 def reviews(tree: Tree) -> list[Fields]:
-    runs = runs_of([element for element in _leaves(tree) if rating_of(element)])
+    rated = dict.fromkeys(element for element in _leaves(tree) if rating_of(element))
+    # A style sheet may colour five equal icons by the rating of the element around them.
+    runs = runs_of([each for each in rated if each.parent not in rated or each.text.strip()])
     return max((list(_reviews(run)) for run in runs), key=len, default=[])
 
 
@@ -37,6 +39,9 @@ def _reviews(blocks: Iterable[Block]) -> Iterator[Fields]:
         date = next(filter(None, map(_date_of, around)), None)
         if block.element.attr("aria-hidden") == "true" or (not date and _is_product_card(block, around)):
             continue
+        author = _author(block, around)
+        if not (date or author) and block.sign.closest("form"):
+            continue  # the stars by which a visitor rates
         rating, best = rating_of(block.sign) or (None, None)
         item = next(
             (e for e in around if re.search(r"product[-_]?(?:name|title)?\b(?!-)|item-name", marks_of(e))),
@@ -46,7 +51,7 @@ def _reviews(blocks: Iterable[Block]) -> Iterator[Fields]:
             "item": text_of(item) if item else None,
             "rating": rating,
             "best_rating": best,
-            "author": _author(block, around),
+            "author": author,
             "date": date,
             "text": _text(block),
         }

@@ -24,6 +24,8 @@ _SCORE = re.compile(
 _EMPTY_STAR = re.compile(r"star-o\b|empty|outline|border|\b(?:off|far|fa-regular|inactive)\b")
 _FILLED_STAR = re.compile(r"fill|full|\b(?:on|active|checked)\b")
 _SCORE_CLASS = re.compile(r"(?:stars?|rating|rated)[-_]{0,2}([0-5])(?:[-_.]?([05]))?\b")
+_NUMBERS = ["zero", "one", "two", "three", "four", "five"]
+_SPELT_CLASS = re.compile(rf"(?:stars?|rating)[-_ ]({'|'.join(_NUMBERS)})(?![\w-])")
 
 
 def text_of(element: Element, without: Container[Element] = ()) -> str:
@@ -87,6 +89,8 @@ def rating_of(element: Element) -> tuple[float, float | None] | None:
     classes = (element.attr("class") or "").lower()
     if match := _SCORE_CLASS.search(classes):
         return float(f"{match[1]}.{match[2] or 0}"), None
+    if match := _SPELT_CLASS.search(classes):
+        return float(_NUMBERS.index(match[1])), None
     if "★" in text and len(text) < 12:
         return float(text.count("★")), float(text.count("★") + text.count("☆")) if "☆" in text else None
     if stars := _in_icons(element):
