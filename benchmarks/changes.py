@@ -31,7 +31,7 @@ def version(url, markup):
     body = markup.encode()
     response = Response(Request(url), 200, (("Content-Type", "text/html; charset=utf-8"),), body)
     tree = dom.parse(markup)
-    look = layers.look(tree, extract.content_of(dom.parse(markup)), url)
+    look = layers.look(tree, extract.content_of(dom.parse(markup)).root, url)
     return extract.read(response, body, wanted=lambda url: False), look
 
 

@@ -170,7 +170,7 @@ class _Cutter:
 
 
 def _is_one_block(element: Element, tag: str) -> bool:
-    """Whether an element is a single block, although it has block elements inside."""
+    """Return whether an element is a single block, although it has block elements inside."""
     if tag in _LISTS:
         return next(element.iter_elements(_CONTAINERS), None) is None
     if tag == "table":
@@ -181,7 +181,7 @@ def _is_one_block(element: Element, tag: str) -> bool:
 
 
 def _is_data_table(table: Element) -> bool:
-    """Whether each cell fits on one line of a Markdown table."""
+    """Return whether each cell fits on one line of a Markdown table."""
     if table.attr("role") == "presentation" or next(table.iter_elements(_NOT_IN_DATA_TABLE), None):
         return False
     cells = list(table.iter_elements(_CELLS))
@@ -200,7 +200,7 @@ def _unfold(table: Element) -> None:
 
 
 def _table_text(table: Element) -> str:
-    """A line for the caption and for each row."""
+    """Return a line for the caption and for each row."""
     pieces = []
     for part in table.iter_elements(("tr", "caption", *_CELLS)):
         if part.tag not in _CELLS:
@@ -212,7 +212,7 @@ def _table_text(table: Element) -> str:
 
 
 def _code_text(code: Element) -> str:
-    """The code with its indentation. Line breaks that are made by elements become characters."""
+    """Return the code with its indentation. Line breaks that are made by elements become characters."""
     for inner in list(code.iter_elements(("br", "div", "p", "li", "tr"))):
         if inner.tag == "br" or not (inner.text.endswith("\n") or inner.find(["br", "div", "p", "li", "tr"])):
             inner.append(Text("\n"))

@@ -32,7 +32,7 @@ _ENDINGS = {**dict.fromkeys('.!?。！？।؟"”“»)', "stop"), ":": "colon"
 
 
 def main_blocks(outline: Outline) -> list[Block]:
-    """The blocks that are main text."""
+    """Return the blocks that are main text."""
     return choose(outline, Features(outline, _weight_of).total)
 
 
@@ -48,7 +48,7 @@ def choose(outline: Outline, score_at: Callable[[int], float]) -> list[Block]:
 
 
 def _kept(outline: Outline, score_at: Callable[[int], float], main_threshold: float) -> list[int]:
-    """The places of the blocks that score well, the title, all code, and the heading of a kept block.
+    """Return the places of the blocks that score well, the title, all code, and the heading of a kept block.
 
     Running text between two kept blocks of the main box is kept unscored. A hole in a text does more harm
     than a stray line, and this is most of a long page.
@@ -115,7 +115,7 @@ class Features(Generic[Total]):
         return len(block.text).bit_length(), link_share(block.link_chars, len(block.text))
 
     def _context(self, box: Box) -> Total:
-        """The value of a box for the blocks directly in it.
+        """Return the value of a box for the blocks directly in it.
 
         The names of the main box and those around it are left out, since they describe the whole page.
         """
@@ -126,7 +126,10 @@ class Features(Generic[Total]):
         return self._contexts[box]
 
     def _inheritance(self, box: Box) -> tuple[Total, frozenset[str]]:
-        """The value of a box and those around it, and their words. A word counts once, however deep."""
+        """Return the value of a box and those around it, and their words.
+
+        A word counts once, however deep.
+        """
         if box not in self._inherited:
             if box.parent is None or box.parent in self._outline.frame:
                 above, known = self._value_of(("region", *self._outline.measure(box))), frozenset[str]()
@@ -139,14 +142,17 @@ class Features(Generic[Total]):
 
 @lru_cache(maxsize=10_000)
 def _words_in(tag: str, names: str) -> frozenset[str]:
-    """The words that tell an element's role. Utility classes, such as "md:flex", tell only its looks."""
+    """Return the words that tell an element's role.
+
+    Utility classes, such as "md:flex", tell only its looks.
+    """
     telling = " ".join(name for name in names.split() if not _UTILITY.search(name))
     words = {word.lower() for word in _WORD.findall(telling)}
     return frozenset(words if tag == "div" else {*words, f"<{tag}>"})
 
 
 def features_of(group: Group) -> Iterator[str]:
-    """The names of a group's features."""
+    """Yield the names of a group's features."""
     match group:
         case ("opening", str(text), is_in_summary):
             yield f"in summary {is_in_summary}"

@@ -1,4 +1,4 @@
-"""The part of a page that may be content: what is left when plain boilerplate is removed by rule.
+"""Find the part of a page that may be content, and remove plain boilerplate from it by rule.
 
 The block classifier judges the rest, so in doubt, text stays.
 A name such as "sidebar" or "menu" removes an element only if it is mostly links, and
@@ -23,7 +23,7 @@ HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 
 @dataclass(frozen=True, slots=True)
-class Content:
+class ContentRoot:
     root: Element
     is_selected: bool = False  # by the user, so that all of it is main text
 
@@ -55,7 +55,7 @@ _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 _PERMALINK_SIGNS = {"¶", "#", "§", "🔗"}
 
 
-def content_of(tree: Tree, selectors: TextSelectors = NO_SELECTORS) -> Content:
+def content_of(tree: Tree, selectors: TextSelectors = NO_SELECTORS) -> ContentRoot:
     """Find the element that holds the content, and cut the boilerplate out of it. This changes `tree`."""
     body = tree.find("body") or tree.root or Element("body")
     kept = body.select(", ".join(selectors.keep)) if selectors.keep else []
@@ -73,7 +73,7 @@ def content_of(tree: Tree, selectors: TextSelectors = NO_SELECTORS) -> Content:
     suspects = [] if kept else _suspects(root, panels)
     _drop_controls(root)
     _drop_boilerplate(root, suspects)
-    return Content(root, is_selected=bool(kept))
+    return ContentRoot(root, is_selected=bool(kept))
 
 
 def _gathered(kept: list[Element], body: Element) -> Element:
@@ -96,7 +96,7 @@ def _remove(box: Element) -> None:
 
 
 def _landmark(body: Element) -> Element | None:
-    """The element that the page calls its main content, if there is just one and it is in use."""
+    """Return the element that the page calls its main content, if there is just one and it is in use."""
     marked = body.select("main:not([hidden]), [role=main]")
     if not marked or any(marked[0] not in other.ancestors for other in marked[1:]):
         return None
@@ -158,7 +158,7 @@ def _drop_boilerplate(content: Element, suspects: list[tuple[Element, _Suspect]]
 
 
 def _is_bulky_menu(box: Element, suspect: _Suspect, size: int, page_size: int) -> bool:
-    """Whether a box that outweighs the rest of the page is, for all that, the menu of a short page."""
+    """Return whether a box that outweighs the rest of the page is, for all that, the menu of a short page."""
     has_rest = page_size - size > (0 if suspect is _Suspect.BOILERPLATE else LABEL_CHARS / 2)
     return has_rest and _link_size(box) > MENU_LINK_SHARE * size and box.find("h1") is None
 
@@ -201,7 +201,7 @@ def _suspect_name(names: str) -> _Suspect | None:
 
 
 def _size(element: Element) -> int:
-    """About how many characters show, whatever the indentation."""
+    """Return about how many characters show, whatever the indentation."""
     text = element.text
     return len(text) - text.count(" ") - text.count("\n") - text.count("\t")
 

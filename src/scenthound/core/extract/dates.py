@@ -1,4 +1,4 @@
-"""Dates as pages, feeds and sitemaps write them. The month names are from the Unicode CLDR."""
+"""Parse dates as pages, feeds and sitemaps write them. The month names are from the Unicode CLDR."""
 
 import json
 import re
@@ -30,7 +30,7 @@ _SPELLINGS = [
 
 
 def date_in(text: str, language: str = "") -> date | None:
-    """The first day that a short text names, in its writer's own time zone.
+    """Return the first day that a short text names, in its writer's own time zone.
 
     `language` is an ISO 639-1 code. 03/04/2020 is read only if the language settles which is the month.
     """
@@ -62,7 +62,7 @@ def _date_of(parts: dict[str, str], language: str) -> date:
 
 @cache
 def _months(language: str) -> dict[str, int]:
-    """Month numbers by name: in `language`, then in English, then in any language if all agree."""
+    """Return month numbers by name: in `language`, then in English, then in any language if all agree."""
     table: dict[str, list[str]] = json.loads(files(__package__).joinpath("month_names.json").read_bytes())
     names = {
         code: {name: number for number, spellings in enumerate(months, 1) for name in spellings.split()}
@@ -77,7 +77,7 @@ def _months(language: str) -> dict[str, int]:
 
 
 def timestamp_of(stated: str) -> float | None:
-    """The Unix time of an ISO 8601 or RFC 822 date. One with no zone is taken as UTC."""
+    """Return the Unix time of an ISO 8601 or RFC 822 date. One with no zone is taken as UTC."""
     for parse in (datetime.fromisoformat, parsedate_to_datetime):
         with suppress(ValueError, OverflowError):
             moment = parse(stated.strip()[:_MAX_CHARS])

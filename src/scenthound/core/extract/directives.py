@@ -1,4 +1,4 @@
-"""What a page asks of robots, in meta tags and the X-Robots-Tag header."""
+"""Read a page's robots directives, from meta tags and the X-Robots-Tag header."""
 
 import re
 from collections.abc import Container, Iterable, Mapping

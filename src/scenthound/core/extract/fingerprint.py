@@ -1,4 +1,4 @@
-"""Two summaries of a text: one finds its near-duplicates, the other tells whether it is new.
+"""Fingerprint a text twice: to find its near-duplicates, and to tell whether it says anything new.
 
 Both are stored and compared between machines, so every hash here depends on the text alone.
 The work is done on arrays: no Python code runs for each word.
@@ -87,7 +87,7 @@ def similarity(sketch: bytes, other: bytes) -> float:
 
 
 def _title_bits(title: str) -> bytes:
-    """A Bloom filter of the title's words."""
+    """Return a Bloom filter of the title's words."""
     bits = 0
     for word in re.findall(r"\w+", title.lower()):
         code = xxh3_64_intdigest(word.encode())
@@ -124,7 +124,7 @@ def _sorted_halves(hashes: Hashes) -> NDArray[np.uint32]:
 
 
 def _sketch(shingles: NDArray[np.uint32]) -> bytes:
-    """One-permutation MinHash (Li, Owen and Zhang, 2012): a byte of each bin's least hash, or 0."""
+    """Return a one-permutation MinHash (Li, Owen and Zhang, 2012): a byte of each bin's least hash, or 0."""
     least = shingles.take(shingles.searchsorted(_BINS << 24), mode="wrap")
     return np.where(least >> 24 == _BINS, least % 255 + 1, 0).astype(np.uint8).tobytes()
 
@@ -165,7 +165,7 @@ def _date_slots(heads: Hashes) -> Indices:
 
 @cache
 def _date_table() -> NDArray[np.bool_]:
-    """Whether a word may be part of a date or a time, by a hash of its first five bytes."""
+    """Return whether a word may be part of a date or a time, by a hash of its first five bytes."""
     words = [
         *_CALENDAR.split(),
         *(f"{number:0{width}}" for number in range(60) for width in (1, 2)),

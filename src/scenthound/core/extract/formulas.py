@@ -1,4 +1,4 @@
-"""Formulas as TeX, and superscripts and subscripts as characters that stay apart from the baseline."""
+"""Rewrite formulas as TeX, and superscripts and subscripts so that they stay apart from the baseline."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Finds the parts of a page's text that stand for other pages: teasers, and lines that are links."""
+"""Find the parts of a page's text that stand for other pages: teasers, and lines that are links."""
 
 from scenthound.core.dom import Element, Tree
 from scenthound.core.urls import id_of
@@ -16,7 +16,10 @@ _Links = list[tuple[str, str]]  # each one's text and URL
 
 
 class EntryFinder:
-    """Made while the tree is whole, since a teaser's heading may be cut from the text."""
+    """Finds a page's entries.
+
+    Create it while the tree is whole, since a teaser's heading may be cut later.
+    """
 
     def __init__(
         self, tree: Tree, url: str, references: dict[Element, str], addresses: dict[str, str]
@@ -26,7 +29,7 @@ class EntryFinder:
         self._teasers = [(_plain(_teaser_of(link).text), target) for link, target in headlines if target]
 
     def entries(self, text: str) -> tuple[IndexEntry, ...]:
-        """The entries of the page's main text, or none if it does not look like an index page."""
+        """Return the entries of the page's main text, or none if it does not look like an index page."""
         lines = text.split("\n")
         longest = max(lines, key=len)[:_PROBE_CHARS].replace(" ", "")
         if longest and any(longest in said for said, _ in self._teasers):
@@ -67,7 +70,9 @@ class EntryFinder:
 
 
 def _teaser_of(link: Element) -> Element:
-    """The box that a linked heading opens: its article or list item, or else the nearest with more text."""
+    """Return the box that a linked heading opens: its article or list item, or else the nearest with more
+    text.
+    """
     box, size = link, len(link.text.strip())
     while box.tag not in ("article", "li") and isinstance(parent := box.parent, Element):
         if parent.tag in ("main", "body") or (box.tag != "header" and len(box.text.strip()) > 2 * size + 40):
@@ -81,7 +86,7 @@ def _plain(text: str) -> str:
 
 
 def _named_by(line: str, by_edge: dict[str, _Links]) -> tuple[str, str] | None:
-    """The longest link that opens or closes a line, unless it is a small part of it."""
+    """Return the longest link that opens or closes a line, unless it is a small part of it."""
     edges = (line.partition(" ")[0], line.rpartition(" ")[2])
     near = (link for word in edges for link in by_edge.get(word, ())[:_MAX_ALIKE])
     fitting = (link for link in near if line.startswith(link[0]) or line.endswith(link[0]))

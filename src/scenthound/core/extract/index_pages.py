@@ -1,4 +1,4 @@
-"""Tag, archive and index pages, whose text is the titles and excerpts of the pages that they link to.
+"""Recognise tag, archive and index pages, which only repeat the pages that they link to.
 
 Whether such a page says anything of its own can be told only once the linked pages are stored.
 """
@@ -19,7 +19,10 @@ _WORD = re.compile(r"[^\W\d_]+")
 
 
 def is_list(text: str, entries: Sequence[IndexEntry]) -> bool:
-    """Whether entries run through the whole text. One that is followed by an article's length does not."""
+    """Return whether entries run through the whole text.
+
+    One that is followed by an article's length does not.
+    """
     starts = [entry.line for entry in entries]
     lines = text.split("\n") if entries else []
     parts = (lines[start:end] for start, end in pairwise([*starts, len(lines)]))
@@ -29,7 +32,7 @@ def is_list(text: str, entries: Sequence[IndexEntry]) -> bool:
 def only_repeats(
     text: str, entries: Sequence[IndexEntry], stored: Container[int], text_of: Callable[[int], str]
 ) -> bool:
-    """Whether nearly all that a page says is said by the stored pages that it links to.
+    """Return whether nearly all that a page says is said by the stored pages that it links to.
 
     `text_of` gives the title and text of a stored page, and is called only where that is needed.
     """
@@ -57,7 +60,7 @@ def only_repeats(
 def _parts(
     lines: list[str], entries: Sequence[IndexEntry]
 ) -> Iterator[tuple[IndexEntry | None, list[list[str]]]]:
-    """The introduction and then each entry, with the words of its lines, less the link."""
+    """Yield the introduction and then each entry, with the words of its lines, less the link."""
     yield None, [_WORD.findall(line) for line in lines[: entries[0].line]]
     for entry, end in zip(entries, [*(each.line for each in entries[1:]), len(lines)], strict=True):
         own = "\n".join(lines[entry.line : end]).replace(entry.anchor.lower(), "", 1)

@@ -1,4 +1,4 @@
-"""The language of a text. Templates often declare the wrong one, so clear prose overrules them."""
+"""Detect the language of a text. Templates often declare the wrong one, so clear prose overrules them."""
 
 import re
 
@@ -21,7 +21,7 @@ _DETECTABLE = frozenset(_TWO_LETTERS.values())
 
 
 def language_of(text: str, declared: str = "") -> str:
-    """An ISO 639-1 code where there is one. `declared` is a language tag such as "pt-BR"."""
+    """Return an ISO 639-1 code where there is one. `declared` is a language tag such as "pt-BR"."""
     stated = _TWO_LETTERS.get(tag[1], tag[1]) if (tag := _TAG.match(declared.lower())) else None
     prose = _prose_of(text)
     if _is_plainly_english(prose):
@@ -38,13 +38,13 @@ def language_of(text: str, declared: str = "") -> str:
 
 
 def _prose_of(text: str) -> str:
-    """The longest lines near the top."""
+    """Return the longest lines near the top."""
     lines = sorted(text[:_SCANNED_CHARS].split("\n"), key=len, reverse=True)[:4]
     return " ".join(line[: SAMPLE_CHARS // 2] for line in lines if len(line) >= _PROSE_CHARS)[:SAMPLE_CHARS]
 
 
 def _is_plainly_english(sample: str) -> bool:
-    """A tenth of the detector's cost, for the language of half the web."""
+    """Recognise English by its commonest words, at a tenth of the detector's cost."""
     words = sample.split()
     return len(_ENGLISH.intersection(words)) >= 3 and sum(map(_ENGLISH.__contains__, words)) > len(words) / 12
 

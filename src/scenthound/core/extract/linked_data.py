@@ -18,13 +18,13 @@ _DECODER = json.JSONDecoder(strict=False)  # which allows line breaks in strings
 
 
 def json_ld(tree: Tree) -> list[object]:
-    """The value of each JSON-LD script that can be read."""
+    """Return the value of each JSON-LD script that can be read."""
     scripts = (script for script in tree.iter_elements("script") if "ld+json" in (script.attr("type") or ""))
     return [value for script in scripts if (value := parse(script.text)) is not None]
 
 
 def parse(source: str) -> object:
-    """The value of one script, or None if it is past repair."""
+    """Return the value of one script, or None if it is past repair."""
     if start := _START.search(source):
         source = source[start.start() :]
         with suppress(ValueError, RecursionError):
@@ -35,7 +35,7 @@ def parse(source: str) -> object:
 
 
 def top_items(values: list[object]) -> list[Item]:
-    """The items at the top level, in a graph, or named as a main entity."""
+    """Return the items at the top level, in a graph, or named as a main entity."""
     items = [item for value in values for item in items_in(value)]
     for key in ("@graph", "mainEntity"):
         items += [item for holder in items for item in items_in(holder.get(key))]
@@ -51,7 +51,7 @@ def types_of(item: Item) -> set[str]:
 
 
 def texts_of(value: object) -> tuple[str, ...]:
-    """A property's values as text. An item stands for its name."""
+    """Return a property's values as text. An item stands for its name."""
     values = value if isinstance(value, list) else [value]
     named = (each.get("name") if isinstance(each, dict) else each for each in values)
     texts = (text.encode(errors="replace").decode() for text in named if isinstance(text, str))

@@ -1,4 +1,4 @@
-"""Where a page leads, and what it says about each link.
+"""Extract a page's outlinks, with the anchor text and context of each.
 
 Most links on a page are known already. So repeats go before an address is resolved, resolved
 addresses are remembered, and only the links that the crawler still wants are described.
@@ -35,7 +35,7 @@ _SOUGHT_CHARS = 5000  # how far past one link the words of the next are sought
 
 
 def references_in(tree: Tree) -> dict[Element, str]:
-    """The elements that lead off the page, each with its reference, less the fragment."""
+    """Return the elements that lead off the page, each with its reference, less the fragment."""
     return {
         element: (element.attr("href") or element.attr("src") or element.attr("data") or "").partition("#")[0]
         for element in tree.select(_LINKING)[:MAX_LINKS]
@@ -43,7 +43,7 @@ def references_in(tree: Tree) -> dict[Element, str]:
 
 
 def resolve_all(references: Iterable[str], base: str) -> dict[str, str]:
-    """The address of each reference that leads to one."""
+    """Return the address of each reference that leads to one."""
     origin = urls.origin_of(base) + "/"
     folder = base.partition("?")[0].rpartition("/")[0] + "/"
     resolved = {}
@@ -62,7 +62,7 @@ _remembered = lru_cache(maxsize=30_000)(urls.normalize)
 
 
 def files_in_viewers(targets: Iterable[str]) -> list[str]:
-    """The PDFs that viewers such as PDF.js are given in their query, and load by script."""
+    """Return the PDFs that viewers such as PDF.js are given in their query, and load by script."""
     named = ((url, _VIEWED.search(url)) for url in targets if ".pdf" in url)
     return [file for url, found in named if found and (file := urls.normalize(unquote(found[1]), url))]
 
@@ -88,7 +88,7 @@ def marks_by_address(
 
 
 def _anchor_of(element: Element) -> str:
-    """The words of a link or, failing those, of its picture or label."""
+    """Return the words of a link or, failing those, of its picture or label."""
     anchor = one_line(element.to_text() if len(element) > 1 else element.text, MAX_ANCHOR_CHARS)
     if anchor:
         return anchor
@@ -101,7 +101,10 @@ def _anchor_of(element: Element) -> str:
 
 
 def describe(elements: dict[str, Element], inside: list[Element], blocks: list[Block]) -> dict[str, Link]:
-    """The link that each element makes. One that is `inside` the content gets its context from `blocks`."""
+    """Return the link that each element makes.
+
+    One that is `inside` the content gets its context from `blocks`.
+    """
     text = "\n".join([block.text for block in blocks])
     places = _places(set(elements.values()), inside, blocks) if blocks else dict.fromkeys(inside, 0)
     links = {}
@@ -116,7 +119,10 @@ def describe(elements: dict[str, Element], inside: list[Element], blocks: list[B
 
 
 def _places(wanted: set[Element], inside: list[Element], blocks: list[Block]) -> dict[Element, int]:
-    """Where each link starts in the joined text of `blocks`. One in no block stands where the next does."""
+    """Return where each link starts in the joined text of `blocks`.
+
+    One in no block stands where the next does.
+    """
     places: dict[Element, int] = {}
     offset = 0
     for block in blocks:
@@ -136,13 +142,13 @@ def _places(wanted: set[Element], inside: list[Element], blocks: list[Block]) ->
 
 
 def _context_at(text: str, start: int, end: int) -> str:
-    """The words on each side of `text[start:end]`."""
+    """Return the words on each side of `text[start:end]`."""
     before = text[max(0, start - CONTEXT_CHARS) : start]
     return " ".join(f"{before} {text[end : end + CONTEXT_CHARS]}".split())
 
 
 def written_links(text: str) -> dict[str, Link]:
-    """The addresses that are spelled out in a text."""
+    """Return the addresses that are spelled out in a text."""
     links: dict[str, Link] = {}
     for match in _WRITTEN_URL.finditer(text):
         written = match[0].rstrip(".,;:!?'*]}")

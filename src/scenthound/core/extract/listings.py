@@ -1,4 +1,4 @@
-"""Sitemaps, sitemap indexes and feeds: lists of addresses with their dates."""
+"""Parse sitemaps, sitemap indexes and feeds into URLs with their dates."""
 
 import re
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ _URL_LINE = re.compile(r"(?<![^\r\n])[ \t]*+(https?://[^\r\n]+)", re.IGNORECASE)
 
 
 def entries_of(body: bytes, url: str) -> dict[str, Link]:
-    """The links of the sitemap or feed at `url`, by address."""
+    """Return the links of the sitemap or feed at `url`, by address."""
     body = unpacked(body, MAX_BYTES)
     declared = _DECLARED_ENCODING.match(body)
     text = dom.decode(body, declared[1].decode() if declared else "utf-8").lstrip()
@@ -46,7 +46,7 @@ def entries_of(body: bytes, url: str) -> dict[str, Link]:
 
 
 def is_cut(body: bytes, entries: int) -> bool:
-    """Whether a limit kept `entries_of` from reading all of a sitemap that gave so many entries."""
+    """Return whether a limit kept `entries_of` from reading all of a sitemap that gave so many entries."""
     whole = unpacked(body, MAX_BYTES + 1)
     if len(whole) > MAX_BYTES:
         return True

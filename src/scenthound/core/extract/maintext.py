@@ -1,4 +1,4 @@
-"""A page's main text, as the blocks from which its plain text, Markdown and chunks are all made."""
+"""Extract a page's main text, as the blocks from which its text, Markdown and chunks are all made."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -81,7 +81,7 @@ def _is_box_title(heading: Block) -> bool:
 
 
 def _anchor_of(heading: Block) -> str:
-    """The id of a heading, of an anchor in or just before it, or of a box that it opens."""
+    """Return the id of a heading, of an anchor in or just before it, or of a box that it opens."""
     element = heading.element
     if name := element.attr("id"):
         return name

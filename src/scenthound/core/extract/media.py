@@ -1,4 +1,4 @@
-"""What kind of thing a body is. Its first bytes count for more than its Content-Type."""
+"""Sniff the media type of a body. Its first bytes count for more than its Content-Type."""
 
 import re
 import zlib
@@ -39,7 +39,7 @@ _UNKNOWN_TYPES = {"", "*/*", "unknown/unknown", "application/unknown", "applicat
 
 
 def sniff(body: bytes, content_type: str) -> Media:
-    """Tell what `body` is. It must have lost its content coding."""
+    """Return the media type of a body that has no content encoding."""
     if body.startswith(_GZIP):
         return _sniff_packed(body)
     declared = content_type.partition(";")[0].partition(",")[0].strip().lower()
@@ -68,7 +68,7 @@ def sniff(body: bytes, content_type: str) -> Media:
 
 
 def _sniff_document(body: bytes, declared: str) -> Media | None:
-    """Know an office file or an e-book by its first bytes, which are all that a download has at first."""
+    """Recognise an office file or an e-book by its first bytes, before the rest is downloaded."""
     is_declared = declared.startswith(_OFFICE_TYPES)
     if body.startswith(b"PK\x03\x04"):
         start = body[:SNIFFED_BYTES]
@@ -85,7 +85,7 @@ def max_bytes_for(media: Media, max_bytes: int) -> int:
 
 
 def body_of(response: Response, max_bytes: int) -> bytes | Failure:
-    """The body without its content encoding, within the limit for its kind."""
+    """Return the body without its content encoding, within the limit for its kind."""
     encoding = response.header("content-encoding")
     body = content_encoding.decode(response.body, encoding, max_bytes)
     if isinstance(body, Failure) and body.cause is Cause.TOO_LARGE:
@@ -100,7 +100,7 @@ def charset_of(content_type: str) -> str | None:
 
 
 def unpacked(body: bytes, max_bytes: int) -> bytes:
-    """The first `max_bytes` of a body that may be a gzip file; nothing if that is corrupt."""
+    """Return the first `max_bytes` of a body that may be a gzip file; nothing if that is corrupt."""
     if not body.startswith(_GZIP):
         return body[:max_bytes]
     try:
@@ -110,7 +110,7 @@ def unpacked(body: bytes, max_bytes: int) -> bytes:
 
 
 def _sniff_packed(body: bytes) -> Media:
-    """Of gzip files, only sitemaps and feeds are read."""
+    """Sniff a gzip file. Only sitemaps and feeds are read in one."""
     start = unpacked(body, SNIFFED_BYTES)
     if start.startswith(_GZIP):
         return Media.OTHER
@@ -121,6 +121,6 @@ def _sniff_packed(body: bytes) -> Media:
 
 
 def _start_of(body: bytes, charset: str = "") -> bytes:
-    """The first bytes in lower case, in an encoding that agrees with ASCII."""
+    """Return the first bytes in lower case, in an encoding that agrees with ASCII."""
     label = charset if charset.lower().startswith("utf-16") else "utf-8"  # all others agree with it already
     return dom.decode(body[:SNIFFED_BYTES], label).encode("ascii", "replace").lstrip().lower()

@@ -1,4 +1,4 @@
-"""What a page says about itself, outside its text."""
+"""Read a page's title, meta tags, link elements and JSON-LD."""
 
 import re
 from dataclasses import dataclass, field
@@ -99,7 +99,7 @@ def canonical_in_header(response: Response) -> str | None:
 
 
 def refresh_of(head: Head, response: Response) -> tuple[str | None, bool]:
-    """The other page that a refresh leads to, if any, and whether it does so promptly."""
+    """Return the other page that a refresh leads to, if any, and whether it does so promptly."""
     match = _REFRESH.match(head.meta.get("refresh") or response.header("refresh"))
     url = urls.normalize(match[2].strip().strip("'\""), head.base) if match else None
     if not match or url in (None, response.request.url):

@@ -1,4 +1,4 @@
-"""Office files and e-books. The anydoc library parses one, and it is then read as an HTML page would be."""
+"""Read office files and e-books. The anydoc library parses one, and it is then treated as an HTML page."""
 
 import zipfile
 from collections.abc import Iterable
@@ -31,7 +31,7 @@ _META_NAMES = {
 
 
 def tree_of_file(body: bytes) -> Tree | None:
-    """A page with the file's content and properties, or None if it is damaged, locked or too large."""
+    """Return a page with the file's content and properties, or None if it is damaged, locked or too large."""
     try:
         head = _head_of(body) if body.startswith(b"PK") else ""
         document = anydoc.to_document(body)

@@ -1,4 +1,4 @@
-"""Where a page's prose lies: its main box, found much as Readability finds it, and its title."""
+"""Find a page's main box, much as Readability does, and its title."""
 
 import re
 from collections import Counter
@@ -51,19 +51,21 @@ class Outline:
                 self._running.add(box)
 
     def is_running(self, block: Block) -> bool:
-        """Whether a block is running text of the main box, which no class or wrapper sets apart."""
+        """Return whether a block is running text of the main box, which no class or wrapper sets apart."""
         if block.box not in self._running:
             return False
         return block.kind is Kind.LABEL or not (block.tag in ("div", "aside") or block.element.attr("class"))
 
     def share_of_main_prose(self, places: list[int]) -> float:
-        """How much of the main box's prose is in the blocks at `places`."""
+        """Return how much of the main box's prose is in the blocks at `places`."""
         prose, start, end = self._prose, self.main.start, self.main.end
         whole = self._prose_in(self.main)
         return sum([prose[at + 1] - prose[at] for at in places if start <= at < end]) / whole if whole else 1
 
     def measure(self, box: Box) -> tuple[int, int, int, bool]:
-        """A box's blocks, links and share of the page's prose, on coarse scales, and if it is an aside."""
+        """Return a box's blocks, links and share of the page's prose, on coarse scales, and if it is an
+        aside.
+        """
         prose = int(64 * self._prose_in(box) / (self._prose[-1] or 1) + 0.99)
         return (
             (box.end - box.start).bit_length(),
@@ -106,7 +108,7 @@ class Outline:
 
 
 def link_share(link_chars: int, chars: int) -> int:
-    """How much of a text is links: none (0), a little, much, or nearly all (3)."""
+    """Return how much of a text is links: none (0), a little, much, or nearly all (3)."""
     return 0 if not link_chars else 1 if link_chars < 0.3 * chars else 2 if link_chars < 0.8 * chars else 3
 
 

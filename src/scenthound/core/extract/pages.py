@@ -1,4 +1,4 @@
-"""Reading an HTML page. The tree is parsed once and used up: each step may cut from it."""
+"""Extract the text, links and metadata of an HTML page. Each step may cut from the one parsed tree."""
 
 from scenthound.core import dom
 from scenthound.core.dom import Element, Tree
@@ -85,7 +85,7 @@ def _first_heading(content: Element) -> str:
 
 
 def _announced(head: metadata.Head, refresh: str | None, canonical: str | None) -> dict[str, bool]:
-    """The addresses that the head leads to, and whether each is a sitemap or a feed."""
+    """Return the addresses that the head leads to, and whether each is a sitemap or a feed."""
     pages = links.resolve_all(
         [*filter(None, [canonical, refresh]), *head.sequels, *head.translations], head.base
     )
@@ -113,7 +113,7 @@ def _links(
 def _best_elements(
     chosen: set[str], references: dict[Element, str], addresses: dict[str, str], inside: set[Element]
 ) -> tuple[dict[str, Element], set[str]]:
-    """For each chosen address, its first link in the content or else its first link.
+    """Return each chosen URL's first link in the content, or else its first link.
 
     Also returns the addresses that have a link without `nofollow`.
     """

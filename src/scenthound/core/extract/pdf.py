@@ -1,4 +1,4 @@
-"""The text, title and links of a PDF file."""
+"""Extract the text, title and links of a PDF file."""
 
 import ctypes
 import re
@@ -58,7 +58,7 @@ def _property(document: pypdfium2.PdfDocument, name: str) -> str:
 
 
 def _references(document: pypdfium2.PdfDocument, page: pypdfium2.PdfPage) -> Iterator[str]:
-    """The addresses behind a page's link annotations."""
+    """Yield the addresses behind a page's link annotations."""
     position, link = ctypes.c_int(0), raw.FPDF_LINK()
     buffer = ctypes.create_string_buffer(MAX_URL_CHARS)
     while raw.FPDFLink_Enumerate(page, ctypes.byref(position), ctypes.byref(link)):

@@ -1,4 +1,4 @@
-"""When and by whom a page was published, as its markup, its byline or its address states it.
+"""Find when and by whom a page was published, from its markup, its byline or its URL.
 
 The dates and names of comments, teasers and events are not the page's. A page that states none gets none.
 """
@@ -105,7 +105,7 @@ def _stated_authors(head: Head, byline: "_Byline") -> Iterator[list[str]]:
 
 
 def _own_items(head: Head) -> list[Item]:
-    """The JSON-LD items that describe the page itself, an article before the web page that holds it."""
+    """Return the JSON-LD items that describe the page itself, articles first."""
     items = [item for item in top_items(head.linked_data) if _PARTS.isdisjoint(types_of(item))]
     return sorted(items, key=lambda item: "WebPage" in types_of(item))
 
@@ -174,7 +174,7 @@ class _Byline:
         return is_stamp and self._is_own(element)
 
     def _is_own(self, element: Element) -> bool:
-        """Whether an element is outside every comment, teaser and sidebar."""
+        """Return whether an element is outside every comment, teaser and sidebar."""
         node: object = element
         while isinstance(node, Element) and node not in self._frame:
             if _NOT_THE_PAGE.search(f"{node.attr('class')} {node.attr('id')}"):
@@ -213,7 +213,7 @@ def _marked_authors(element: Element) -> list[str]:
 
 
 def _written_authors(text: str) -> list[str]:
-    """The name after "By", if its words are capitalised as a name's are."""
+    """Return the name after "By", if its words are capitalised as a name's are."""
     by = _BYLINE.search(text)
     words = _NAME_END.split(text[by.end() :])[0].split() if by else []
     is_name = words and words[0][0].isupper() and all(word[0].isupper() or len(word) <= 3 for word in words)

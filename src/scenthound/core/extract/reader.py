@@ -1,4 +1,4 @@
-"""One way in for every kind of body. The libraries for files load when one is first met."""
+"""Dispatch a response body to the reader for its media type. File libraries are imported on first use."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -28,7 +28,7 @@ def read(
     inspect: Callable[[Tree], None] | None = None,
     selectors: TextSelectors = NO_SELECTORS,
 ) -> Document:
-    """Read an answer whose `body` has lost its content coding.
+    """Read a response, given its `body` without content encoding.
 
     Only the targets that are `wanted` become links, with anchor and context if `describe` is set.
     `is_listing` says that the address was announced as a sitemap or a feed. `inspect` is shown an

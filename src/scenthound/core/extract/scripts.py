@@ -1,4 +1,4 @@
-"""Signs that a page's scripts bring content which its markup lacks."""
+"""Detect pages whose scripts load content that their markup lacks."""
 
 import re
 
@@ -29,7 +29,7 @@ _ENDLESS = "[class*=infinite-scroll], [data-infinite-scroll], [hx-trigger*=revea
 
 
 def is_shell(content: Element, scripting: list[Element], text: str, *, has_links: bool) -> bool:
-    """Whether a page is an empty frame for scripts to fill, given its script and noscript elements."""
+    """Return whether a page is an empty frame for scripts to fill, given its script and noscript elements."""
     if len(text) > SHELL_CHARS or not (scripts := list(filter(_is_runnable, scripting))):
         return False
     if _WAITING.search(text) or any(_is_empty(mount) for mount in content.select(_MOUNT_POINT)[:10]):
@@ -52,7 +52,7 @@ def _is_empty(element: Element) -> bool:
 
 
 def wants_browser(tree: Tree) -> bool:
-    """Whether an untouched page has a "load more" control or an endless list that only scripts work."""
+    """Return whether an uncut page has a "load more" control or an endless list that needs scripts."""
     controls = tree.select('button, [role=button], a[href="#"], a[href^="javascript:"], a[onclick]')
     labels = (" ".join(control.text.split()).strip(" .…+›»↓") for control in controls)
     has_more = any(map(_MORE.fullmatch, labels)) or tree.select_one(_ENDLESS) is not None

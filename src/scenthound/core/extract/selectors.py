@@ -1,4 +1,4 @@
-"""The user's CSS selectors for where a page's main text is, and is not."""
+"""Resolve the user's CSS selectors for where a page's main text is, and is not."""
 
 from dataclasses import dataclass
 

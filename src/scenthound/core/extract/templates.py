@@ -25,7 +25,7 @@ MAX_REPEATABLES = 32  # on one page
 MIN_OWN_CHARS = 80  # a page with less of its own is shown whole
 
 
-class Role(IntEnum):
+class BlockRole(IntEnum):
     TITLE = 1
     HEADING = 2
     OTHER = 3
@@ -54,7 +54,13 @@ def repeatable_blocks(main: MainText) -> Iterator[tuple[Block, Repeatable]]:
         is_placed = at >= tail or (room > 0 and (at < EDGE_BLOCKS or size >= PROSE_CHARS))
         if is_placed and kind is not Kind.CODE and kind is not Kind.TABLE:
             if block is title or not outline.is_running(block) or (at >= tail and not is_opening):
-                role = Role.TITLE if block is title else Role.HEADING if kind in TITLES else Role.OTHER
+                role = (
+                    BlockRole.TITLE
+                    if block is title
+                    else BlockRole.HEADING
+                    if kind in TITLES
+                    else BlockRole.OTHER
+                )
                 yield block, Repeatable(xxh32_intdigest(block.text.encode()), start, start + size, role)
                 room -= 1
             elif size >= PROSE_CHARS:
@@ -89,7 +95,7 @@ class Template:
         between it and an end of the page, and a heading only with the block under it.
         """
         length, blocks = _unpack(packed)
-        common = [each for each in blocks if each.role == Role.TITLE or self._is_common(each)]
+        common = [each for each in blocks if each.role == BlockRole.TITLE or self._is_common(each)]
         at_ends, start, end = set(), 0, length - 1
         for block in common:
             if block.start == start:
@@ -101,19 +107,19 @@ class Template:
                 end = block.start - 1
         dropped: dict[int, Repeatable] = {}  # by start
         for block in reversed(common):
-            if block.role == Role.HEADING:
+            if block.role == BlockRole.HEADING:
                 is_template = block.end + 1 in dropped or block.end + 1 == length
             else:
-                is_template = block.role == Role.OTHER and (block in at_ends or _is_prose(block))
+                is_template = block.role == BlockRole.OTHER and (block in at_ends or _is_prose(block))
             if is_template:
                 dropped[block.start] = block
-        titles = [block for block in blocks if block.role == Role.TITLE]
+        titles = [block for block in blocks if block.role == BlockRole.TITLE]
         if length - sum(each.end - each.start + 1 for each in (*dropped.values(), *titles)) < MIN_OWN_CHARS:
             return b""
         return array("I", sorted({block.key for block in dropped.values()})).tobytes()
 
     def _is_common(self, block: Repeatable) -> bool:
-        share = MIN_SHARE if _is_prose(block) or block.role == Role.HEADING else MIN_SHORT_SHARE
+        share = MIN_SHARE if _is_prose(block) or block.role == BlockRole.HEADING else MIN_SHORT_SHARE
         return self._counts[block.key] >= max(MIN_PAGES, share * self._pages)
 
 
@@ -125,7 +131,7 @@ def without(text: str, packed: bytes, keys: bytes) -> str:
     """Return a page's text without the blocks that have these keys."""
     template, pieces, start = set(array("I", keys)), [], 0
     for block in _unpack(packed)[1]:
-        if block.key in template and block.role != Role.TITLE:
+        if block.key in template and block.role != BlockRole.TITLE:
             pieces.append(text[start : block.start])
             start = block.end + 1
     return "".join([*pieces, text[start:]]).removesuffix("\n")

@@ -1,4 +1,4 @@
-"""Text as it is stored: one block a line, single spaces, nothing invisible."""
+"""Normalise text for storage: single spaces, no blank lines and no invisible characters."""
 
 from scenthound.core.scanning import oddities
 
@@ -17,7 +17,7 @@ def visible(text: str) -> str:
 
 
 def tidy_code(text: str) -> str:
-    """Like `tidy`, but indentation and blank lines inside the text stay."""
+    """Tidy a text, but keep its indentation and inner blank lines."""
     return "\n".join(map(str.rstrip, visible(text).splitlines())).strip("\n")
 
 
@@ -31,5 +31,5 @@ def one_line(text: str, max_chars: int) -> str:
 
 
 def first_line(text: str) -> str:
-    """What stands in for the title of a tidy text that has none."""
+    """Return the first line of a tidy text, which stands in for a missing title."""
     return text[:MAX_TITLE_CHARS].partition("\n")[0]

@@ -1,4 +1,4 @@
-"""Pages that stand in for the one that was asked for: errors, walls and checks.
+"""Recognise soft 404s, block pages, challenges and sign-in walls by their words.
 
 Such a page is short, and the refusal is the whole of its title or heading, or opens its text.
 A page about errors or signing in fails one test or the other, and is kept.
@@ -64,15 +64,15 @@ _SIGN_IN = r"""\b(?:(?:sign|log) ?(?:in|on)|authentication required|members only
     |登录|登入|ログイン|로그인"""
 
 
-def _compiled(wording: str) -> re.Pattern[str]:
-    return re.compile(re.sub(r"\n *", "", wording))
+def _compiled(source: str) -> re.Pattern[str]:
+    return re.compile(re.sub(r"\n *", "", source))
 
 
-_HEADLINE_PATTERNS = {verdict: _compiled(wording) for verdict, wording in _HEADLINES.items()}
-_SENTENCE_PATTERNS = {verdict: _compiled(wording) for verdict, wording in _SENTENCES.items()}
+_HEADLINE_PATTERNS = {verdict: _compiled(source) for verdict, source in _HEADLINES.items()}
+_SENTENCE_PATTERNS = {verdict: _compiled(source) for verdict, source in _SENTENCES.items()}
 _SIGN_IN_PATTERN = _compiled(_SIGN_IN)
 _TITLE_BREAK = re.compile(r" [-–—·»/] |\s?[|｜]\s?| :: ")
-_APOLOGY = re.compile(r"^(?:(?:oops|whoops|sorry|uh oh|we re sorry|but) )+")
+_INTERJECTION = re.compile(r"^(?:(?:oops|whoops|sorry|uh oh|we re sorry|but) )+")
 _NOT_WORD = re.compile(r"[\W_]+")
 
 
@@ -80,7 +80,7 @@ def verdict_on(title: str, heading: str, text: str, content: Element | None = No
     """Judge a page by its title, its first heading and its main text, and the element that held it."""
     if len(text) > MAX_NOTICE_CHARS:
         return None
-    headlines = [_APOLOGY.sub("", _plain(part)) for part in (*_TITLE_BREAK.split(title), heading)]
+    headlines = [_INTERJECTION.sub("", _plain(part)) for part in (*_TITLE_BREAK.split(title), heading)]
     for verdict, pattern in _HEADLINE_PATTERNS.items():
         if any(map(pattern.fullmatch, headlines)):
             return verdict
@@ -100,7 +100,7 @@ def verdict_on(title: str, heading: str, text: str, content: Element | None = No
 
 
 def names_sign_in(*headlines: str) -> bool:
-    """Whether a title or a heading speaks of signing in."""
+    """Return whether a title or a heading speaks of signing in."""
     return any(_SIGN_IN_PATTERN.search(_plain(each[:_OPENING_CHARS])) for each in headlines)
 
 

@@ -1,1 +1,1 @@
-"""Whether two versions of a page really differ, in text, images or layout."""
+"""Tell whether two versions of a page really differ, in text, images or layout."""

@@ -1,4 +1,4 @@
-"""A page in three layers that change apart: its text, its content's images, and its layout.
+"""Compare a page in three independent layers: its text, its content's images, and its layout.
 
 A change in one layer leaves the others alone. So the layout knows nothing of words or pictures, nor of
 how many paragraphs, rows or cards there are.
@@ -77,7 +77,7 @@ def look(tree: Tree, content: Element, url: str) -> Look:
 
 
 def compare(old: Look, new: Look, *, text_changed: bool = False) -> Difference:
-    """Say what differs in each layer. Whether the text does is for `text_digest` to tell."""
+    """Return what differs in each layer. The caller compares the texts, with `text_digest`."""
     before = {_identity(address): address for address in old.images}
     after = {_identity(address): address for address in new.images}
     hashes = {_identity(address): picture for address, picture in old.pictures.items()}
@@ -133,7 +133,7 @@ def _is_tracker(image: Element, address: str) -> bool:
 
 
 def _identity(address: str) -> str:
-    """An image's address without what only defeats caches or signs the request."""
+    """Return an image's address without what only defeats caches or signs the request."""
     path, _, query = address.partition("?")
     if _IMAGE_FILE.search(path):  # the path names the picture, and the query only how to deliver it
         kept = [pair for pair in query.split("&") if pair.startswith("id=")]
@@ -143,7 +143,7 @@ def _identity(address: str) -> str:
 
 
 def _boxes(tree: Tree) -> Iterator[str]:
-    """Each kind of box, with the kind that it sits in."""
+    """Yield each kind of box, with the kind that it sits in."""
     body = tree.select_one("body")
     pending = [("", body)] if body else []
     while pending:
@@ -158,12 +158,12 @@ def _boxes(tree: Tree) -> Iterator[str]:
 
 
 def _is_lasting(name: str) -> bool:
-    """Whether a class was named by a person, for what a box is and not for its present state."""
+    """Return whether a class was named by a person, for what a box is and not for its present state."""
     return not (_STATE.search(name) or _GENERATED.search(name))
 
 
 def _styles(tree: Tree) -> Iterator[str]:
-    """The names of the linked style sheets up to any hash, and what the page's own declare."""
+    """Yield the names of the linked style sheets up to any hash, and what the page's own declare."""
     for link in tree.select("link[rel~=stylesheet i][href]"):
         name = (link.attr("href") or "").partition("?")[0].rpartition("/")[2]
         yield ".".join(takewhile(_PLAIN_WORD.fullmatch, re.split(r"[._-]", name.removesuffix(".css"))))

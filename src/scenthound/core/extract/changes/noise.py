@@ -1,4 +1,4 @@
-"""A digest of a page's text that is blind to what changes by itself.
+"""Hash a page's text so that timestamps, counters and other noise make no difference.
 
 Only what is recognised as noise is masked: any other word, number or sign counts. Every repeat in
 the patterns is bounded, so the time is linear in the text.
@@ -67,7 +67,7 @@ def text_digest(title: str, text: str) -> str:
 
 
 def _without_noise(text: str) -> str:
-    """Spell a text so that spacing, typography and each kind of noise make no difference."""
+    """Normalise a text so that spacing, typography and each kind of noise make no difference."""
     folded = unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY)
     lines = "\n".join(" ".join(line.split()) for line in folded.splitlines())
     masked = _ANY_NOISE.sub(lambda found: f"<{found.lastgroup}>", lines)
