@@ -10,16 +10,19 @@ from typing import TYPE_CHECKING
 from pluggy import HookimplMarker, HookspecMarker
 
 if TYPE_CHECKING:
-    from sqlalchemy import Connection
+    from sqlalchemy import Connection, MetaData
 
     from scenthound.core.dom import Tree
     from scenthound.core.engine.commit import Commit
     from scenthound.core.engine.middleware import Middleware, WorkerContext
     from scenthound.core.engine.parsed_page import ParsedPage
+    from scenthound.core.engine.replay import RequestMatcher
     from scenthound.core.focus.order import Order
     from scenthound.core.folder import Folder
     from scenthound.core.pages.erasure import Erasure
+    from scenthound.core.storage.salvage import LostDatabase
     from scenthound.settings import Settings
+    from scenthound.web import Routes
 
 hookimpl = HookimplMarker("scenthound")
 hookspec = HookspecMarker("scenthound")
@@ -30,6 +33,47 @@ hookspec = HookspecMarker("scenthound")
 @hookspec
 def register_orders() -> "Mapping[str, Callable[[], Order]]":
     """Return crawl orders, by the names that `--strategy` takes."""
+
+
+@hookspec
+def register_routes() -> "Routes":
+    """Return the plugin's pages and JSON routes for the web app, with their templates and menu items."""
+
+
+@hookspec
+def register_tables() -> "MetaData":
+    """Return the plugin's tables. Those that a collection lacks are created, and `move` copies them."""
+
+
+# In any command, on every installed plugin
+
+
+@hookspec
+def migrate(db: "Connection", revision: str) -> None:
+    """Update the plugin's data, in the transaction that has upgraded the database from `revision`."""
+
+
+@hookspec
+def status_fields(db: "Connection") -> "Mapping[str, object]":
+    """Return the values of those fields of `Status` that the plugin computes."""
+
+
+@hookspec
+def advise(db: "Connection", settings: "Settings") -> str | None:
+    """Return a line of advice for the status of a collection whose run has stopped."""
+
+
+# In a repair
+
+
+@hookspec
+def match_requests(settings: "Settings", order: "Order") -> "RequestMatcher":
+    """Return an object that recognises the plugin's own requests among archived ones."""
+
+
+@hookspec
+def salvage(db: "Connection", lost: "LostDatabase") -> list[str]:
+    """Copy what users entered from a lost database into the new one, and describe what is beyond saving."""
 
 
 # In the command that directs a crawl or a refresh

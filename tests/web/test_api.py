@@ -9,11 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from prometheus_client.parser import text_string_to_metric_families
 
-from scenthound.core.frontier.runs import Stop
 from scenthound.core.reports.timeline import Point
 from scenthound.plugins.export.formats import Format
 from scenthound.web import charts, typed
-from scenthound.web.rendering import in_app_words
 from tests.crawling import json_lines
 from tests.web.sites import until
 
@@ -96,11 +94,6 @@ def test_the_schedule_takes_one_aim_and_the_ticked_layers(birds):
     assert 'value="2d"' in birds.get("/changes/settings").text
 
 
-@pytest.mark.parametrize("stop", list(Stop))
-def test_why_a_crawl_stopped_is_told_without_the_terminals_words(stop):
-    assert "--" not in in_app_words(stop)
-
-
 def test_a_form_takes_the_owners_word(birds):
     (form,) = birds.json("/forms")["items"]
     here = f"/forms/{form['key']}"
@@ -175,7 +168,11 @@ def test_errors_have_one_shape(app, originals, method, path, status, words):
     answer = app(originals / "birds").request(method, path)
 
     (error,) = answer.json().values()
-    assert (answer.status_code, error["status"], list(error)) == (status, status, ["status", "message"])
+    assert (answer.status_code, error["status"], list(error)) == (
+        status,
+        status,
+        ["status", "code", "message"],
+    )
     assert words in error["message"]
 
 

@@ -9,9 +9,8 @@ from scenthound.cli.app import Dir, Json, app, counted, opened, show, show_json,
 from scenthound.plugins.review.commands import tell_lessons
 
 if TYPE_CHECKING:
-    from scenthound.core.reports.status import Status
+    from scenthound.core.reports.status import Checks, Status
     from scenthound.plugins.refresh.rounds import Refresh
-    from scenthound.plugins.refresh.store.checks import Checks
 
 _MAX_REASONS = 6
 _MAX_PARKED = 5

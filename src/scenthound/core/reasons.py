@@ -1,12 +1,11 @@
 """The code and the next step for each reason that keeps a URL out of the export.
 
 A reason is stored and counted under its label, such as "out of scope" or "HTTP 404". Its code is the label
-as one word, for programs and for `--retry`. A next step names options as `{option}`, which `next_step`
-words for whoever asks.
+as one word, for programs and for `--retry`. A next step refers to options as `messages` describes.
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from scenthound.core.values import Cause, Verdict
 from scenthound.core.visits import SIGN_IN_LOST, Rule
@@ -14,15 +13,15 @@ from scenthound.core.visits import SIGN_IN_LOST, Rule
 _AGAIN = "The next crawl tries it again."
 _AS_SEED = "If you want it, give it as a seed."
 _LABEL = "If it is a real page, label it as wanted."
-_SIGN_IN = "If you have an account there, sign in with {cookies} or {credentials}."
-_ASK_OWNER = "The site refuses crawlers. Name yourself with {contact}, or ask its owner to let you in."
-_EXPORT_ALL = "An export with {all} has it."
+_SIGN_IN = "If you have an account there, sign in with --cookies or --credentials."
+_ASK_OWNER = "The site refuses crawlers. Name yourself with --contact, or ask its owner to let you in."
+_EXPORT_ALL = "An export with --all has it."
 
 _NEXT_STEPS: dict[str, str] = {
-    "unseen": "Give it as a seed, or let the crawl ask search forms with {forms}.",
-    "waiting": "Go on with the crawl, with a higher {max-pages} if that is spent.",
+    "unseen": "Give it as a seed, or let the crawl ask search forms with --forms.",
+    "waiting": "Go on with the crawl, with a higher --max-pages if that is spent.",
     "parked": "The next crawl tries its host again.",
-    "host limit": "Raise {max-pages-per-host}.",
+    "host limit": "Raise --max-pages-per-host.",
     "redirect": "Ask about the address that it leads to.",
     "off topic": "Label it as wanted, or add its words to the topic.",
     "duplicate": _EXPORT_ALL,
@@ -31,45 +30,45 @@ _NEXT_STEPS: dict[str, str] = {
     "listing": "Ask about the pages that it lists.",
     "probe": "Nothing is needed: the crawl made this address up, to see how the site answers.",
     "form's page": "Nothing is needed: it was read for the values that its form requires.",
-    Rule.SCOPE: "Widen {scope}, or give it as a seed.",
-    Rule.PATTERN: "Change {include} or {exclude}, or give it as a seed.",
-    Rule.DEPTH: "Raise {max-depth}.",
+    Rule.SCOPE: "Widen --scope, or give it as a seed.",
+    Rule.PATTERN: "Change --include or --exclude, or give it as a seed.",
+    Rule.DEPTH: "Raise --max-depth.",
     Rule.FILE_TYPE: "If it is a page after all, give it as a seed.",
     Rule.BLOCKED: "Unblock its host.",
-    Rule.UNSAFE: "If you are sure that it changes nothing, give it as a seed or name it with {include}.",
+    Rule.UNSAFE: "If you are sure that it changes nothing, give it as a seed or name it with --include.",
     Rule.ROBOTS: "Ask the site's owner. The file is read again after a day.",
     Rule.REDIRECTS: "Open it in a browser, and give the address that it ends at as a seed.",
-    Rule.TRAP: "Raise {trap-pages}, or give it as a seed.",
+    Rule.TRAP: "Raise --trap-pages, or give it as a seed.",
     Rule.SOCIAL: _AS_SEED,
     Rule.FORGOTTEN: "Nothing is needed: it was erased on request, and is never requested again.",
-    Rule.ORDER: "Choose another {strategy}, or give it as a seed.",
+    Rule.ORDER: "Choose another --strategy, or give it as a seed.",
     Rule.PLUGIN: "Change the plugin, or give it as a seed.",
-    Rule.FORM: "Crawl with {forms}, and allow its form.",
-    Verdict.SOFT_404: f"Ask again with {{retry}}. {_LABEL}",
-    Verdict.PLACEHOLDER: f"Ask again with {{retry}}. {_LABEL}",
+    Rule.FORM: "Crawl with --forms, and allow its form.",
+    Verdict.SOFT_404: f"Ask again with --retry. {_LABEL}",
+    Verdict.PLACEHOLDER: f"Ask again with --retry. {_LABEL}",
     Verdict.RESULT_LIST: f"Ask about the pages that it lists. {_LABEL}",
     Verdict.NOINDEX: "The site asks that it is not indexed. A WARC export has it.",
-    Verdict.NEEDS_BROWSER: "Run its scripts with {render} auto.",
+    Verdict.NEEDS_BROWSER: "Run its scripts with --render auto.",
     Verdict.SIGN_IN: _SIGN_IN,
     Verdict.BLOCKED: _ASK_OWNER,
     Verdict.CHALLENGE: f"{_ASK_OWNER} {_AGAIN}",
     SIGN_IN_LOST: "Renew the cookies or credentials, and crawl again.",
-    Cause.PRIVATE_ADDRESS: "If that network is yours, crawl with {allow-private}.",
-    Cause.TOO_LARGE: "Raise {max-bytes}.",
-    Cause.TOO_SLOW: f"Raise {{timeout}}. {_AGAIN}",
-    Cause.NO_ANSWER: f"Raise {{timeout}}. {_AGAIN}",
+    Cause.PRIVATE_ADDRESS: "If that network is yours, crawl with --allow-private.",
+    Cause.TOO_LARGE: "Raise --max-bytes.",
+    Cause.TOO_SLOW: f"Raise --timeout. {_AGAIN}",
+    Cause.NO_ANSWER: f"Raise --timeout. {_AGAIN}",
     Cause.NO_SUCH_HOST: f"Check its spelling and your network. {_AGAIN}",
     Cause.CONNECTION: f"Check your network and any proxy. {_AGAIN}",
     Cause.TLS: f"Tell the site's owner, or name your own authority in SSL_CERT_FILE. {_AGAIN}",
     Cause.CUT_OFF: _AGAIN,
     "HTTP 401": _SIGN_IN,
     "HTTP 403": f"{_ASK_OWNER} {_SIGN_IN}",
-    "HTTP 404": "The link may be dead. If the page has come back, ask again with {retry}.",
-    "HTTP 410": "The site says that it is gone for good. If it has come back, ask again with {retry}.",
-    "HTTP 429": f"Raise {{delay}}. {_AGAIN}",
+    "HTTP 404": "The link may be dead. If the page has come back, ask again with --retry.",
+    "HTTP 410": "The site says that it is gone for good. If it has come back, ask again with --retry.",
+    "HTTP 429": f"Raise --delay. {_AGAIN}",
     "not a page": "It is in the archive, and a WARC export has it.",
 }
-_OTHERWISE = "Ask again with {retry}."
+_OTHERWISE = "Ask again with --retry."
 
 
 def code_of(label: str) -> str:
@@ -77,10 +76,9 @@ def code_of(label: str) -> str:
     return re.sub(r"[\W_]+", "-", label.lower().replace("'", "")).strip("-")
 
 
-def next_step(label: str, word: Callable[[str], str] = "--{}".format) -> str:
-    """What the user can do about a reason. `word` spells the name of an option."""
-    step = _NEXT_STEPS.get(label) or (_AGAIN if label.startswith("HTTP 5") else _OTHERWISE)
-    return re.sub(r"\{([\w-]+)\}", lambda option: word(option[1]), step)
+def next_step(label: str) -> str:
+    """Return what the user can do about a reason."""
+    return _NEXT_STEPS.get(label) or (_AGAIN if label.startswith("HTTP 5") else _OTHERWISE)
 
 
 def named_by(typed: str, labels: Iterable[str]) -> list[str]:

@@ -34,6 +34,8 @@ BUILT_IN = (
     "forget",
     "search",
     "alerts",
+    "export",
+    "jobs",
 )
 ENTRY_POINTS = "scenthound"
 SETTINGS_FILE = "scenthound.toml"

@@ -10,23 +10,15 @@ from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 
+from scenthound.core.registry import installed_plugins
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.alerts import routes as alerts
-from scenthound.plugins.export import routes as export
-from scenthound.plugins.forms import routes as forms
-from scenthound.plugins.people import routes as people
-from scenthound.plugins.records import routes as records
-from scenthound.plugins.refresh import routes as changes
-from scenthound.plugins.review import routes as review
-from scenthound.plugins.search import routes as search
 from scenthound.web import failures
 from scenthound.web.access import Access
 from scenthound.web.context import Served
 from scenthound.web.middleware import HEADERS, AccessMiddleware
-from scenthound.web.routes import crawl, home, metrics, page, settings
-
-_PUBLIC = (search, people, records)
-_OWNERS = (page, crawl, settings, export, review, changes, alerts, forms)
+from scenthound.web.rendering import Layout
+from scenthound.web.routes import home, metrics, page, settings
+from scenthound.web.routing import Routes
 
 
 def create_app(path: Path, access: Access) -> FastAPI:
@@ -39,6 +31,12 @@ def create_app(path: Path, access: Access) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.served = Served(path, access)
+    parts = [
+        page.routes,
+        Routes(pages=settings.pages, api=settings.api),
+        *installed_plugins().hook.register_routes(),
+    ]
+    app.state.layout = Layout(parts, read_only=access.read_only)
     app.add_middleware(AccessMiddleware, access=access)
     for kind in (ScenthoundError, HTTPException, RequestValidationError, ValidationError):
         app.add_exception_handler(kind, failures.answer)
@@ -51,14 +49,15 @@ def create_app(path: Path, access: Access) -> FastAPI:
         dependencies=[Depends(HTTPBearer(auto_error=False))] if access.token else [],
     )
     pages.include_router(home.pages)
-    for subject in _PUBLIC if access.read_only else (*_PUBLIC, *_OWNERS):
-        pages.include_router(subject.pages)
-        api.include_router(subject.api, prefix="/api/v1")
     if access.token:
         pages.include_router(home.signing_in)
+    for part in parts:
+        pages.include_router(part.public_pages)
+        api.include_router(part.public_api, prefix="/api/v1")
+        if not access.read_only:
+            pages.include_router(part.pages)
+            api.include_router(part.api, prefix="/api/v1")
     if not access.read_only:
-        pages.include_router(people.owner_pages)
-        api.include_router(people.owner_api, prefix="/api/v1")
         api.include_router(metrics.api)
     app.include_router(pages)
     app.include_router(api)

@@ -34,7 +34,7 @@ class Given(BaseModel):
 
 
 class NoCollection(NotFound):
-    pass
+    code = "no-collection"
 
 
 class Served:

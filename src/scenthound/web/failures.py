@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from http import HTTPStatus
 from urllib.parse import quote
 
 from fastapi.exceptions import RequestValidationError
@@ -10,6 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 
+from scenthound.core.reasons import code_of
 from scenthound.core.storage.database import Unreachable
 from scenthound.errors import NotFound, ScenthoundError
 from scenthound.web.context import NoCollection
@@ -26,6 +28,7 @@ _CLEARER = {
 @dataclass(frozen=True, slots=True)
 class Problem:
     status: int
+    code: str  # the kind of failure, such as not-found or bad-input
     message: str
 
 
@@ -40,12 +43,15 @@ def failure(
     message: str,
     headers: Mapping[str, str] | None = None,
     *,
+    code: str | None = None,
     is_stranger: bool = False,
 ) -> Response:
     """A stranger, whom the gate turned away, is shown nothing of the collection."""
     message = message.encode(errors="replace").decode()  # it may quote half a surrogate pair
     if request.scope["path"].startswith(_FOR_PROGRAMS):
-        problem = Problem(status, request.app.state.served.discreet(message))
+        problem = Problem(
+            status, code or code_of(HTTPStatus(status).name), request.app.state.served.discreet(message)
+        )
         response: Response = JSONResponse(asdict(Failure(problem)), status)
     elif status == 401:
         response = render(request, "sign_in.html", status, is_stranger=True, then=_wanted(request))
@@ -70,10 +76,10 @@ def answer(request: Request, error: Exception) -> Response:
                 request, error.status_code, _CLEARER.get(error.detail, error.detail), error.headers
             )
         case RequestValidationError() | ValidationError():
-            return failure(request, 422, in_words(error))
+            return failure(request, 422, in_words(error), code=ScenthoundError.code)
         case ScenthoundError():
             status = 404 if isinstance(error, NotFound) else 503 if isinstance(error, Unreachable) else 400
-            return failure(request, status, str(error))
+            return failure(request, status, str(error), code=error.code)
     message = "Something went wrong on our side. The app's terminal has the details."
     return failure(request, 500, message, is_stranger=True)
 

@@ -53,7 +53,7 @@ class AccessMiddleware:
     def _refusal(self, request: Request) -> tuple[int, str] | None:
         path, query = request.scope["path"], request.scope["query_string"]
         if not self._access.answers_to(request.headers.get("host", "")):
-            return 421, "This app does not answer to that host name. If it should, start it with --name HOST."
+            return 421, "This app does not answer to that host name. See `scenthound serve --name HOST`."
         if request.method not in ("GET", "HEAD") and _is_cross_site(request):
             return 403, "Another site sent this request, so it was refused. Use the app's own pages."
         if not (path == "/sign-in" or path.startswith("/static/") or self._has_token(request)):

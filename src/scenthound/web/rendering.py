@@ -1,55 +1,65 @@
-"""Templates and their filters. All values are escaped, and nothing here marks text as safe."""
+"""Templates and their filters. All values are escaped."""
 
 import contextlib
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
 from urllib.parse import unquote, urlencode
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, DictLoader, Environment, FileSystemLoader, PackageLoader, StrictUndefined
+from markupsafe import Markup
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse
 
+from scenthound.core import messages
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.search.snippets import opening
+from scenthound.settings import FILE_NAME, Settings
 from scenthound.web import charts
 from scenthound.web.context import Served
+from scenthound.web.routing import Link, MenuItem, Routes
 
-# What a page says after a write. An address carries only the key, so no link can put words in our mouth.
-_NOTICES = {
-    "saved": "The settings are saved. Whatever is running follows them in a moment.",
-    "blocked": "The host is blocked. Its stored pages stay.",
-    "unblocked": "The host is no longer blocked.",
-    "kept": "The search is kept. New and changed pages that match it will be listed here.",
-    "dropped": "The standing query is deleted.",
-    "corrected": "The correction is saved, and will outlast later crawls.",
-    "removed": "The person is removed. Their pages are forgotten, and will not be fetched again.",
-    "labelled": "The label is saved, and the model has learned from it.",
-    "unlabelled": "The label is taken back.",
-    "decided": "Your choice is saved.",
-}
-# Messages speak of commands and options, which have other names here.
-_APP_WORDS = {
-    "reached --max-pages": "reached its budget",
-    "reached --max-time": "reached its time limit",
-    "below --min-harvest": "below the least that was set",
-    "waits for --forms": "waits until search forms are turned on",
-    "reached --rank-share": "holds the share of PageRank that was set",
-    "`export --all`": "an export of all pages",
-    "`scenthound explain`": "“Ask why”",
-    "`scenthound forms` lists them, --forms asks them": "see Forms",
-    "`scenthound label DIR`": "Review",
-    "`scenthound people`": "People",
-    "`scenthound alerts list`": "Changes",
-    "add --allow-private": "set allow_private in scenthound.toml",
-    "with --example or --counterexample": "in the crawl's settings",
-    "Crawl it with --preset researchers": "Choose researchers under “Collect” in the crawl's settings",
-    "past --max-depth": "past the limit of",
-    "matches --exclude": "matches the pattern to exclude",
-    "no --include": "no pattern to follow",
-    "--scope any": "a crawl of the whole web",
-}
-_OPTION_IN_BRACKETS = re.compile(r" \(--[a-z-]+(?: \w+)?\)")
+
+class Layout:
+    """The templates, menus, notices and panels of the shell and of all plugins."""
+
+    def __init__(self, parts: Sequence[Routes], *, read_only: bool) -> None:
+        items = (item for part in parts for item in part.menu if item.is_public or not read_only)
+        self.menu_items: list[MenuItem] = sorted(items, key=lambda item: item.order)
+        # A URL carries only a notice's key, so a link from elsewhere cannot put its own text on a page.
+        self.notices = {key: text for part in parts for key, text in part.notices.items()}
+        self._references = {name: link for part in parts for name, link in part.references.items()}
+        self._read_only = read_only
+        self.templates = _environment([part.templates for part in parts])
+        self.templates.globals.update(
+            panels=lambda page: [part.panels[page] for part in parts if page in part.panels],
+            offers=lambda path: any(item.path == path for item in self.menu_items),
+        )
+        self.templates.filters.update(worded=self.worded, links_in=self.links_in)
+
+    def worded(self, message: str) -> Markup:
+        """Return a message as HTML, with the app's own names for the options and commands in it."""
+        pieces = messages.split(str(message))
+        return Markup().join(self._spelled(text) if is_reference else text for text, is_reference in pieces)
+
+    def links_in(self, message: str) -> list[Link]:
+        """Return the fields and pages that a message refers to."""
+        names = (text for text, is_reference in messages.split(message) if is_reference)
+        return [self._references[name] for name in dict.fromkeys(names) if name in self._references]
+
+    def _spelled(self, reference: str) -> Markup:
+        if link := self._references.get(reference):
+            html = "“{0.label}”" if self._read_only else '“<a href="{0.path}">{0.label}</a>”'
+            return Markup(html).format(link)
+        key = reference.removeprefix("--").replace("-", "_")
+        if key in Settings.__struct_fields__:
+            return Markup("<code>{}</code> in {}").format(key, FILE_NAME)
+        return Markup("<code>{}</code>").format(reference)
+
+    def menu(self, settings: Settings, name: str, id: str = "") -> list[tuple[str, str]]:
+        """Return the label and the path of each item that a menu shows for these settings."""
+        shown = (item for item in self.menu_items if item.menu == name and item.is_shown(settings))
+        return [(item.label, item.path.replace("{id}", id)) for item in shown]
 
 
 def render(
@@ -62,7 +72,9 @@ def render(
     error: str | None = None,
     **values: object,
 ) -> HTMLResponse:
+    """Render a template. It is also given `settings`, `query`, `read_only`, `link` and `menu`."""
     served: Served = request.app.state.served
+    layout: Layout = request.app.state.layout
     settings = None
     if not is_stranger:
         with contextlib.suppress(ScenthoundError):  # the page may be the one that reports it
@@ -78,12 +90,13 @@ def render(
         "settings": settings,
         "read_only": served.access.read_only,
         "query": request.query_params,
-        "notice": _NOTICES.get(request.query_params.get("done", "")),
+        "notice": layout.notices.get(request.query_params.get("done", "")),
         "status_code": status,
         "link": link,
+        "menu": settings and partial(layout.menu, settings),
         "error": error and served.discreet(error),
     }
-    return HTMLResponse(_templates.get_template(template).render(frame | values), status)
+    return HTMLResponse(layout.templates.get_template(template).render(frame | values), status)
 
 
 def go_to(path: str, **query: object) -> RedirectResponse:
@@ -118,34 +131,28 @@ def _counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
-def in_app_words(text: str) -> str:
-    text = _OPTION_IN_BRACKETS.sub("", text)
-    for theirs, ours in _APP_WORDS.items():
-        text = text.replace(theirs, ours)
-    return text
-
-
 def _moment(moment: datetime) -> str:
     return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 
-_templates = Environment(
-    loader=PackageLoader("scenthound.web"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    auto_reload=False,
-)
-_templates.globals.update(address=address, charts=charts)
-_templates.filters.update(
-    href=_href,
-    readable=_readable,
-    pieces=_pieces,
-    counted=_counted,
-    in_app_words=in_app_words,
-    moment=_moment,
-    opening=opening,
-    number="{:,}".format,
-    percent="{:.0%}".format,
-)
+def _environment(sources: Sequence[Path | Mapping[str, str]]) -> Environment:
+    loaders = (FileSystemLoader(each) if isinstance(each, Path) else DictLoader(each) for each in sources)
+    environment = Environment(
+        loader=ChoiceLoader([PackageLoader("scenthound.web"), *loaders]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.globals.update(address=address, charts=charts)
+    environment.filters.update(
+        href=_href,
+        readable=_readable,
+        pieces=_pieces,
+        counted=_counted,
+        moment=_moment,
+        number="{:,}".format,
+        percent="{:.0%}".format,
+    )
+    return environment

@@ -53,6 +53,7 @@ def check(settings: Settings) -> None:
 def prepare(folder: Folder, settings: Settings) -> None:
     """Recover from the last run, and bring what is stored in line with the settings."""
     database = folder.database
+    database.create_tables(settings.plugins)
     with database.write() as db:
         last = runs.latest(db)
         before = runs.settings_of(db, last) if last else settings

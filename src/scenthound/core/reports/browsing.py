@@ -6,7 +6,6 @@ from typing import Any, Generic, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
-from scenthound.core import content_encoding
 from scenthound.core.folder import Folder
 from scenthound.core.frontier import runs
 from scenthound.core.frontier.scope import Scope
@@ -20,12 +19,9 @@ from scenthound.core.urls import id_of
 from scenthound.core.values import Page, WarcOffset
 from scenthound.core.visits import FIRST, Lane, State
 from scenthound.errors import NotFound, ScenthoundError
-from scenthound.plugins.search.indexer import consult
-from scenthound.plugins.search.results import Results
 
 MAX_WAITING = 1000  # how deep into the frontier a listing reaches
 _MAX_HOSTS_ASKED = 1000
-_MAX_BODY_BYTES = 2**30
 
 T = TypeVar("T")
 
@@ -76,39 +72,30 @@ class Miss:
 
 class Browsing:
     def __init__(self, folder: Folder) -> None:
-        self._folder = folder
+        self.folder = folder
 
     def page(self, id: str) -> Page:
-        with self._folder.database.read() as db:
+        with self.folder.database.read() as db:
             key = _current(db, id).page
             return pages.by_id(db, [key], schema.pages.c.id == key)[key]
 
     def id_at(self, url: str) -> str | None:
         """The id of the page that is stored under an address, as the collection spells it."""
-        with self._folder.database.read() as db:
+        with self.folder.database.read() as db:
             key = db.scalar(select(schema.pages.c.id).where(schema.pages.c.id == id_of(url)))
         return None if key is None else pages.public_id(key)
 
     def label(self, id: str) -> bool | None:
         """Whether the user has said that a page is wanted, if they have said anything."""
-        with self._folder.database.read() as db:
+        with self.folder.database.read() as db:
             row = db.execute(select(labels.c.is_wanted).where(labels.c.id == _current(db, id).page)).first()
         return bool(row.is_wanted) if row else None
 
-    def original(self, id: str) -> bytes:
-        """The page's body as its server sent it, unpacked."""
-        from scenthound.core.engine.damage import response_at
-
-        with self._folder.database.read() as db:
+    def place(self, id: str) -> WarcOffset:
+        """Return where the archive holds the page's latest response."""
+        with self.folder.database.read() as db:
             row = _current(db, id)
-            url = db.execute(select(urls.c.url).where(urls.c.id == row.page)).scalar_one()
-        if response := response_at(self._folder, WarcOffset(row.file, row.start, row.length), url):
-            body = content_encoding.decode(
-                response.body, response.header("content-encoding"), _MAX_BODY_BYTES
-            )
-            if isinstance(body, bytes):
-                return body
-        raise NotFound("The archive holds no intact copy of this page. Only its text is kept.")
+        return WarcOffset(row.file, row.start, row.length)
 
     def links(self, id: str, *, limit: int = 50, offset: int = 0) -> Listing[Target]:
         """Where a page's links lead, in its own order, and what became of each."""
@@ -119,28 +106,22 @@ class Browsing:
             .outerjoin(schema.pages, schema.pages.c.id == urls.c.id)
             .outerjoin(versions, CURRENT)
         )
-        with self._folder.database.read() as db:
+        with self.folder.database.read() as db:
             targets = memoryview(_current(db, id).targets).cast("q").tolist()
             known = {row.id: row for row in rows_in(db, query, urls.c.id, targets)}
         rows = [known[target] for target in targets if target in known]
         return Listing([_target_of(row) for row in rows[offset : offset + limit]], len(rows))
-
-    def similar(self, id: str, *, limit: int = 10) -> Results:
-        """The pages that share most of this one's telling words."""
-        with self._folder.database.read() as db:
-            _current(db, id)
-        return consult(self._folder, lambda index: index.similar(id, limit=limit))
 
     def waiting(self, *, limit: int = 50, offset: int = 0) -> Listing[Waiting]:
         """The best links that the crawl has yet to follow."""
         size = offset + limit
         if size > MAX_WAITING:
             raise ScenthoundError(f"Only the best {MAX_WAITING:,} waiting links are listed. Ask for fewer.")
-        scope = Scope(self._folder.settings())
+        scope = Scope(self.folder.settings())
         head = select(*urls.c["url", "anchor", "depth", "score"]).where(urls.c.lane == Lane.CRAWL)
         head = head.order_by(urls.c.score.desc(), urls.c.seq.desc()).limit(size)
         best: list[Any] = []
-        with self._folder.database.read() as db:
+        with self.folder.database.read() as db:
             for host in _hosts_with_links(db):
                 if len(best) == size and host.priority <= best[-1].score:
                     break  # a host's priority is never below its best score
@@ -156,11 +137,11 @@ class Browsing:
 
     def hosts(self, *, limit: int = 50, offset: int = 0) -> Listing[Host]:
         """The hosts that were asked or parked, those with the most requests first."""
-        scope = Scope(self._folder.settings())
+        scope = Scope(self.folder.settings())
         is_met = (hosts.c.requests > 0) | hosts.c.parked.is_not(None)
         query = select(*hosts.c["name", "requests", "pages", "on_topic", "parked"]).where(is_met)
         query = query.order_by(hosts.c.requests.desc(), hosts.c.name).limit(limit).offset(offset)
-        with self._folder.database.read() as db:
+        with self.folder.database.read() as db:
             items = [
                 Host(name, requests, stored, on_topic, parked, scope.is_blocked(f"http://{name}/"))
                 for name, requests, stored, on_topic, parked in db.execute(query)
@@ -171,7 +152,7 @@ class Browsing:
         """The URLs behind one of the counts in a status's `errors` or `skipped`."""
         states = (State.FAILED, State.SKIPPED)
         query = select(urls.c.url, urls.c.detail).where(urls.c.state.in_(states), urls.c.reason == reason)
-        with self._folder.database.read() as db:
+        with self.folder.database.read() as db:
             totals = counters.read(db)
             total = sum(totals[state][reason] for state in states)
             rows = db.execute(query.order_by(urls.c.id).limit(limit).offset(offset)) if total else ()
@@ -179,8 +160,8 @@ class Browsing:
 
     def timeline(self) -> Timeline:
         """The harvest and the rate, from the first request to the latest."""
-        with self._folder.database.read() as db:
-            return timeline_of(db, is_crawling=self._folder.is_crawling)
+        with self.folder.database.read() as db:
+            return timeline_of(db, is_crawling=self.folder.is_crawling)
 
 
 def _current(db: Connection, id: str) -> Any:

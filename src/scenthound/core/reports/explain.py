@@ -166,8 +166,8 @@ def _of_page(db: Connection, page: Any, row: Any) -> tuple[str, str]:
     original = db.scalar(select(urls.c.url).where(urls.c.id == page.duplicate_of))
     why = {
         ON: f"It is stored and exported: it is on topic {judge}.",
-        OFF: f"It is stored, but off topic {judge}, so only `export --all` has it.",
-        DUPLICATE: f"It is a duplicate of {original}, so only `export --all` has it.",
+        OFF: f"It is stored, but off topic {judge}, so only an export with --all has it.",
+        DUPLICATE: f"It is a duplicate of {original}, so only an export with --all has it.",
         INDEX: "It is an index page that only repeats the stored pages that it links to.",
         Verdict.PLACEHOLDER: "It is in no export, since its host gives this answer for many addresses.",
         REMOVED: f"It has moved to {row.detail}"

@@ -1,8 +1,9 @@
 """How far a collection has come, what went wrong, and why it stopped."""
 
-from collections import Counter
-from dataclasses import dataclass
+from collections import ChainMap, Counter
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from typing import Any
 
 from sqlalchemy import Connection, func, select
 
@@ -12,14 +13,13 @@ from scenthound.core.frontier.runs import Run, Stop
 from scenthound.core.pages import learning, unchecked
 from scenthound.core.pages.outbox import Outbox
 from scenthound.core.pages.standing import OFF, ON
+from scenthound.core.registry import installed_plugins
 from scenthound.core.storage import counters
 from scenthound.core.storage.database import clock
-from scenthound.core.storage.schema import forms, hosts, urls, workers
+from scenthound.core.storage.schema import hosts, urls, workers
 from scenthound.core.urls import id_of
 from scenthound.core.values import Cause, Verdict
 from scenthound.core.visits import HOST_LIMIT, SIGN_IN_LOST, Lane, Rule, State
-from scenthound.plugins.refresh.store import checks, revisits
-from scenthound.plugins.refresh.store.checks import Checks
 
 MAX_HOSTS = 20  # listed in a status
 RECENT_REQUESTS = 100
@@ -67,6 +67,15 @@ class WorkerStatus:
 
 
 @dataclass(frozen=True, slots=True)
+class Checks:
+    """The pages that were stored when a refresh began, by what it did with them."""
+
+    checked: int = 0
+    unchecked: dict[str, int] = field(default_factory=dict)  # by reason; their stored copies are kept
+    not_due: int = 0
+
+
+@dataclass(frozen=True, slots=True)
 class Status:
     is_running: bool
     stop: str | None  # for programs: dry, max_pages, max_time, min_harvest, asked, broken ...
@@ -101,15 +110,16 @@ def progress_of(folder: Folder) -> Progress:
 def status_of(folder: Folder) -> Status:
     with folder.database.read() as db:
         run, totals = runs.latest(db), counters.read(db)
-        progress, crew = _progress(db, run, totals), _workers(db, run)
+        progress, alive = _progress(db, run, totals), _workers(db, run)
         is_running = bool(
-            run and not run.stop and (folder.is_crawling or (folder.database.is_shared and crew))
+            run and not run.stop and (folder.is_crawling or (folder.database.is_shared and alive))
         )
         listed = select(*hosts.c["name", "requests", "pages", "on_topic", "parked"]).limit(MAX_HOSTS)
         listed = listed.order_by(hosts.c.requests.desc(), hosts.c.name)
         parked = [HostStatus(*row) for row in db.execute(listed.where(hosts.c.parked.is_not(None)))]
         stop = None if is_running or not run else run.stop or Stop.BROKEN
-        last_refresh = checks.latest(db)
+        more = ChainMap[str, Any](*installed_plugins().hook.status_fields(db=db))
+        last_refresh = more.get("last_refresh")
         return Status(
             is_running=is_running,
             stop=stop.name.lower() if stop else None,
@@ -124,7 +134,7 @@ def status_of(folder: Folder) -> Status:
             harvest=round(progress.harvest, 3),
             recent_harvest=learning.recent_harvest(db, RECENT_REQUESTS),
             rank_held=run.rank_held if run else None,
-            freshness=revisits.freshness(db),
+            freshness=more.get("freshness"),
             unchecked=dict(unchecked.by_reason(db).most_common()),
             suspects=unchecked.by_reason(db, unchecked.IS_SUSPECT).total(),
             last_refresh=last_refresh,
@@ -133,7 +143,7 @@ def status_of(folder: Folder) -> Status:
             skipped=dict(totals[State.SKIPPED].most_common()),
             hosts=[HostStatus(*row) for row in db.execute(listed.where(hosts.c.requests > 0))],
             parked=parked,
-            workers=crew if is_running else [],
+            workers=alive if is_running else [],
             index_lag=Outbox(folder.database, folder.path).lag(),
             advice=_advice(db, folder, progress, totals, parked) if run and not is_running else [],
         )
@@ -182,7 +192,7 @@ def _advice(
     totals: dict[str, Counter[str]],
     parked: list[HostStatus],
 ) -> list[str]:
-    """What the user would want to be told without asking."""
+    """Return advice on what kept the latest run from finding more."""
     errors, skipped, advice = totals[State.FAILED], totals[State.SKIPPED], []
     if progress.pages <= 1:
         advice += _fates_of_seeds(db, folder.settings().seeds[:_MAX_SEEDS])
@@ -217,9 +227,7 @@ def _advice(
         advice.append(
             f"{count} of the links lead to private addresses. If those are yours, add --allow-private."
         )
-    searches = select(forms.c.key).where(forms.c.verdict == "search", forms.c.allowed.is_(None)).limit(1)
-    if not folder.settings().forms and db.scalar(searches):
-        advice.append("Search forms may hide more pages: `scenthound forms` lists them, --forms asks them.")
+    advice += installed_plugins().hook.advise(db=db, settings=folder.settings())
     if not progress.pages and (errors[Verdict.SIGN_IN] or errors["HTTP 401"]):
         advice.append("If you have an account there, sign in with --cookies or --credentials.")
     if errors[SIGN_IN_LOST]:

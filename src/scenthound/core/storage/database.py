@@ -1,7 +1,7 @@
 """Connections and transactions, on SQLite and PostgreSQL alike.
 
-Writers take turns, on either database. That one rule is why no store function locks a row, orders
-its keys against deadlock, or fears that serial numbers commit out of order.
+One lock serialises all write transactions, on either database. So they cannot deadlock, no function needs
+to lock a row, and serial numbers are committed in order.
 """
 
 import sqlite3
@@ -24,7 +24,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.exc import DBAPIError
 
-from scenthound.core.storage import migrations, postgresql, schema
+from scenthound.core.storage import migrations, postgresql, schema, tables
 from scenthound.core.storage.postgresql import without_password as without_password
 from scenthound.errors import ScenthoundError
 
@@ -37,9 +37,13 @@ T = TypeVar("T")
 class Unreachable(ScenthoundError):
     """The database's server does not answer, which may pass."""
 
+    code = "database-unreachable"
+
 
 class DatabaseLost(ScenthoundError):
     """The database is missing or corrupt, and can be made again from the archive."""
+
+    code = "database-lost"
 
     def __init__(self, fault: str, advice: str = "") -> None:
         super().__init__(f"{fault}. {advice}".strip())
@@ -66,9 +70,19 @@ class Database:
             if revision != schema.REVISION:
                 with self.write() as db:
                     migrations.upgrade(db, self.name)
+            with suppress(ScenthoundError):  # a read-only collection opens without a new plugin's tables
+                self.create_tables()
         except ScenthoundError:
             self.close()
             raise
+
+    def create_tables(self, plugins: tuple[str, ...] = ()) -> None:
+        """Create the missing tables of the installed plugins, and of the `plugins` named."""
+        with self.read() as db:
+            missing = tables.missing(db, tables.declared(plugins))
+        if missing:
+            with self.write() as db:
+                tables.create(db, missing)
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -122,9 +136,9 @@ class Database:
         """Write the tables anew, so that nothing deleted stays in a free page or in SQLite's log."""
         with self._explained(), self._turn, self._engine.connect() as db:
             if self.is_shared:
-                tables = ", ".join(f'"{name}"' for name in schema.metadata.tables)
                 db.execution_options(isolation_level="AUTOCOMMIT")
-                db.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {tables}")
+                names = ", ".join(f'"{table.name}"' for table in tables.present(db))
+                db.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {names}")
                 return
             db.exec_driver_sql("VACUUM")
             if db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
@@ -160,7 +174,9 @@ class Database:
             state = getattr(error.orig, "sqlstate", None)
             if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) or state == postgresql.DISK_FULL:
                 advice = "The disk may be full. Free some space and run the command again: nothing is lost."
-                raise ScenthoundError(f"Cannot write {self.name}: {cause}. {advice}") from error
+                raise ScenthoundError(
+                    f"Cannot write {self.name}: {cause}. {advice}", code="disk-full"
+                ) from error
             if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 advice = "Restore it from a backup, or make it again with `scenthound check --repair`."
                 raise DatabaseLost(f"Cannot use {self.name}: {cause}", advice) from error

@@ -5,8 +5,12 @@ from typing import TYPE_CHECKING
 from scenthound.hooks import hookimpl
 
 if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
     from scenthound.core.folder import Folder
     from scenthound.core.pages.erasure import Erasure
+    from scenthound.core.storage.salvage import LostDatabase
+    from scenthound.web import Routes
 
 
 @hookimpl
@@ -22,3 +26,22 @@ def forget(folder: "Folder", erasure: "Erasure") -> None:
     from scenthound.plugins.alerts import api
 
     api.forget(folder, erasure)
+
+
+@hookimpl
+def register_routes() -> "Routes":
+    from scenthound.plugins.alerts.routes import routes
+
+    return routes
+
+
+@hookimpl
+def salvage(db: "Connection", lost: "LostDatabase") -> list[str]:
+    from sqlalchemy import func, select
+
+    from scenthound.core.storage.schema import alerts, changes
+
+    missing = lost.copy(db, {alerts: "standing queries"})
+    latest = func.coalesce(select(func.max(changes.c.seq)).scalar_subquery(), 0)
+    db.execute(alerts.update().values(seen=latest, sent=latest))  # the change log has new numbers
+    return missing

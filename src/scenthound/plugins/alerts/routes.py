@@ -1,5 +1,6 @@
 """Standing queries: searches that are kept, and tell of new matches."""
 
+from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
@@ -10,6 +11,7 @@ from scenthound.plugins.alerts.api import Alert, Match
 from scenthound.plugins.jobs.validation import vetted_webhook
 from scenthound.web.context import Address, App, Given, Limit, Offset, Opened, Text
 from scenthound.web.rendering import go_to, render
+from scenthound.web.routing import Link, MenuItem, Routes
 
 pages, api = APIRouter(prefix="/alerts"), APIRouter(prefix="/alerts", tags=["Standing queries"])
 
@@ -87,3 +89,18 @@ def alert_page(request: Request, collection: Opened, id: int, offset: Offset = 0
 def drop_form(collection: Opened, id: int) -> Response:
     drop(collection, id)
     return go_to("/alerts", done="dropped")
+
+
+routes = Routes(
+    pages=pages,
+    api=api,
+    templates=Path(__file__).with_name("templates"),
+    menu=[MenuItem("Standing queries", "/alerts", "changes", 20)],
+    notices={
+        "kept": "The search is kept. New and changed pages that match it will be listed here.",
+        "dropped": "The standing query is deleted.",
+    },
+    references={
+        "scenthound alerts list": Link("Standing queries", "/alerts"),
+    },
+)

@@ -21,6 +21,7 @@ from scenthound.core.engine.cached_copies import parsed
 from scenthound.core.engine.committer import Committer
 from scenthound.core.engine.downloader import credentials_of
 from scenthound.core.engine.pool import Pool
+from scenthound.core.engine.replay import RequestMatcher
 from scenthound.core.engine.url_filter import UrlFilter
 from scenthound.core.focus.strategies import order_for
 from scenthound.core.focus.trained import Trained
@@ -30,6 +31,7 @@ from scenthound.core.frontier.queue import LEAD_COLUMNS
 from scenthound.core.frontier.runs import Run, Stop
 from scenthound.core.frontier.scope import Scope
 from scenthound.core.pages import captures, classifiers, history, learning
+from scenthound.core.registry import plugins_named
 from scenthound.core.storage import schema
 from scenthound.core.storage.schema import pages, urls
 from scenthound.core.suppression import Suppressions
@@ -37,8 +39,6 @@ from scenthound.core.urls import host_of, id_of, normalize, path_of
 from scenthound.core.visits import CachedCopy, Candidate, Lane, Lead, Outlink, Role, Rule, Source, Visit
 from scenthound.plugins.check.captures import Capture
 from scenthound.plugins.check.unconfirmed import Unconfirmed
-from scenthound.plugins.forms.recovery import Queries
-from scenthound.plugins.forms.scheduler import FormScheduler
 from scenthound.plugins.refresh.store import revisits, rounds
 from scenthound.settings import Settings
 
@@ -103,10 +103,11 @@ class Recovery:
         classifier = Trained.from_bytes(trained) if trained else None
         self._order = order = order_for(settings, has_classifier=classifier is not None)
         writer = self._archive.writer("unused")
-        self._ledger = Committer(self._database, writer, settings, order, region=None, is_narrow=False)
-        self._scheduler = FormScheduler(settings, Scope(settings), order)
-        self._queries = Queries(self._scheduler)
-        self._unconfirmed = Unconfirmed(self._archive, self._ledger)
+        self._committer = Committer(self._database, writer, settings, order, region=None, is_narrow=False)
+        self._matchers: list[RequestMatcher] = plugins_named(settings.plugins).hook.match_requests(
+            settings=settings, order=order
+        )
+        self._unconfirmed = Unconfirmed(self._archive, self._committer)
         self._pool = Pool(settings, reads_links=order.reads_links, classifier=classifier)
         self._url_filter = UrlFilter(Scope(settings), credentials_of(settings), lambda _: None)
         self._batch = _Batch()
@@ -160,12 +161,13 @@ class Recovery:
     def _add_visit(self, db: Connection, run: int, capture: Capture) -> bool:
         batch, request = self._batch, capture.response.request
         row = db.execute(_KNOWN, {"url": id_of(request.url)}).first()
-        if lead := self._queries.take(request):
+        if lead := _first(each.take(request) for each in self._matchers):
             row = db.execute(_KNOWN, {"url": lead.id}).first()
         elif row is None or request.method != "GET":
             if batch.items:
                 return False
-            row, lead = None, self._queries.stand_in(db, capture.response) or _orphan(request.url)
+            stand_in = _first(each.stand_in(db, capture.response) for each in self._matchers)
+            row, lead = None, stand_in or _orphan(request.url)
             if request.method != "GET" and lead.role is not Role.QUERY:
                 return True
         else:
@@ -219,17 +221,18 @@ class Recovery:
         if run.lane is not Lane.REFRESH:
             leases.count(db, "requests", Counter(visit.candidate.host for visit in visits))
         places = {candidate.lead.id: capture.place for candidate, capture in batch.items}
-        settled = self._ledger.record(db, run, visits, places, now)
+        settled = self._committer.record(db, run, visits, places, now)
         self._unconfirmed.note(db, run, visits, places)
         if self._settings.has_topic and learning.lesson_count(db) > 2 * learning.edition(db).lessons:
             retraining.train(db, retraining.published(db).topic)
         return settled
 
     def _prepare(self, db: Connection, settled: list[int]) -> None:
-        """Give the next batch the latest model and the forms' waiting queries."""
+        """Give the next batch the latest model and the requests that plugins have queued."""
         version, self._model_version = self._model_version, learning.edition(db).version
         self._pool.update(learning.arrays(db) if version != self._model_version else None, settled)
-        self._queries.load(db)
+        for matcher in self._matchers:
+            matcher.load(db)
 
     def _run_of(self, db: Connection, batch: _Batch, began_at: float) -> Run:
         """Return the run for a batch. It is stored as stopped, so that no worker takes it up."""
@@ -253,6 +256,10 @@ class Recovery:
         assert run
         self._runs[batch.run, batch.lane] = run
         return run
+
+
+def _first(leads: Iterable[Lead | None]) -> Lead | None:
+    return next(filter(None, leads), None)
 
 
 def _usable(capture: Capture, held: CachedCopy | None, settings: Settings) -> Capture | None:

@@ -9,6 +9,7 @@ import threading
 import time
 from concurrent.futures import wait
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from sqlalchemy import func, select
@@ -20,9 +21,10 @@ from scenthound.core.focus.strategies import order_for
 from scenthound.core.folder import ID_FILE, Folder
 from scenthound.core.frontier import leases, runs
 from scenthound.core.pages import captures, damage, index_pages, page_states, stored
-from scenthound.core.registry import plugins_named
+from scenthound.core.registry import installed_plugins, plugins_named
 from scenthound.core.storage import counters, identity, schema
 from scenthound.core.storage.database import Database, DatabaseLost
+from scenthound.core.storage.salvage import LostDatabase
 from scenthound.core.storage.warc import FileName
 from scenthound.core.suppression import Suppressions, url_key
 from scenthound.core.visits import Lane
@@ -32,11 +34,9 @@ from scenthound.plugins.check.api import Checked, OnStep, Problem
 from scenthound.plugins.check.captures import in_commit_order, is_format_0001
 from scenthound.plugins.check.recovery import Recovery
 from scenthound.plugins.forget import api as forgetting
-from scenthound.plugins.records.presets import RESEARCHERS
 from scenthound.plugins.search.indexer import catch_up
 from scenthound.settings import Settings, is_url
 
-_FORM_CHOICES = "which forms were allowed, denied or filled in"
 _ALWAYS_LOST = (
     "the matches of standing queries, image hashes, and how often pages were opened",
     "failures that brought no response, and copies of robots.txt: the next crawl asks again",
@@ -239,39 +239,31 @@ def _replay(folder: Folder, settings: Settings, on_step: OnStep) -> int:
     return recovery.recorded
 
 
-def _corrupt_file(folder: Folder) -> Path | None:
+def _lost_database(folder: Folder) -> LostDatabase:
     name = folder.rebuild_file.read_text()
-    return folder.path / name if name else None
+    return LostDatabase(folder.path / name if name else None)
 
 
 def _salvage_suppressions(folder: Folder) -> None:
     """Add to the settings what only the corrupt database lists as forgotten, in either format."""
-    if corrupt := _corrupt_file(folder):
-        settings = folder.settings()
-        entries = [
-            str(entry) for (entry,) in integrity.read_raw(corrupt, "SELECT entry FROM forgotten") or ()
-        ]
-        keys = [url_key(str(url)) for (url,) in integrity.read_raw(corrupt, "SELECT url FROM withheld") or ()]
+    lost, settings = _lost_database(folder), folder.settings()
+    entries = [str(entry) for (entry,) in lost.rows("SELECT entry FROM forgotten") or ()]
+    keys = [url_key(str(url)) for (url,) in lost.rows("SELECT url FROM withheld") or ()]
+    if entries or keys:
         listed = Suppressions([*settings.forgotten, *entries]).plus(keys)
         folder.save(settings.changed({"forgotten": sorted(listed.entries)}))
 
 
 def _salvage(folder: Folder) -> list[str]:
     """Copy what the user had put in from a corrupt database. Returns what could not be saved."""
-    corrupt = _corrupt_file(folder)
+    old, plugins = _lost_database(folder), installed_plugins(folder.settings().plugins)
     with folder.database.write() as db:
-        lost = [
-            what
-            for table, what in integrity.USER_TABLES.items()
-            if not (corrupt and integrity.salvage(db, corrupt, table))
-        ]
-        lost += [] if corrupt and integrity.salvage_form_choices(db, corrupt) else [_FORM_CHOICES]
-        latest = func.coalesce(select(func.max(schema.changes.c.seq)).scalar_subquery(), 0)
-        db.execute(schema.alerts.update().values(seen=latest, sent=latest))  # the log's numbers are new
+        lost = old.copy(db, {schema.labels: "labels", schema.classifiers: "trained classifiers"})
+        lost += chain.from_iterable(plugins.hook.salvage(db=db, lost=old))
         files = captures.archive_lengths(db)
     said = [", ".join(lost)] if lost else []
     settings = folder.settings()
     is_old = bool(files) and all(is_format_0001(folder.archive, file) for file in files)
-    if is_old and settings.preset == RESEARCHERS and not settings.forgotten:
+    if is_old and settings.preset == "researchers" and not settings.forgotten:
         said.append("removals of people by the earlier release, which kept their pages: remove them again")
     return [*said, *_ALWAYS_LOST]

@@ -3,8 +3,7 @@
 from sqlalchemy import Connection, Table, func, select, text
 
 from scenthound.core.frontier import runs
-from scenthound.core.storage import identity
-from scenthound.core.storage.schema import metadata
+from scenthound.core.storage import identity, tables
 from scenthound.core.storage.schema import runs as runs_table
 
 _ROWS = 500  # a version's text can be megabytes
@@ -21,9 +20,11 @@ def may_replace(source: Connection, target: Connection) -> bool:
 
 def replace(source: Connection, target: Connection) -> None:
     """Make the target hold exactly what the source does."""
-    for table in reversed(metadata.sorted_tables):
+    copied = tables.present(source)
+    tables.create(target, copied)
+    for table in reversed(tables.present(target)):
         target.execute(table.delete())
-    for table in metadata.sorted_tables:
+    for table in copied:
         with source.execute(select(table).execution_options(yield_per=_ROWS)) as result:
             for rows in result.partitions():
                 target.execute(table.insert(), [row._asdict() for row in rows])

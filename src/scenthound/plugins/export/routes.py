@@ -1,11 +1,14 @@
 """Downloads in every export format."""
 
+from pathlib import Path
+
 from fastapi import APIRouter, Request, Response
 
 from scenthound.plugins.export.formats import Format
 from scenthound.web.context import App, Opened, Text
 from scenthound.web.downloads import AS_FILE, Download
 from scenthound.web.rendering import render
+from scenthound.web.routing import Link, MenuItem, Routes
 
 pages, api = APIRouter(), APIRouter(tags=["Collection"])
 
@@ -33,3 +36,14 @@ def export(
 @pages.get("/export")
 def export_page(request: Request, collection: Opened) -> Response:
     return render(request, "export.html", status=collection.status(), formats=list(Format))
+
+
+routes = Routes(
+    pages=pages,
+    api=api,
+    templates=Path(__file__).with_name("templates"),
+    menu=[MenuItem("Export", "/export", order=80)],
+    references={
+        "--all": Link("Add off-topic pages and duplicates", "/export#all"),
+    },
+)

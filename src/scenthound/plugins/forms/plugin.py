@@ -11,9 +11,13 @@ if TYPE_CHECKING:
     from scenthound.core.engine.commit import Commit
     from scenthound.core.engine.middleware import Middleware, WorkerContext
     from scenthound.core.engine.parsed_page import ParsedPage
+    from scenthound.core.engine.replay import RequestMatcher
+    from scenthound.core.focus.order import Order
     from scenthound.core.folder import Folder
     from scenthound.core.pages.erasure import Erasure
+    from scenthound.core.storage.salvage import LostDatabase
     from scenthound.settings import Settings
+    from scenthound.web import Routes
 
 NAME = "forms"
 
@@ -68,3 +72,36 @@ def forget(folder: "Folder", erasure: "Erasure") -> None:
     from scenthound.plugins.forms import api
 
     api.forget(folder, erasure)
+
+
+@hookimpl
+def register_routes() -> "Routes":
+    from scenthound.plugins.forms.routes import routes
+
+    return routes
+
+
+@hookimpl
+def advise(db: "Connection", settings: "Settings") -> str | None:
+    from scenthound.core.storage.schema import forms
+
+    undecided = forms.select().where(forms.c.verdict == "search", forms.c.allowed.is_(None))
+    if not settings.forms and db.scalar(undecided.limit(1)):
+        return "Search forms may hide more pages: `scenthound forms` lists them, --forms asks them."
+    return None
+
+
+@hookimpl
+def match_requests(settings: "Settings", order: "Order") -> "RequestMatcher":
+    from scenthound.core.frontier.scope import Scope
+    from scenthound.plugins.forms.recovery import Queries
+    from scenthound.plugins.forms.scheduler import FormScheduler
+
+    return Queries(FormScheduler(settings, Scope(settings), order))
+
+
+@hookimpl
+def salvage(db: "Connection", lost: "LostDatabase") -> list[str]:
+    if rows := lost.rows('SELECT allowed, given, query_limit, "key" FROM forms'):
+        db.exec_driver_sql('UPDATE forms SET allowed = ?, given = ?, query_limit = ? WHERE "key" = ?', rows)
+    return ["which forms were allowed, denied or filled in"] if rows is None else []

@@ -1,5 +1,6 @@
 """The search forms that the crawl has met, and the owner's say over them."""
 
+from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
@@ -8,6 +9,7 @@ from scenthound.core.reports.browsing import Listing
 from scenthound.plugins.forms.api import FormDetail, FormSummary
 from scenthound.web.context import Given, Limit, Offset, Opened, Text
 from scenthound.web.rendering import go_to, render
+from scenthound.web.routing import Link, MenuItem, Routes
 
 pages, api = APIRouter(prefix="/forms"), APIRouter(prefix="/forms", tags=["Forms"])
 
@@ -93,3 +95,15 @@ def give_form(
 def limit_form(collection: Opened, key: str, given: Annotated[QueryLimit, Form()]) -> Response:
     limit(collection, key, given)
     return go_to(f"/forms/{key}", done="decided")
+
+
+routes = Routes(
+    pages=pages,
+    api=api,
+    templates=Path(__file__).with_name("templates"),
+    menu=[MenuItem("Forms", "/forms", order=70)],
+    notices={"decided": "Your choice is saved."},
+    references={
+        "scenthound forms": Link("Forms", "/forms"),
+    },
+)

@@ -1,6 +1,7 @@
 """The directory of people. Anyone may search it; only the owner corrects and removes."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Form, Query, Request, Response
@@ -12,6 +13,7 @@ from scenthound.plugins.people.facts import Person
 from scenthound.web.context import Given, Limit, Offset, Opened, Text
 from scenthound.web.downloads import AS_FILE, Download
 from scenthound.web.rendering import go_to, render
+from scenthound.web.routing import Link, MenuItem, Routes
 
 pages, api = APIRouter(prefix="/people"), APIRouter(prefix="/people", tags=["People"])
 owner_pages, owner_api = APIRouter(prefix="/people"), APIRouter(prefix="/people", tags=["People"])
@@ -160,3 +162,28 @@ def _card(
 def _fields_of(person: Person) -> dict[str, str]:
     fields = {name: getattr(person, name) or "" for name in Correction.model_fields}
     return fields | {"interests": "; ".join(person.interests)}
+
+
+routes = Routes(
+    public_pages=pages,
+    public_api=api,
+    pages=owner_pages,
+    api=owner_api,
+    templates=Path(__file__).with_name("templates"),
+    menu=[
+        MenuItem(
+            "People",
+            "/people",
+            order=10,
+            is_public=True,
+            is_shown=lambda settings: settings.preset == "researchers",
+        )
+    ],
+    notices={
+        "corrected": "The correction is saved, and will outlast later crawls.",
+        "removed": "The person is removed. Their pages are forgotten, and will not be fetched again.",
+    },
+    references={
+        "scenthound people": Link("People", "/people"),
+    },
+)

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from scenthound.core.folder import Folder
     from scenthound.core.pages.erasure import Erasure
     from scenthound.settings import Settings
+    from scenthound.web import Routes
 
 NAME = "records"
 
@@ -67,3 +68,10 @@ def forget(folder: "Folder", erasure: "Erasure") -> None:
     from scenthound.plugins.records import api
 
     api.forget(folder, erasure)
+
+
+@hookimpl
+def register_routes() -> "Routes":
+    from scenthound.plugins.records.routes import routes
+
+    return routes

@@ -1,13 +1,16 @@
 """Records of other kinds than people, as a plain table."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal
 
 from fastapi import APIRouter, Request, Response
 
+from scenthound.settings import Settings
 from scenthound.web.context import Limit, Offset, Opened, Text
 from scenthound.web.downloads import AS_FILE, Download
 from scenthound.web.rendering import render
+from scenthound.web.routing import MenuItem, Routes
 
 pages, api = APIRouter(), APIRouter(tags=["Records"])
 
@@ -38,3 +41,15 @@ def export_records(collection: Opened, q: Text = "", format: Literal["csv", "jso
 def records_page(request: Request, collection: Opened, q: Text = "", offset: Offset = 0) -> Response:
     table = records(collection, q, _ROWS, offset)
     return render(request, "records.html", table=table, q=q, offset=offset, rows=_ROWS)
+
+
+def _has_records(settings: Settings) -> bool:
+    return settings.preset != "researchers" and bool(settings.has_preset or settings.plugins)
+
+
+routes = Routes(
+    public_pages=pages,
+    public_api=api,
+    templates=Path(__file__).with_name("templates"),
+    menu=[MenuItem("Records", "/records", order=30, is_public=True, is_shown=_has_records)],
+)

@@ -18,6 +18,7 @@ from scenthound.core.inputs import parse_moment
 from scenthound.core.pages import changelog
 from scenthound.core.pages.erasure import Erasure, delete_where
 from scenthound.core.pages.stored import public_id, stored_id, text_of
+from scenthound.core.reports.status import Checks
 from scenthound.core.storage import schema
 from scenthound.core.urls import from_typed, id_of
 from scenthound.core.values import WarcOffset
@@ -27,7 +28,6 @@ from scenthound.plugins.refresh.aims import LAYERS, counted_layers
 from scenthound.plugins.refresh.difference import Passage, diff
 from scenthound.plugins.refresh.store import checks, revisits, rounds
 from scenthound.plugins.refresh.store import images as pictures
-from scenthound.plugins.refresh.store.checks import Checks
 from scenthound.plugins.refresh.subjects import Subjects
 
 MAX_LISTED = 10_000  # in one page of a listing

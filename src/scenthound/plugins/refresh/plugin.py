@@ -5,9 +5,12 @@ from typing import TYPE_CHECKING
 from scenthound.hooks import hookimpl
 
 if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
     from scenthound.core.folder import Folder
     from scenthound.core.pages.erasure import Erasure
     from scenthound.settings import Settings
+    from scenthound.web import Routes
 
 
 @hookimpl
@@ -22,3 +25,17 @@ def forget(folder: "Folder", erasure: "Erasure") -> None:
     from scenthound.plugins.refresh import history
 
     history.forget(folder, erasure)
+
+
+@hookimpl
+def register_routes() -> "Routes":
+    from scenthound.plugins.refresh.routes import routes
+
+    return routes
+
+
+@hookimpl
+def status_fields(db: "Connection") -> dict[str, object]:
+    from scenthound.plugins.refresh.store import checks, revisits
+
+    return {"freshness": revisits.freshness(db), "last_refresh": checks.latest(db)}

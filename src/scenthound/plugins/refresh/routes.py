@@ -1,5 +1,6 @@
 """What has changed, the versions of a page, and refreshing."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Form, Query, Request, Response
@@ -10,6 +11,7 @@ from scenthound.plugins.jobs.api import Activity
 from scenthound.plugins.refresh.history import Change, Diff, Version
 from scenthound.web.context import Limit, Offset, Opened, Text
 from scenthound.web.rendering import go_to, render
+from scenthound.web.routing import Link, MenuItem, Routes
 
 pages, api = APIRouter(), APIRouter(tags=["Changes"])
 
@@ -118,3 +120,21 @@ def versions_page(
         offset=offset,
         rows=_ROWS,
     )
+
+
+routes = Routes(
+    pages=pages,
+    api=api,
+    templates=Path(__file__).with_name("templates"),
+    menu=[
+        MenuItem("Changes", "/changes", order=60),
+        MenuItem("Changed pages", "/changes", "changes", 10),
+        MenuItem("Schedule", "/changes/settings", "changes", 30),
+        MenuItem("Versions", "/pages/{id}/versions", "page", 30),
+    ],
+    panels={"page": "count_open.html"},
+    references={
+        "--hours": Link("Only in these hours", "/changes/settings#hours"),
+        "--requests-a-day": Link("Requests a day", "/changes/settings#requests_a_day"),
+    },
+)

@@ -1,5 +1,6 @@
 """Teaching the page model: the pages worth a label, the labels given, and the words that it has learned."""
 
+from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Request, Response
@@ -7,8 +8,10 @@ from fastapi import APIRouter, Form, Query, Request, Response
 from scenthound.collection import Collection
 from scenthound.core.reports.browsing import Listing
 from scenthound.plugins.review.api import Labelled, Question, Words
+from scenthound.plugins.search.snippets import opening
 from scenthound.web.context import Address, Given, Limit, Offset, Opened, Text
 from scenthound.web.rendering import go_to, render
+from scenthound.web.routing import Link, MenuItem, Routes
 
 pages, api = APIRouter(), APIRouter(tags=["Review"])
 
@@ -67,6 +70,7 @@ def review_page(
         "review.html",
         page=browsing.page(id) if id else None,
         last=browsing.page(last) if last else None,
+        opening=opening,
         skipped=passed,
         words=words(collection),
         label_count=collection.teaching.label_count(),
@@ -104,3 +108,19 @@ def _relabel(collection: Collection, id: str, wanted: bool | None) -> None:
         unlabel(collection, id)
     else:
         label(collection, id, Label(wanted=wanted))
+
+
+routes = Routes(
+    pages=pages,
+    api=api,
+    templates=Path(__file__).with_name("templates"),
+    menu=[MenuItem("Review", "/review", order=50)],
+    notices={
+        "labelled": "The label is saved, and the model has learned from it.",
+        "unlabelled": "The label is taken back.",
+    },
+    panels={"page": "label_panel.html"},
+    references={
+        "scenthound label DIR": Link("Your labels", "/review/labels"),
+    },
+)

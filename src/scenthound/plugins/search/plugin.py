@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from collections.abc import Generator
 
     from scenthound.core.folder import Folder
+    from scenthound.web import Routes
 
 
 @hookimpl
@@ -25,3 +26,10 @@ def forget(folder: "Folder") -> "Generator[None, object, object]":
     results = yield
     catch_up(folder, rebuild=True)
     return results
+
+
+@hookimpl
+def register_routes() -> "Routes":
+    from scenthound.plugins.search.routes import routes
+
+    return routes

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
@@ -11,9 +12,11 @@ from scenthound.collection import Collection
 from scenthound.core.reports.browsing import Listing
 from scenthound.core.values import Media
 from scenthound.errors import ScenthoundError
+from scenthound.plugins.search.indexer import consult
 from scenthound.plugins.search.results import Hit, Results
 from scenthound.web.context import Address, Limit, Offset, Opened, Text
 from scenthound.web.rendering import render
+from scenthound.web.routing import MenuItem, Routes
 
 pages, api = APIRouter(), APIRouter(tags=["Search"])
 
@@ -61,7 +64,7 @@ def search(collection: Opened, asked: Annotated[Search, Query()]) -> Found:
 @api.get("/pages/{id}/similar")
 def similar(collection: Opened, id: str, limit: Limit = 10) -> Listing[Hit]:
     """The pages most like this one."""
-    found = collection.browsing.similar(id, limit=limit)
+    found = _similar(collection, id, limit)
     return Listing(list(found), len(found))
 
 
@@ -75,5 +78,21 @@ def search_page(request: Request, collection: Opened, asked: Annotated[Search, Q
 
 @pages.get("/pages/{id}/similar")
 def similar_page(request: Request, collection: Opened, id: str) -> Response:
-    browsing = collection.browsing
-    return render(request, "similar.html", page=browsing.page(id), found=browsing.similar(id, limit=20))
+    page = collection.browsing.page(id)
+    return render(request, "similar.html", page=page, found=_similar(collection, id, 20))
+
+
+def _similar(collection: Collection, id: str, limit: int) -> Results:
+    page = collection.browsing.page(id)
+    return consult(collection.browsing.folder, lambda index: index.similar(page.id, limit=limit))
+
+
+routes = Routes(
+    public_pages=pages,
+    public_api=api,
+    templates=Path(__file__).with_name("templates"),
+    menu=[
+        MenuItem("Search", "/search", order=20, is_public=True),
+        MenuItem("More like this", "/pages/{id}/similar", "page", 40),
+    ],
+)

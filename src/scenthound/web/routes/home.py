@@ -4,9 +4,8 @@ import re
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
+from starlette.types import Receive, Scope, Send
 
-from scenthound.plugins.people.routes import PagedSelection, people_page
-from scenthound.plugins.search.routes import Search, search_page
 from scenthound.web.context import App, Opened, Text
 from scenthound.web.middleware import TOKEN_COOKIE
 from scenthound.web.rendering import go_to, render
@@ -16,17 +15,33 @@ pages, signing_in = APIRouter(), APIRouter()
 _OWN_PAGE = re.compile(r"/(?:[a-z][!-~]*)?")  # never //host, which is another site
 
 
+class _Forward(Response):
+    """Respond with another page of the app, without a redirect."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__()
+        self._path = path
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await scope["app"].router({**scope, "path": scope["root_path"] + self._path}, receive, send)
+
+
 @pages.get("/")
 def home(request: Request, collection: Opened) -> Response:
-    if collection.settings.preset == "researchers":
-        return people_page(request, collection, PagedSelection())
-    return search_page(request, collection, Search())
+    """Show the first page of the main menu."""
+    menu = request.app.state.layout.menu(collection.settings, "main")
+    return _Forward(menu[0][1] if menu else "/api")
 
 
 @pages.get("/api")
 def api_page(request: Request) -> Response:
     routes = [
-        {"path": path, "method": method, "subject": route["tags"][0], "does": route["description"]}
+        {
+            "path": path,
+            "method": method,
+            "subject": route.get("tags", ["Plugins"])[0],
+            "does": route.get("description", ""),
+        }
         for path, methods in request.app.openapi()["paths"].items()
         for method, route in methods.items()
     ]

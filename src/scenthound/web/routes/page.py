@@ -2,17 +2,21 @@
 
 from fastapi import APIRouter, Request, Response
 
+from scenthound.core import content_encoding
+from scenthound.core.engine.damage import response_at
 from scenthound.core.reports.browsing import Listing, Target
 from scenthound.core.reports.explain import Explanation
 from scenthound.core.values import Media, Page
-from scenthound.errors import ScenthoundError
+from scenthound.errors import NotFound, ScenthoundError
 from scenthound.web.context import Address, Limit, Offset, Opened
 from scenthound.web.downloads import AS_FILE, Download
 from scenthound.web.rendering import render
+from scenthound.web.routing import Link, MenuItem, Routes
 
 pages, api = APIRouter(), APIRouter(tags=["Pages"])
 
 _ROWS = 50
+_MAX_BODY_BYTES = 2**30
 _ENDINGS = {Media.HTML: ".html", Media.PDF: ".pdf"}
 
 
@@ -31,8 +35,14 @@ def links(collection: Opened, id: str, limit: Limit = _ROWS, offset: Offset = 0)
 @api.get("/pages/{id}/original", **AS_FILE)
 def original(collection: Opened, id: str) -> Response:
     """The archived body, as a download. It is never shown in the app's origin."""
-    ending = _ENDINGS.get(collection.browsing.page(id).media, ".txt")
-    return Download(id, ending, lambda path: path.write_bytes(collection.browsing.original(id)))
+    browsing, page = collection.browsing, collection.browsing.page(id)
+    response = response_at(browsing.folder, browsing.place(id), page.url)
+    body = response and content_encoding.decode(
+        response.body, response.header("content-encoding"), _MAX_BODY_BYTES
+    )
+    if not isinstance(body, bytes):
+        raise NotFound("The archive holds no intact copy of this page. Only its text is kept.")
+    return Download(id, _ENDINGS.get(page.media, ".txt"), lambda path: path.write_bytes(body))
 
 
 @api.get("/explain")
@@ -61,3 +71,17 @@ def explain_page(request: Request, collection: Opened, url: Address = "") -> Res
     except ScenthoundError as error:
         return render(request, "explain.html", 400, why=None, error=str(error))
     return render(request, "explain.html", why=why, id=why and collection.browsing.id_at(why.url))
+
+
+routes = Routes(
+    pages=pages,
+    api=api,
+    menu=[
+        MenuItem("Text", "/pages/{id}", "page", 10),
+        MenuItem("Links", "/pages/{id}/links", "page", 20),
+        MenuItem("Ask why", "/explain", "crawl", 50),
+    ],
+    references={
+        "scenthound explain": Link("Ask why", "/explain"),
+    },
+)

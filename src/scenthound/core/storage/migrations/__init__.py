@@ -1,6 +1,7 @@
 """Bringing a database to the present format.
 
-To change the format, edit `schema.py`, raise its `REVISION` and run `python -m tests.format.remake`.
+To change the format, edit `schema.py` or a built-in plugin's `tables.py`, raise `schema.REVISION` and run
+`python -m tests.format.remake`. A plugin's new table needs no revision: it is created when it is missing.
 An empty database is made straight from the schema, which spares every first crawl the import of
 Alembic. A test holds that the revisions lead to the same tables.
 """
@@ -11,7 +12,8 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, inspect
 
-from scenthound.core.storage import schema
+from scenthound.core.registry import installed_plugins
+from scenthound.core.storage import schema, tables
 from scenthound.errors import ScenthoundError
 
 if TYPE_CHECKING:
@@ -27,10 +29,10 @@ def revision_of(db: Connection) -> str | None:
 
 
 def upgrade(db: Connection, name: str) -> None:
-    """All or nothing, in the caller's transaction."""
+    """Create or migrate the tables, in the caller's transaction."""
     revision = revision_of(db)
-    tables = inspect(db).get_table_names()
-    if tables and (revision is None or schema.collection.name not in tables):
+    names = inspect(db).get_table_names()
+    if names and (revision is None or schema.collection.name not in names):
         raise ScenthoundError(f"{name} holds the tables of another program. Name an empty database.")
     if revision is None:
         _create(db)
@@ -47,7 +49,7 @@ def configuration(db: Connection) -> "Config":
 
 
 def _create(db: Connection) -> None:
-    schema.metadata.create_all(db, checkfirst=False)
+    tables.create(db, tables.declared())
     db.execute(schema.collection.insert().values(id=secrets.token_hex(4)))
     db.exec_driver_sql("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)")
     db.exec_driver_sql(f"INSERT INTO alembic_version VALUES ('{schema.REVISION}')")
@@ -64,3 +66,5 @@ def _migrate(db: Connection, name: str, revision: str) -> None:
             "A newer release wrote it: upgrade scenthound."
         )
     command.upgrade(config, schema.REVISION)
+    tables.create(db, tables.declared())
+    installed_plugins().hook.migrate(db=db, revision=revision)

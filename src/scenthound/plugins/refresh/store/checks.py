@@ -1,24 +1,15 @@
 """How many pages a refresh checked, could not check, and did not need to."""
 
 from collections import Counter
-from dataclasses import dataclass, field
 
 import msgspec
 from sqlalchemy import Connection, exists, func, select
 
 from scenthound.core.pages import unchecked
+from scenthound.core.reports.status import Checks
 from scenthound.core.storage import schema
 from scenthound.core.storage.schema import changes, last_refresh, pages, urls, versions
 from scenthound.core.visits import Role
-
-
-@dataclass(frozen=True, slots=True)
-class Checks:
-    """The pages that were stored when a refresh began, by what it did with them."""
-
-    checked: int = 0
-    unchecked: dict[str, int] = field(default_factory=dict)  # by reason; their stored copies are kept
-    not_due: int = 0
 
 
 def count(db: Connection, began: float, *, unreached: int, stopped_by: str) -> Checks:

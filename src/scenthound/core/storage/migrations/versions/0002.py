@@ -1,12 +1,9 @@
 """Format 0002."""
 
-import msgspec
 import sqlalchemy as sa
 from alembic import op
 
 from scenthound.core.suppression import Suppressions, url_key
-from scenthound.plugins.people.facts import Reading
-from scenthound.plugins.people.recognition import keys_for
 
 revision = "0002"
 down_revision = "0001"
@@ -93,18 +90,14 @@ def _drop_overlong_hosts() -> None:
 
 
 def _hash_removals() -> None:
-    """Hash the addresses and readings of removed people. Opening the collection then erases them."""
+    """Hash the addresses of removed people. Opening the collection then erases them."""
     db = op.get_bind()
     addresses = db.scalars(sa.text("SELECT url FROM withheld")).all()
     # Format 0001 deleted the log of their moves, so an earlier address is known by its redirect.
     earlier = db.scalars(
         sa.text("SELECT url FROM urls WHERE state = 'redirected' AND detail IN (SELECT url FROM withheld)")
     ).all()
-    readings = db.scalars(
-        sa.text("SELECT reading FROM readings JOIN withheld ON id = page WHERE reading IS NOT NULL")
-    ).all()
-    keys = [key for each in readings for key in keys_for(msgspec.json.decode(each, type=Reading))]
-    entries = Suppressions().plus([*keys, *map(url_key, [*addresses, *earlier])]).entries
+    entries = Suppressions().plus(map(url_key, [*addresses, *earlier])).entries
     forgotten = op.create_table(
         "forgotten",
         sa.Column("entry", sa.Text, primary_key=True, autoincrement=False),

@@ -1,5 +1,6 @@
 """Watching a crawl, and starting, pausing and fencing it."""
 
+from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
@@ -11,6 +12,7 @@ from scenthound.core.reports.timeline import Timeline
 from scenthound.plugins.jobs.api import Activity, Phase
 from scenthound.web.context import Given, Limit, Offset, Opened, Text
 from scenthound.web.rendering import go_to, render
+from scenthound.web.routing import Link, MenuItem, Routes
 
 pages, api = APIRouter(prefix="/crawl"), APIRouter(tags=["Crawl"])
 
@@ -155,3 +157,43 @@ def block_form(collection: Opened, given: Annotated[Blocked, Form()]) -> Respons
 def unblock_form(collection: Opened, given: Annotated[Blocked, Form()]) -> Response:
     unblock(collection, given)
     return go_to("/crawl/hosts", done="unblocked")
+
+
+routes = Routes(
+    pages=pages,
+    api=api,
+    templates=Path(__file__).with_name("templates"),
+    menu=[
+        MenuItem("Crawl", "/crawl", order=40),
+        MenuItem("Overview", "/crawl", "crawl", 10),
+        MenuItem("Harvest", "/crawl/harvest", "crawl", 20),
+        MenuItem("Hosts", "/crawl/hosts", "crawl", 30),
+        MenuItem("Waiting", "/crawl/waiting", "crawl", 40),
+        MenuItem("Settings", "/crawl/settings", "crawl", 60),
+    ],
+    notices={
+        "saved": "The settings are saved. Whatever is running follows them in a moment.",
+        "blocked": "The host is blocked. Its stored pages stay.",
+        "unblocked": "The host is no longer blocked.",
+    },
+    references={
+        "--topic": Link("Topic", "/crawl/settings#topic"),
+        "--keyword": Link("Keywords", "/crawl/settings#keywords"),
+        "--example": Link("Wanted pages", "/crawl/settings#examples"),
+        "--counterexample": Link("Unwanted pages", "/crawl/settings#counterexamples"),
+        "--language": Link("Languages", "/crawl/settings#languages"),
+        "--preset": Link("Collect", "/crawl/settings#preset"),
+        "--seeds": Link("Seeds", "/crawl/settings#seeds"),
+        "--scope": Link("Stay within", "/crawl/settings#scope"),
+        "--forms": Link("Search forms", "/crawl/settings#forms"),
+        "--include": Link("Follow only", "/crawl/settings#include"),
+        "--exclude": Link("Never request", "/crawl/settings#exclude"),
+        "--max-pages": Link("Budget", "/crawl/settings#max_pages"),
+        "--max-pages-per-host": Link("Requests to one host", "/crawl/settings#max_pages_per_host"),
+        "--max-time": Link("Time for each run", "/crawl/settings#max_time"),
+        "--max-depth": Link("Links from a seed", "/crawl/settings#max_depth"),
+        "--min-harvest": Link("Least harvest", "/crawl/settings#min_harvest"),
+        "--delay": Link("Pause between requests", "/crawl/settings#delay"),
+        "--contact": Link("Contact", "/crawl/settings#contact"),
+    },
+)

@@ -1,0 +1,46 @@
+"""What a plugin adds to the web app, as its `register_routes` hook returns it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fastapi import APIRouter
+
+from scenthound.settings import Settings
+
+
+@dataclass(frozen=True, slots=True)
+class MenuItem:
+    """A link in the "main" menu, or in the tabs of "crawl", "changes" or "page".
+
+    In the tabs of a page, `{id}` in the path stands for the page's id.
+    """
+
+    label: str
+    path: str
+    menu: str = "main"
+    order: int = 100  # the built-in items have lower numbers, and come first
+    is_public: bool = False  # it is also shown by a read-only app
+    is_shown: Callable[[Settings], bool] = lambda _: True
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    label: str
+    path: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Routes:
+    """A plugin's pages and JSON routes, with what they need. A read-only app has only the public routers."""
+
+    pages: APIRouter = field(default_factory=APIRouter)
+    api: APIRouter = field(default_factory=APIRouter)  # mounted at /api/v1
+    public_pages: APIRouter = field(default_factory=APIRouter)
+    public_api: APIRouter = field(default_factory=APIRouter)
+    templates: Path | Mapping[str, str] = field(default_factory=dict)  # a folder, or sources by name
+    menu: Sequence[MenuItem] = ()
+    notices: Mapping[str, str] = field(default_factory=dict)  # shown after `go_to(path, done=KEY)`
+    panels: Mapping[str, str] = field(default_factory=dict)  # a template to include in "page" or "explain"
+    # The field or page that stands for an option or a command in messages, such as "--max-pages".
+    references: Mapping[str, Link] = field(default_factory=dict)
