@@ -12,7 +12,7 @@ DAY_S = 86_400
 
 
 def crawled(tmp_path, site, **settings):
-    collection = Collection.create(tmp_path / "c", [site.url()], processes=0, delay=0, **settings)
+    collection = Collection.create(tmp_path / "c", [site.url()], **{"processes": 0, "delay": 0} | settings)
     collection.crawl()
     site.log.clear()
     return collection

@@ -249,6 +249,7 @@ class Content:
     authors: tuple[str, ...] = ()
     repeatables: bytes = b""  # the blocks that could belong to its host's template
     extracted_by: int = 0  # the digest of the extractor's version and the user's selectors
+    is_recognized: bool = False  # a plugin found what it looks for, so the wording is no error message
     is_classified: bool = False  # a classifier judged it, in place of the built-in model
 
 

@@ -176,4 +176,4 @@ def test_a_users_own_order_runs_on_the_real_engine(aviary, collect):
             return ["trains" in lead.url for lead in leads]
 
     collect(aviary.url()).crawl(order=TrainsFirst(), max_pages=25)
-    assert all("trains" in path for path in aviary.requested[1:])
+    assert ["trains" in path for path in aviary.requested[1:]] == [True] * 24

@@ -1,11 +1,8 @@
-from dataclasses import replace
-
 import msgspec
 import pytest
 
 from scenthound.core import dom
 from scenthound.core.extract.changes.layers import MAX_IMAGES, Look, compare, look
-from scenthound.plugins.refresh.image_hashes import picture_hash
 
 PAGE = """<link rel=stylesheet href="/site.3fa9c1d2.css?v=1"><style>.x1{color: red}</style>
 <header class="top css-1x2y3z"><img src=/logo.png></header>
@@ -74,16 +71,6 @@ def test_lazy_and_responsive_images_are_found_under_the_pages_base():
     markup = """<base href=/img/><main><img src="data:," data-src=a.png><img srcset="b.png 1x, c.png 2x">
     <img><img src="javascript:x"><img src=a.png></main>"""
     assert look_of(markup).images == ("https://a.example/img/a.png", "https://a.example/img/b.png")
-
-
-def test_a_picture_changed_at_one_address_is_reported_only_when_both_were_fetched():
-    plain = look_of(PAGE)
-    old, new = (
-        replace(plain, pictures={plain.images[0]: picture_hash(data)}) for data in (b"<svg>", b"<svg/>")
-    )
-    assert compare(old, new, text_changed=True).layers == ("text", "images")
-    assert compare(old, new).images_changed == plain.images
-    assert compare(plain, new).layers == compare(old, plain).layers == compare(old, old).layers == ()
 
 
 def test_a_look_survives_json():

@@ -86,7 +86,7 @@ def note_forms(page: ParsedPage) -> None:
     found, content = page.state.get(NAME) or _PageForms(), page.visit.content
     reward = content.reward if content else 0.0
     # A list of results is no page to keep, even if a plain link led to it.
-    if found.is_result_list and page.document.verdict in (None, Verdict.NOINDEX, Verdict.SOFT_404):
+    if found.is_result_list:
         page.change_content(verdict=Verdict.RESULT_LIST)
     if found.new:
         text = f"{page.title} {page.text[:_PAGE_TEXT_CHARS]}"

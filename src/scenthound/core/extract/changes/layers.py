@@ -5,15 +5,14 @@ how many paragraphs, rows or cards there are.
 """
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice, takewhile
 
 from xxhash import xxh3_64_hexdigest
 
 from scenthound.core import urls
 from scenthound.core.dom import Element, Tree
-from scenthound.plugins.refresh.image_hashes import same_picture
 
 MAX_IMAGES = 200
 
@@ -47,7 +46,6 @@ class Look:
 
     images: tuple[str, ...] = ()  # addresses that can be fetched, in the order of the page
     layout: str = ""
-    pictures: Mapping[str, str] = field(default_factory=dict)  # `picture_hash` of each image that was fetched
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,16 +78,10 @@ def compare(old: Look, new: Look, *, text_changed: bool = False) -> Difference:
     """Return what differs in each layer. The caller compares the texts, with `text_digest`."""
     before = {_identity(address): address for address in old.images}
     after = {_identity(address): address for address in new.images}
-    hashes = {_identity(address): picture for address, picture in old.pictures.items()}
     return Difference(
         text=text_changed,
         images_added=tuple(address for key, address in after.items() if key not in before),
         images_removed=tuple(address for key, address in before.items() if key not in after),
-        images_changed=tuple(
-            address
-            for address, picture in new.pictures.items()
-            if not same_picture(hashes.get(_identity(address), picture), picture)
-        ),
         layout=old.layout != new.layout,
     )
 
