@@ -16,7 +16,8 @@ import typer
 import scenthound
 from scenthound.cli.app import app
 from scenthound.cli.help import help_of
-from scenthound.settings import Settings, accepted_by
+from scenthound.core.declaration import Setting
+from scenthound.settings import Settings, declarations
 
 DOCS = Path(__file__).parent
 
@@ -81,37 +82,23 @@ def escaped(text: str) -> str:
 
 
 def settings() -> Iterator[str]:
-    commands = typer.main.get_command(app).commands
-    options = {each.name: ("refresh ", each) for each in commands["refresh"].params}
-    options |= {each.name: ("", each) for each in commands["crawl"].params}
-    comments = {name: comment for name, _, comment in fields_of(Settings)}
+    def row(each: Setting) -> tuple[str, ...]:
+        default = "" if each.default in (None, "", (), {}) else f"`{tomlkit.item(each.default).as_string()}`"
+        option = each.command and f"`{each.command} {each.flag}`".replace("`crawl ", "`")
+        return f"`{each.name}`", option or "", each.accepts, default, escaped(each.help)
 
-    def row(name: str) -> tuple[str, ...]:
-        prefix, option = options.get(name, ("", None))
-        default = getattr(Settings(), name)
-        shown = "" if default in (None, "", (), {}) else f"`{tomlkit.item(default).as_string()}`"
-        meaning = re.sub(r" \(default\b[^:)]*\)", "", option.help) if option else sentence(comments[name])
-        assert meaning, f"The setting {name} needs an option, or a comment on its line."
-        flag = f"`{prefix}{option.opts[0]}`" if option else ""
-        return f"`{name}`", flag, accepted_by(name), shown, escaped(meaning)
-
-    sections = re.split(r"^    # (.*)\n", inspect.getsource(Settings).partition("@property")[0], flags=re.M)
-    for heading, source in zip(sections[1::2], sections[2::2], strict=True):
-        yield f"## {heading}"
-        names = re.findall(r"^    (\w+):", source, flags=re.M)
-        yield table(("Setting", "Option", "Takes", "Default", "Meaning"), map(row, names))
-
-
-def sentence(comment: str) -> str:
-    return comment and f"{comment[0].upper()}{comment[1:]}."
+    for section in dict.fromkeys(each.section for each in declarations().values()):
+        yield f"## {section}"
+        rows = (row(each) for each in declarations().values() if each.section == section)
+        yield table(("Setting", "Option", "Takes", "Default", "Meaning"), rows)
 
 
 def api() -> Iterator[str]:
     """The public names, then whatever their public members return, and so on."""
     queue = [scenthound.Collection, *(getattr(scenthound, name) for name in scenthound.__all__)]
-    done, records = {Settings}, []
+    done, records = {Settings, Setting}, []
     for item in queue:
-        if item in done:
+        if item in done or not (inspect.isclass(item) or inspect.isfunction(item)):
             continue
         done.add(item)
         functions = [item] if inspect.isfunction(item) else public_members(item)

@@ -1,139 +1,243 @@
-"""A collection's settings, and their bounds.
+"""A collection's settings: those of the core, and the values of those that plugins declare.
 
-The manual describes each by the help of its option, or else by the comment on its line.
+Reading settings never imports the plugins that they name. The values for such a plugin are kept as they
+were written, and `core.engine.configuring` validates them before a run.
 """
 
 import difflib
-import os
 import re
-import reprlib
-import tomllib
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal, get_type_hints
+from collections.abc import Iterable, Mapping
+from functools import lru_cache, partial
+from typing import Annotated, Any, Literal
 
-import msgspec
-from msgspec import Meta, inspect
+from msgspec import Meta
 
-from scenthound.core.suppression import ENTRY_PATTERN
-from scenthound.core.urls import from_typed
+from scenthound.core.declaration import (
+    FIND,
+    GO,
+    MAX_SETTING,
+    REQUEST,
+    RUN,
+    STOP,
+    Count,
+    Effect,
+    Seconds,
+    Setting,
+    SettingsGroup,
+    Share,
+    setting,
+)
+from scenthound.core.registry import Plugins, installed_plugins, plugins_named
 from scenthound.errors import ScenthoundError
 
 FILE_NAME = "scenthound.toml"
-MAX_SETTING = 10**15  # no count or span is this large, and it keeps infinity and overflow out
 MAX_REGION_RULES = 100
 MAX_WEIGHT = 100  # of a keyword. A larger number is more likely part of it, as in ISO:9001.
 
 Reach = Literal["prefix", "host", "domain", "any"]
-Count = Annotated[int, Meta(ge=0, le=MAX_SETTING)]
-Seconds = Annotated[float, Meta(ge=0, le=MAX_SETTING)]
-Entry = Annotated[str, Meta(pattern=ENTRY_PATTERN)]
+SaltedHash = Annotated[str, Meta(pattern=r"^[0-9a-f]{40}$")]
 HostSelectors = dict[Literal["keep", "drop"], str | tuple[str, ...]]
-Share = Annotated[float, Meta(ge=0, le=1)]
 Weight = Annotated[float, Meta(ge=-MAX_WEIGHT, le=MAX_WEIGHT)]
 
+_find, _go, _stop, _request, _run = (
+    partial(setting, section=each) for each in (FIND, GO, STOP, REQUEST, RUN)
+)
 
-class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """Each field is a key of `scenthound.toml` and a keyword of `Collection.create` and `crawl`."""
 
-    # Where to start
-    seeds: tuple[str, ...] = ()  # the addresses that the crawl begins with
+def _strategies() -> Iterable[str]:
+    from scenthound.core.focus.strategies import strategies
 
-    # What is wanted
-    topic: str = ""
-    keywords: dict[str, Weight] = {}
-    examples: tuple[str, ...] = ()
-    counterexamples: tuple[str, ...] = ()
-    vocabulary: str | None = None
-    embed: str | None = None
-    languages: tuple[str, ...] = ()
-    keep: tuple[str, ...] = ()
-    drop: tuple[str, ...] = ()
-    selectors: dict[str, HostSelectors] = {}  # `keep` and `drop` for a host and its subdomains
-    preset: str | None = None
-    fields: dict[str, str] = {}  # records of your own: a CSS selector for each field
-    each: str | None = None  # the selector of what has one set of `fields`
-    key: tuple[str, ...] = ()  # the `fields` that identify an entry
-    institutions: str | None = None
-    words: str | None = None
-    names: str | None = None
-    ror: str | None = None
-    seed_countries: tuple[str, ...] = ()
-    strategy: str = "learned"
-    explore: Share = 0.5  # the greatest share of requests that the learned order gives to little-tried hosts
+    return strategies()
 
-    # Where to go
-    scope: Reach = "domain"
-    include: tuple[str, ...] = ()
-    exclude: tuple[str, ...] = ()
-    countries: tuple[str, ...] = ()
-    blocked_hosts: tuple[str, ...] = ()  # never requested, nor are their subdomains
-    forgotten: tuple[Entry, ...] = ()  # kept by `forget`: salted hashes of what is never requested again
-    extra_hops: Count = 0
-    trap_pages: Annotated[int, Meta(ge=1, le=MAX_SETTING)] = 60
-    searxng: str | None = None
-    forms: bool = False
-    render: Literal["never", "auto", "always"] = "never"
-    browser: str | None = None  # the path of Chromium, Chrome or Edge
 
-    # When to stop
-    max_pages: Count | None = None
-    max_pages_per_host: Count | None = None
-    max_depth: Count | None = None
-    max_time: Seconds | None = None
-    min_harvest: Share | None = None
-    rank_share: Share | None = None
+class Settings(SettingsGroup):
+    """Each attribute is a key of `scenthound.toml` and a keyword of `Collection.create` and `crawl`."""
 
-    # How to ask
-    delay: Annotated[float, Meta(ge=0, le=86_400)] = 1.0
-    per_host: Annotated[int, Meta(ge=1, le=64)] = 1
-    concurrency: Annotated[int, Meta(ge=1, le=4096)] = 256
-    timeout: Annotated[float, Meta(gt=0, le=3600)] = 30.0
-    max_bytes: Annotated[int, Meta(ge=1024, le=2**30)] = 32 * 2**20
-    agent: str | None = None
-    contact: str | None = None
-    cookies: str | None = None
-    credentials: str | None = None
-    allow_private: bool = False
-    guarded_urls: tuple[
-        str, ...
-    ] = ()  # kept by the web app: its seeds and examples, which may not be private
+    topic: str = _find(
+        "",
+        "What the wanted pages are about. With no topic, all are wanted.",
+        syntax="phrases",
+        web=True,
+        affects="topic",
+    )
+    keywords: Mapping[str, Weight] = _find(
+        {},
+        "A keyword; give three or more. A negative weight repels.",
+        syntax="keywords",
+        option="--keyword",
+        web=True,
+        affects="topic",
+    )
+    examples: tuple[str, ...] = _find(
+        (), "A wanted page, or a folder of them.", syntax="url or path", option="--example", web=True
+    )
+    counterexamples: tuple[str, ...] = _find(
+        (),
+        "An unwanted page, or a folder of them.",
+        syntax="url or path",
+        option="--counterexample",
+        web=True,
+    )
+    vocabulary: str | None = _find(
+        None, "Synonyms and related terms: a list, SKOS or OWL.", syntax="path", affects="topic"
+    )
+    languages: tuple[str, ...] = _find(
+        (),
+        "Want only pages in this language, such as de.",
+        syntax="codes",
+        option="--language",
+        web=True,
+        affects="topic",
+    )
+    embed: str | None = _find(
+        None,
+        "A sentence model, by hub name or folder, for link scores.",
+        syntax="name or path",
+        metavar="MODEL",
+        affects="topic",
+    )
+    keep: tuple[str, ...] = _find(
+        (), "Where a page's main text is. Stored pages are read again.", metavar="CSS"
+    )
+    drop: tuple[str, ...] = _find((), "What is no part of a page's text, and never a change.", metavar="CSS")
+    selectors: Mapping[str, HostSelectors] = _find(
+        {}, "`keep` and `drop` for a host and its subdomains.", command=None
+    )
+    strategy: str = _find(
+        "learned",
+        "The crawl order: learned, breadth-first or a published one.",
+        metavar="NAME",
+        choices=_strategies,
+        affects="scope",
+    )
+    explore: Share = _find(
+        0.5,
+        "The greatest share of requests that the learned order gives to little-tried hosts.",
+        syntax="share",
+        command=None,
+    )
+    classifier: str | None = _find(
+        None, "Your own function from a page to its relevance.", metavar="MODULE:NAME"
+    )
 
-    # How to keep it fresh: at most one of the first three
-    requests_a_day: Annotated[int, Meta(ge=1, le=MAX_SETTING)] | None = None
-    freshness: Annotated[float, Meta(gt=0, lt=1)] | None = None
-    interval: Annotated[float, Meta(gt=0, le=MAX_SETTING)] | None = None
-    hours: str | None = None
-    grow: bool = False  # a refresh shares its budget with the links and queries that the crawl left waiting
-    layers: Annotated[tuple[Literal["text", "images", "layout"], ...], Meta(min_length=1)] = ("text",)
-    image_hashes: bool = False
+    seeds: tuple[str, ...] = _go(
+        (), "The addresses that the crawl begins with.", syntax="url", command=None, web=True, affects="scope"
+    )
+    scope: Reach = _go(
+        "domain",
+        "Stay in a seed's prefix, host or domain, or go to any.",
+        syntax="name",
+        metavar="KIND",
+        web=True,
+        affects="scope",
+    )
+    include: tuple[str, ...] = _go(
+        (), "Follow only URLs that match one of these.", metavar="REGEX", web=True, affects="scope"
+    )
+    exclude: tuple[str, ...] = _go(
+        (), "Never request URLs that match.", metavar="REGEX", web=True, affects="scope"
+    )
+    countries: tuple[str, ...] = _go(
+        (), "Keep to this country's domains, such as in.", syntax="codes", option="--country", affects="scope"
+    )
+    blocked_hosts: tuple[str, ...] = _go(
+        (), "Never requested, nor are their subdomains.", command=None, affects="scope"
+    )
+    forgotten: tuple[SaltedHash, ...] = _go(
+        (), "Kept by `forget`: salted hashes of what is never requested again.", command=None
+    )
+    extra_hops: Count = _go(0, "Follow this many links beyond the scope.", affects="scope")
+    trap_pages: Annotated[int, Meta(ge=1, le=MAX_SETTING)] = _go(
+        60, "Leave a calendar or the like after this many pages that say nothing new."
+    )
 
-    # Your own code
-    plugins: tuple[str, ...] = ()
-    classifier: str | None = None
+    max_pages: Count | None = _stop(
+        None, "Requests in all runs together, robots.txt and examples aside.", web=True
+    )
+    max_pages_per_host: Count | None = _stop(None, "Requests to one host.", web=True)
+    max_depth: Count | None = _stop(None, "Links from a seed, which has depth 0.", web=True, affects="scope")
+    max_time: Seconds | None = _stop(None, "Time for each run, such as 90s or 2h.", syntax="span", web=True)
+    min_harvest: Share | None = _stop(
+        None, "Stop when less than this share of recent requests is on topic.", syntax="share", web=True
+    )
 
-    # Where the work is done and kept
-    processes: Annotated[int, Meta(ge=0, le=256)] | None = None
-    database: str | None = None
-    archive: str | None = None
-    regions: Annotated[
-        dict[str, str], Meta(max_length=MAX_REGION_RULES)
-    ] = {}  # the region for each host pattern
-    lease: Annotated[float, Meta(ge=1, le=3600)] = 30.0  # seconds of silence, after which a worker is dead
+    delay: Annotated[float, Meta(ge=0, le=86_400)] = _request(
+        1.0,
+        "Pause between requests to a host; 0 lifts all our own pauses.",
+        syntax="span",
+        metavar="SECONDS",
+        web=True,
+    )
+    per_host: Annotated[int, Meta(ge=1, le=64)] = _request(1, "Requests to one host at once.")
+    concurrency: Annotated[int, Meta(ge=1, le=4096)] = _request(256, "Requests at once, for each worker.")
+    timeout: Annotated[float, Meta(gt=0, le=3600)] = _request(
+        30.0, "Total time for one request.", syntax="span", metavar="SECONDS"
+    )
+    max_bytes: Annotated[int, Meta(ge=1024, le=2**30)] = _request(
+        32 * 2**20, "Size of one body, unpacked (default 32 MiB)."
+    )
+    contact: str | None = _request(None, "Your e-mail address or page, for the agent string.", web=True)
+    agent: str | None = _request(None, "Another agent string, or mobile.")
+    allow_private: bool = _request(False, "Follow links to private addresses.")
+    guarded_urls: tuple[str, ...] = _request(
+        (), "Kept by the web app: its seeds and examples, which may not be private.", command=None
+    )
+
+    plugins: tuple[str, ...] = _run(
+        (), "A plugin, by import path or entry point.", option="--plugin", metavar="MODULE"
+    )
+    processes: Annotated[int, Meta(ge=0, le=256)] | None = _run(
+        None, "Processes that read pages (default: one a core; 0 for none)."
+    )
+    database: str | None = _run(None, "Keep the state in PostgreSQL.", metavar="URL")
+    archive: str | None = _run(
+        None,
+        "Keep the archive at an fsspec address, such as s3://bucket/birds.",
+        syntax="storage",
+        metavar="URL",
+    )
+    regions: Annotated[dict[str, str], Meta(max_length=MAX_REGION_RULES)] = _run(
+        {}, "The region for each host pattern.", command=None
+    )
+    lease: Annotated[float, Meta(ge=1, le=3600)] = _run(
+        30.0, "Seconds of silence, after which a worker is dead.", syntax="span", command=None
+    )
+
+    def __init__(self, **values: Any) -> None:
+        """Validate the values, and keep those that are neither None nor the default."""
+        known = declarations()
+        if not values.get("plugins"):
+            check_names(values, known)
+        for name, value in values.items():
+            if value is None:
+                continue
+            if name not in known:
+                vars(self)[name] = tuple(value) if isinstance(value, list) else value
+            elif (valid := known[name].validated(value)) != known[name].default:
+                vars(self)[name] = valid
+
+    def __getattr__(self, name: str) -> Any:
+        """Return the default of a built-in plugin's setting. `SettingsGroup.of` is the typed way."""
+        if name.startswith("_") or name not in declarations():
+            raise AttributeError(f"There is no setting called {name!r}.")
+        return declarations()[name].default
 
     @property
     def has_topic(self) -> bool:
-        return bool(self.topic or self.keywords or self.examples or self.languages or self.has_preset)
+        return bool(self.topic or self.keywords or self.examples or self.languages or self.sets_relevance)
 
     @property
-    def has_preset(self) -> bool:
-        """Whether pages are turned into records, and judged by them."""
-        return bool(self.preset or self.fields)
+    def sets_relevance(self) -> bool:
+        """Whether a built-in plugin rates pages in place of the topic's model."""
+        return any(group.of(self).sets_relevance for group in _groups_that_define("sets_relevance"))
+
+    has_preset = sets_relevance
+    __struct_fields__: tuple[str, ...] = ()
 
     @property
     def may_sign_in(self) -> bool:
-        """Whether these settings or the environment give credentials for any site."""
-        variables = (f"SCENTHOUND_{name}" for name in ("COOKIES", "CREDENTIALS", "USER", "HEADERS", "FORM"))
-        return bool(self.cookies or self.credentials) or any(map(os.environ.get, variables))
+        """Whether a built-in plugin may send credentials to any site."""
+        return any(group.of(self).may_sign_in for group in _groups_that_define("may_sign_in"))
 
     @property
     def given_urls(self) -> list[str]:
@@ -143,13 +247,52 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
         return [url for url in urls if url not in guarded]
 
     def changed(self, changes: Mapping[str, object]) -> "Settings":
-        """These settings with some replaced. None puts a setting back to its default."""
-        return settings_from(msgspec.structs.asdict(self) | dict(changes))
+        """Return these settings with some replaced. None puts a setting back to its default."""
+        values = vars(self) | {name_of(key): value for key, value in changes.items()}
+        return settings_from({k: v for k, v in values.items() if v is not None or k not in vars(self)})
+
+    def differ(self, other: "Settings", effect: Effect) -> bool:
+        """Tell whether any setting that has this effect is different in `other`."""
+        names = (name for name, each in declarations(self.plugins).items() if each.affects == effect)
+        return any(vars(self).get(name) != vars(other).get(name) for name in names)
 
     def to_toml(self) -> str:
         import tomlkit
 
-        return tomlkit.dumps(msgspec.to_builtins(self))
+        return tomlkit.dumps(vars(self))
+
+
+def declarations(plugins: tuple[str, ...] = ()) -> Mapping[str, Setting]:
+    """Return the settings of the core, of the built-in plugins and of these others, which it imports."""
+    return _declared_by(plugins_named(plugins))
+
+
+def installed_declarations() -> Mapping[str, Setting]:
+    """Return the settings that the command line and the web API offer: also those of entry points."""
+    return _declared_by(installed_plugins())
+
+
+@lru_cache(maxsize=16)
+def _declared_by(plugins: Plugins) -> Mapping[str, Setting]:
+    found = dict(Settings.declared)
+    for group in _groups():
+        if taken := [name for name in group.declared if name in found or name in dir(Settings)]:
+            raise ScenthoundError(f"{group.__module__} declares the setting {taken[0]}, whose name is taken.")
+        found |= group.declared
+    return found
+
+
+@lru_cache
+def _groups_that_define(name: str) -> list[type[SettingsGroup]]:
+    return [group for group in _groups() if name in vars(group)]
+
+
+def _groups() -> list[type[SettingsGroup]]:
+    from importlib import import_module
+
+    for name in ("records", "people", "auth", "browser", "forms", "lab", "seeds", "refresh"):
+        import_module(f"scenthound.plugins.{name}.settings")
+    return [each for each in SettingsGroup.__subclasses__() if each is not Settings]
 
 
 def is_url(example: str) -> bool:
@@ -157,25 +300,25 @@ def is_url(example: str) -> bool:
 
 
 def name_of(key: str) -> str:
-    """`Max-Pages` is as good a key as `max_pages`."""
+    """Return the name of a setting in any spelling: `Max-Pages` is `max_pages`."""
     return re.sub("[- ]", "_", key.strip(" -").lower())
 
 
+def check_names(names: Iterable[str], known: Mapping[str, Setting]) -> None:
+    for name in names:
+        if name not in known:
+            close = difflib.get_close_matches(name, known, n=1)
+            advice = "See `scenthound crawl --help`. A plugin's settings need its name in `plugins`."
+            raise ScenthoundError(
+                f"There is no setting called {name!r}. {f'Did you mean {close[0]}?' if close else advice}"
+            )
+
+
 def settings_from(values: Mapping[str, Any]) -> Settings:
-    """Check values that came from a person."""
-    values = {name_of(key): value for key, value in values.items()}
-    for key in values.keys() - set(Settings.__struct_fields__):
-        close = difflib.get_close_matches(key, Settings.__struct_fields__, n=1)
-        advice = f"Did you mean {close[0]}?" if close else "See `scenthound crawl --help`."
-        raise ScenthoundError(f"There is no setting called {key!r}. {advice}")
-    try:
-        given = {key: value for key, value in values.items() if value is not None}
-        settings = msgspec.convert(given, Settings, strict=False)
-    except msgspec.ValidationError as error:
-        key = re.split(r"\W", str(error).rpartition("`$.")[2])[0]
-        raise ScenthoundError(
-            f"The setting {key} cannot be {reprlib.repr(values[key])}. Give {accepted_by(key)}."
-        ) from None
+    """Validate values that came from a person, and normalise the seeds."""
+    from scenthound.core.urls import from_typed
+
+    settings = Settings(**{name_of(key): value for key, value in values.items()})
     for pattern in (*settings.include, *settings.exclude):
         _check_pattern(pattern)
     _check_selectors(settings)
@@ -184,40 +327,14 @@ def settings_from(values: Mapping[str, Any]) -> Settings:
         raise ScenthoundError(
             f"These seeds are not http(s) addresses: {', '.join(bad)}. Correct or remove them."
         )
-    return msgspec.structs.replace(settings, seeds=tuple(dict.fromkeys(seeds.values())))
+    return Settings(**vars(settings) | {"seeds": tuple(dict.fromkeys(seeds.values()))})
 
 
 def settings_from_toml(text: str) -> Settings:
-    """The reverse of `Settings.to_toml`."""
+    """Read what `Settings.to_toml` wrote."""
+    import tomllib
+
     return settings_from(tomllib.loads(text))
-
-
-def accepted_by(name: str) -> str:
-    """The values that a setting takes, in words."""
-    return _in_words(inspect.type_info(get_type_hints(Settings, include_extras=True)[name]))
-
-
-def _in_words(kind: inspect.Type) -> str:
-    match kind:
-        case inspect.UnionType(types=(first, *_)):
-            return _in_words(first)
-        case inspect.LiteralType(values=(*others, last)):
-            return f"{', '.join(map(str, others))} or {last}"
-        case inspect.IntType() | inspect.FloatType():
-            number = "a whole number" if isinstance(kind, inspect.IntType) else "a number"
-            least = f"from {kind.ge:,}" if kind.gt is None else f"above {kind.gt:,}"
-            if kind.le == MAX_SETTING:
-                return f"{number} {least}"
-            return f"{number} {least} " + (
-                f"up to {kind.le:,}" if kind.lt is None else f"and below {kind.lt:,}"
-            )
-        case inspect.BoolType():
-            return "true or false"
-        case inspect.VarTupleType(item_type=item):
-            return f"a list of {_in_words(item)}"
-        case inspect.DictType(value_type=value, max_length=most):
-            return f"a table of {f'at most {most} ' if most else ''}names, each with {_in_words(value)}"
-    return "text"
 
 
 def _check_selectors(settings: Settings) -> None:

@@ -5,6 +5,7 @@ import pytest
 
 from scenthound import Collection, ScenthoundError, Settings
 from scenthound.plugins.jobs import validation
+from scenthound.settings import declarations
 from scenthound.web import Access
 from scenthound.web.middleware import MAX_BODY_BYTES
 from tests.crawling import page, run
@@ -114,9 +115,8 @@ def test_only_the_open_settings_can_be_set(app, birds, tmp_path):
     empty, file = app(tmp_path / "new", allow_private=True), tmp_path / "secret.html"
     file.write_text(page("secret"))
     before = Collection(tmp_path / "birds").settings
-    closed = [
-        {name: str(file)} for name in Settings.__struct_fields__ if name not in validation.OPEN_SETTINGS
-    ]
+    closed = [{name: str(file)} for name, each in declarations().items() if not each.web]
+    closed += [{"plugins": ["json"]}, {"classifier": "json:loads"}, {"strategy": "breadth-first"}]
     as_files = [
         {name: [path]}
         for name in ("examples", "counterexamples", "seeds")

@@ -11,22 +11,16 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
+from scenthound.core.declaration import Setting
 from scenthound.core.inputs import parse_keyword, parse_seeds, parse_share, parse_span
 from scenthound.errors import ScenthoundError
-from scenthound.settings import Settings, is_url, name_of, settings_from
+from scenthound.settings import Settings, declarations, is_url, name_of, settings_from
 
 _HEADING = "# This collection's settings. Edit them freely: a relative path starts from this folder.\n"
 _LINE_CHARS = 80  # a longer list gets a line for each item
 
-_LISTS = {field.name for field in msgspec.structs.fields(Settings) if isinstance(field.default, tuple)}
-_FILES = ("vocabulary", "cookies", "credentials", "institutions", "words", "names", "ror")
-_SPANS = ("max_time", "delay", "timeout", "interval", "lease")
-_SHARES = ("min_harvest", "rank_share", "freshness", "explore")
-
-# What most often makes a line no TOML, and what to write instead.
-_SLIPS = {
+# The commonest mistakes in a line of TOML, and what to write instead.
+_SYNTAX_ERRORS = {
     r"^\s*```": "Remove the lines of backticks, which came along with a copy.",
     r"[“”‘’]": "Use straight quotes.",
     r"[^\S \t]": "It holds a no-break space. Type the line again.",
@@ -58,25 +52,28 @@ def _advice(text: str, error: tomllib.TOMLDecodeError) -> str:
         return "That setting is there twice. Remove one."
     number = re.search(r"at line (\d+)", str(error))
     line = text.split("\n")[int(number[1]) - 1 if number else -1]
-    return next((advice for slip, advice in _SLIPS.items() if re.search(slip, line)), "Correct that line.")
+    return next(
+        (advice for pattern, advice in _SYNTAX_ERRORS.items() if re.search(pattern, line)),
+        "Correct that line.",
+    )
 
 
 def _is_stray(table: str, key: str, value: object) -> bool:
-    """A setting written below a heading. `delay` may well be a keyword, but not `max_pages`."""
+    """Tell whether this is a setting below a heading. `delay` may well be a keyword, but not `max_pages`."""
     fits = type(value) in ((int, float) if table == "keywords" else (str,))
-    return key in Settings.__struct_fields__ and ("_" in key or not fits)
+    return key in declarations() and ("_" in key or not fits)
 
 
 def edited(text: str | None, before: Settings, after: Settings) -> str:
-    """The text of a file that said `before`, or of a new one, changed to say `after`."""
+    """Return the text of a file that held `before`, or of a new file, edited to hold `after`."""
     import tomlkit
 
     document = tomlkit.parse(_HEADING if text is None else text.rstrip("\n") + "\n")
     spelled = {name_of(key): key for key in document}
-    for name in Settings.__struct_fields__:
-        if (value := getattr(after, name)) == getattr(before, name):
+    for name in dict.fromkeys(["seeds", *vars(before), *vars(after)]):
+        if (value := vars(after).get(name)) == vars(before).get(name):
             continue
-        if value == getattr(Settings(), name):
+        if value is None:
             del document[spelled[name]]
         elif isinstance(value, dict):
             table = tomlkit.inline_table()
@@ -91,62 +88,63 @@ def edited(text: str | None, before: Settings, after: Settings) -> str:
     return tomlkit.dumps(document)
 
 
-def plain_values(given: Mapping[str, Any], start: Path = Path()) -> dict[str, Any]:
-    """Take values in any form that a person would give them in. Relative paths begin at `start`."""
-    values = {}
-    for name, value in given.items():
-        try:
-            values[name] = None if value is None else _plain(name, value, start)
-        except ScenthoundError as error:
-            if name not in (*_SPANS, *_SHARES):
-                raise
-            raise ScenthoundError(f"The setting {name}: {error}") from None
-    return values
+def plain_values(
+    given: Mapping[str, Any], start: Path = Path(), known: Mapping[str, Setting] | None = None
+) -> dict[str, Any]:
+    """Parse values in any form that a person would give them in. Relative paths begin at `start`.
+
+    A value of the wrong type, or of an unknown setting, is passed on for `Settings` to refuse.
+    """
+    values, known = {name_of(key): value for key, value in given.items()}, known or declarations()
+    return {
+        name: _plain(known[name], value, start) if name in known else value for name, value in values.items()
+    }
 
 
-def _plain(name: str, value: Any, start: Path) -> object:
-    """A value of the wrong type is passed on, for `Settings` to refuse."""
+def _plain(setting: Setting, value: Any, start: Path) -> object:
     if isinstance(value, os.PathLike):
         value = os.fspath(value)
     if isinstance(value, str):
-        is_one_of_many = name in _LISTS or name == "keywords"
-        return _plain_list(name, [value], start) if is_one_of_many else _plain_text(name, value, start)
+        return _parse_list(setting, [value], start) if setting.is_list else _parse(setting, value, start)
     if isinstance(value, Iterable) and not isinstance(value, Mapping):
         items = [os.fspath(each) if isinstance(each, os.PathLike) else each for each in value]
-        return _plain_list(name, items, start) if all(isinstance(each, str) for each in items) else items
+        return _parse_list(setting, items, start) if all(isinstance(each, str) for each in items) else items
     return value
 
 
-def _plain_list(name: str, texts: list[str], start: Path) -> object:
-    match name:
-        case "seeds":
+def _parse_list(setting: Setting, texts: list[str], start: Path) -> object:
+    match setting.syntax:
+        case "url":
             return parse_seeds(texts)
-        case "topic":
+        case "phrases":
             return ", ".join(texts)
         case "keywords":
             return dict(map(parse_keyword, texts))
-        case "examples" | "counterexamples":
-            return [parse_seeds([each])[0] if is_url(each) else _absolute(each, start) for each in texts]
-    return texts
+    return [_parse(setting, text, start) for text in texts]
 
 
-def _plain_text(name: str, text: str, start: Path) -> object:
-    match name:
-        case "embed" if Path(_absolute(text, start)).is_dir():
-            return _absolute(text, start)
-        case "archive" if "://" not in text:
-            return _absolute(text, start)
-        case "searxng":
-            return parse_seeds([text])[0]
-        case "preset" | "scope" | "render":
+def _parse(setting: Setting, text: str, start: Path) -> object:
+    match setting.syntax:
+        case "span" | "share":
+            try:
+                return parse_span(text) if setting.syntax == "span" else parse_share(text)
+            except ScenthoundError as error:
+                raise ScenthoundError(f"The setting {setting.name}: {error}") from None
+        case "name":
             return text.strip().lower()
-    if name in _SPANS:
-        return parse_span(text)
-    if name in _SHARES:
-        return parse_share(text)
-    return _absolute(text, start) if name in _FILES else text
+        case "url":
+            return parse_seeds([text])[0]
+        case "url or path":
+            return parse_seeds([text])[0] if is_url(text) else _absolute(text, start)
+        case "storage" if "://" not in text:
+            return _absolute(text, start)
+        case "path":
+            return _absolute(text, start)
+        case "name or path" if Path(_absolute(text, start)).is_dir():
+            return _absolute(text, start)
+    return text
 
 
 def _absolute(path: str, start: Path) -> str:
-    """Later commands may run in another folder."""
+    """Return an absolute path, because later commands may run in another folder."""
     return str((start / Path(path).expanduser()).absolute())

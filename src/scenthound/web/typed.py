@@ -1,51 +1,62 @@
-"""Settings to the text in a form's fields, and back."""
+"""Converts settings to the text in a form's fields, and back."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
+from msgspec.inspect import FloatType, IntType
+
+from scenthound.core.declaration import Setting
 from scenthound.core.inputs import parse_keyword, parse_number, parse_share, parse_span
 from scenthound.errors import ScenthoundError
+from scenthound.plugins.jobs.validation import web_settings
 
 _SPAN_UNITS = (("d", 86_400), ("h", 3600), ("min", 60))
 
 
-def _lines(text: str) -> list[str]:
-    return [line.strip() for line in text.splitlines() if line.strip()]
-
-
-def _addresses(text: str) -> list[str]:
-    """People paste addresses one to a line, or in a row with spaces or commas between."""
-    return [address for word in text.split() if (address := word.rstrip(",;"))]
-
-
-_READERS: dict[str, Callable[[str], object]] = {
-    **dict.fromkeys(("seeds", "examples", "counterexamples"), _addresses),
-    **dict.fromkeys(("include", "exclude", "layers"), _lines),
-    **dict.fromkeys(("max_pages", "max_pages_per_host", "max_depth", "requests_a_day"), parse_number),
-    **dict.fromkeys(("max_time", "delay", "interval"), parse_span),
-    **dict.fromkeys(("min_harvest", "freshness"), parse_share),
-    "keywords": lambda text: dict(map(parse_keyword, _lines(text))),
-    "languages": lambda text: text.replace(",", " ").split(),
-}
-
-
 def settings_in(fields: Mapping[str, str]) -> dict[str, Any]:
-    """An empty field stands for the default."""
-    values = {}
+    """Parse a form's fields. An empty field stands for the default."""
+    values, known = {}, web_settings()
     for name, text in fields.items():
         try:
-            values[name] = _READERS.get(name, str.strip)(text) if text.strip() else None
+            values[name] = _parse(known[name], text) if name in known and text.strip() else None
         except ScenthoundError as error:
             raise ScenthoundError(f"{name}: {error}") from None
     return values
 
 
-def fields_of(settings: Mapping[str, Any]) -> dict[str, str]:
-    """Seeds are only ever added, so their field starts empty."""
-    fields = {name: _text_of(value) for name, value in settings.items()}
-    fields |= {name: _span_of(settings[name]) for name in ("max_time", "interval") if settings[name]}
-    fields |= {name: f"{settings[name] * 100:g}%" for name in ("min_harvest", "freshness") if settings[name]}
-    return fields | {"seeds": "", "languages": ", ".join(settings["languages"])}
+def _parse(setting: Setting, text: str) -> object:
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    match setting.syntax:
+        case "span":
+            return parse_span(text)
+        case "share":
+            return parse_share(text)
+        case "keywords":
+            return dict(map(parse_keyword, lines))
+        case "codes":
+            return text.replace(",", " ").split()
+        case "url" | "url or path" if setting.is_list:  # pasted one to a line, or in a row
+            return [address for word in text.split() if (address := word.rstrip(",;"))]
+    if isinstance(setting.type, IntType | FloatType):
+        return parse_number(text)
+    return lines if setting.is_list else text.strip()
+
+
+def fields_of(values: Mapping[str, Any]) -> dict[str, str]:
+    """Return the text of each field. Seeds are only ever added, so their field starts empty."""
+    known = web_settings()
+    return {name: _format(known[name], value) for name, value in values.items()} | {"seeds": ""}
+
+
+def _format(setting: Setting, value: Any) -> str:
+    match setting.syntax:
+        case "span" if value and setting.metavar != "SECONDS":
+            return _span_of(value)
+        case "share" if value:
+            return f"{value * 100:g}%"
+        case "codes":
+            return ", ".join(value)
+    return _text_of(value)
 
 
 def _span_of(seconds: float) -> str:

@@ -1,48 +1,63 @@
-"""From what a caller gives to settings that are checked, and safe to write down."""
+"""Turns the settings that a caller gives into ones that are validated, and safe to save."""
 
 import logging
 from collections.abc import Mapping
+from contextlib import closing
 from typing import Any
+from urllib.parse import urlsplit
 
 from scenthound.core.folder import Folder
+from scenthound.core.frontier import runs
 from scenthound.core.settings_file import plain_values as plain_values
+from scenthound.core.storage.database import Database
 from scenthound.core.suppression import Suppressions
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.cluster.moving import archive_address, check_relocation, check_unused
-from scenthound.plugins.refresh.aims import AIMS
-from scenthound.settings import Settings, is_url
+from scenthound.plugins.refresh.settings import AIMS
+from scenthound.settings import Settings, check_names, declarations, is_url
 
 _log = logging.getLogger(__name__)
 
 
 def create(folder: Folder, given: Mapping[str, Any]) -> None:
     folder.check_vacant()
-    settings = _checked(folder, Settings(), given)
-    check_unused(folder, settings)
+    settings = _validated(folder, Settings(), given)
+    _check_unused(folder, settings)
     folder.save(settings)
 
 
 def configured(folder: Folder, given: Mapping[str, Any]) -> Settings:
+    """Return the collection's settings with these changes, which are not saved yet."""
     before = folder.settings()
-    after = _checked(folder, before, given)
+    after = _validated(folder, before, given)
     if (before.database, before.archive) != (after.database, after.archive):
-        check_relocation(folder, before, after)
+        _check_never_crawled(folder, before)
+        _check_unused(folder, after)
     return after
 
 
-def _checked(folder: Folder, before: Settings, given: Mapping[str, Any]) -> Settings:
+def check_archive_address(address: str) -> None:
+    if any(":" in urlsplit(part).netloc.rpartition("@")[0] for part in address.split("::")):
+        raise ScenthoundError(
+            "The archive's address is saved, so it cannot hold a password. "
+            "Give that in the environment, such as AWS_SECRET_ACCESS_KEY or FSSPEC_SFTP_PASSWORD."
+        )
+
+
+def _validated(folder: Folder, before: Settings, given: Mapping[str, Any]) -> Settings:
     from scenthound.core.engine.startup import check
 
     changes = plain_values(given)
     if isinstance(topic := changes.get("topic"), str) and not topic.strip():
         raise ScenthoundError("The topic is empty. Give it a few nouns, or leave it out to want any page.")
     if isinstance(archive := changes.get("archive"), str):
-        changes["archive"] = archive_address(archive)
-    if any(changes.get(name) for name in AIMS):
-        changes = dict.fromkeys(AIMS) | changes
+        check_archive_address(archive)
     if isinstance(seeds := changes.get("seeds") or [], list):
         changes["seeds"] = [*before.seeds, *seeds]
     settings = folder.remember_password(before.changed(changes))
+    if settings.plugins:
+        settings = settings.changed(_values_for_plugins(folder, before, settings, changes))
+    if any(map(changes.get, AIMS)):
+        settings = settings.changed({name: changes.get(name) for name in AIMS})
     if changes.get("seed_countries"):
         from scenthound.plugins.records.presets import seeds_by_country
 
@@ -50,6 +65,45 @@ def _checked(folder: Folder, before: Settings, given: Mapping[str, Any]) -> Sett
     settings = _without_forgotten(settings, before)
     check(settings)
     return settings
+
+
+def _values_for_plugins(
+    folder: Folder, before: Settings, after: Settings, changes: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Import the user's plugins, and parse and validate the values of their settings."""
+    known = declarations(after.plugins)
+    check_names([*vars(after), *(changes.keys() - vars(before).keys())], known)
+    own = {name: value for name, value in vars(after).items() if name not in declarations()}
+    values = plain_values(own, folder.path, known)
+    values |= plain_values({name: own[name] for name in own.keys() & changes.keys()}, known=known)
+    return {name: known[name].validated(value) for name, value in values.items()}
+
+
+def _check_unused(folder: Folder, settings: Settings) -> None:
+    """Refuse a database or archive in which a new collection cannot be kept."""
+    if settings.database:
+        with closing(Database(folder.location_of(settings))) as database, database.read() as db:
+            if runs.latest(db):
+                raise ScenthoundError(
+                    f"{database.name} holds a collection already. Name an empty database. To help with "
+                    "its crawl, use `scenthound worker`; to search it from here, copy its scenthound.toml."
+                )
+    if settings.archive:
+        from scenthound.core.storage.warc import Archive
+
+        Archive(settings.archive).check()
+
+
+def _check_never_crawled(folder: Folder, settings: Settings) -> None:
+    """Refuse a new database or archive for a collection that has data, which would be left behind."""
+    folder.close()
+    location = folder.location_of(settings)
+    if isinstance(location, str) or location.exists():
+        with closing(Database(location)) as database, database.read() as db:
+            if runs.latest(db):
+                raise ScenthoundError(
+                    f"{folder.path} is kept elsewhere. Change its database or archive with `scenthound move`."
+                )
 
 
 def _without_forgotten(settings: Settings, before: Settings) -> Settings:

@@ -66,7 +66,7 @@ class Pool:
         self, settings: Settings, *, reads_links: bool, classifier: Classifier | None = None
     ) -> None:
         trained = classifier.to_bytes() if isinstance(classifier, Trained) else None
-        self._greeting = (settings, reads_links, trained)
+        self._greeting = (vars(settings), reads_links, trained)
         self._size = (
             min(os.cpu_count() or 1, MAX_PROCESSES) if settings.processes is None else settings.processes
         )

@@ -19,7 +19,8 @@ from scenthound.settings import Settings
 MAX_ANALYSIS_S = 60
 LENGTH = struct.Struct("<Q")
 
-Greeting = tuple[Settings, bool, bytes | None]  # whether the order reads links, and any trained classifier
+# The settings, whether the order reads links, and any trained classifier.
+Greeting = tuple[dict[str, object], bool, bytes | None]
 Task = tuple[list[Job], bytes | None, list[int]]  # with any newer model, and the URLs settled since the last
 
 
@@ -34,7 +35,8 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the worker decides what Ctrl-C means
     messages, answers = _messages(sys.stdin.buffer), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints must not be taken for a visit
-    settings, reads_links, trained = msgpack.decode(next(messages), type=Greeting)
+    values, reads_links, trained = msgpack.decode(next(messages), type=Greeting)
+    settings = Settings(**values)
     parser = Parser(
         settings, reads_links=reads_links, classifier=Trained.from_bytes(trained) if trained else None
     )

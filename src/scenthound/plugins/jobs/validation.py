@@ -11,40 +11,48 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import Any
 
+from scenthound.core.declaration import Setting
 from scenthound.core.fetch.guard import Reach, reach_of
 from scenthound.core.inputs import parse_seeds
 from scenthound.core.urls import host_of, name_of, normalize
 from scenthound.errors import ScenthoundError
-from scenthound.settings import Settings, is_url
+from scenthound.settings import Settings, installed_declarations, is_url
 
-OPEN_SETTINGS = (
-    *("seeds", "topic", "keywords", "examples", "counterexamples", "languages", "preset"),
-    *("scope", "include", "exclude", "forms"),
-    *("max_pages", "max_pages_per_host", "max_depth", "max_time", "min_harvest", "delay", "contact"),
-    *("requests_a_day", "freshness", "interval", "hours", "layers", "image_hashes"),
-)
-_EXAMPLES = ("examples", "counterexamples")
 _LOOK_UPS, _LOOK_UP_S = 32, 5.0
 
 
+def web_settings() -> dict[str, Setting]:
+    """Return the declarations of the settings that an untrusted user may read and change."""
+    return {name: each for name, each in installed_declarations().items() if each.web}
+
+
 def visible(settings: Settings) -> dict[str, Any]:
-    """The settings that such a person sees."""
-    values = {name: getattr(settings, name) for name in OPEN_SETTINGS}
-    return values | {name: tuple(filter(is_url, values[name])) for name in _EXAMPLES}
+    """Return the values that an untrusted user sees, which include no path."""
+    values = {}
+    for name, each in web_settings().items():
+        value = vars(settings).get(name, each.default)
+        values[name] = tuple(filter(is_url, value)) if each.syntax == "url or path" else value
+    return values
 
 
 def vetted(given: Mapping[str, Any], before: Settings, *, allow_private: bool) -> dict[str, Any]:
-    """The changes to make for `given`, or a refusal."""
-    if closed := sorted(given.keys() - set(OPEN_SETTINGS)):
+    """Validate an untrusted user's changes, and return those to make."""
+    allowed = web_settings()
+    if closed := sorted(given.keys() - allowed.keys()):
         raise ScenthoundError(f"{', '.join(closed)} can be set only in the collection's own settings file.")
-    changes, urls = dict(given), parse_seeds(given.get("seeds") or ())
-    for name in given.keys() & _EXAMPLES:
-        typed = given[name] or ()
-        if not all(map(is_url, typed)):
-            raise ScenthoundError("An example must be a web address that starts with http:// or https://.")
-        examples = parse_seeds(typed)
-        changes[name] = [*(file for file in getattr(before, name) if not is_url(file)), *examples]
-        urls += examples
+    changes, urls = dict(given), []
+    for name, value in given.items():
+        typed = [value] if isinstance(value, str) else value or ()
+        if allowed[name].syntax == "url":
+            urls += parse_seeds(typed)
+        elif allowed[name].syntax == "url or path":
+            if not all(map(is_url, typed)):
+                raise ScenthoundError(
+                    "An example must be a web address that starts with http:// or https://."
+                )
+            files = [file for file in vars(before).get(name, ()) if not is_url(file)]
+            changes[name] = [*files, *parse_seeds(typed)]
+            urls += parse_seeds(typed)
     known = set(before.given_urls) | set(before.guarded_urls)
     if not allow_private and (new := [url for url in dict.fromkeys(urls) if url not in known]):
         _check_public(new)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from scenthound.cli.app import Dir, app, command, counted, opened, say
+from scenthound.cli.options import with_settings
 from scenthound.cli.status import checks_in_words
 from scenthound.cli.watching import watching
 
@@ -14,12 +15,8 @@ if TYPE_CHECKING:
     from scenthound.plugins.refresh.rounds import Refresh
 
 
-def _saved(metavar: str | None, help: str, *names: str) -> Any:
-    panel = "Saved with the collection"
-    return typer.Option(*names, metavar=metavar, help=help, rich_help_panel=panel, show_default=False)
-
-
 @app.command(epilog="Example: scenthound refresh birds --watch --requests-a-day 500")
+@with_settings
 def refresh(
     folder: Dir,
     all: Annotated[bool, typer.Option("--all", help="Revisit every page, due or not.")] = False,
@@ -35,44 +32,9 @@ def refresh(
     workers: Annotated[
         int | None, typer.Option(metavar="N", help="How many; 0 leaves it to `worker`.")
     ] = None,
-    requests_a_day: Annotated[
-        int | None, _saved("N", "Spend this many on revisits, where they help most.")
-    ] = None,
-    freshness: Annotated[str | None, _saved("SHARE", "Or keep this share up to date (default 95%).")] = None,
-    interval: Annotated[
-        str | None, _saved("SPAN", "Or revisit every page after this long, such as 7d.")
-    ] = None,
-    hours: Annotated[
-        str | None, _saved("FROM-TO", "Revisit only then, such as 22:00-06:00; 0-24 is always.")
-    ] = None,
-    grow: Annotated[
-        bool | None,
-        _saved(
-            None,
-            "Go on crawling too, with the requests that links use better than revisits.",
-            "--grow/--no-grow",
-        ),
-    ] = None,
-    layers: Annotated[
-        list[str] | None,
-        _saved("NAME", "What counts as a change: text (default), images, layout.", "--layer"),
-    ] = None,
-    image_hashes: Annotated[
-        bool | None,
-        _saved(None, "Fetch images, to see changes at the same address.", "--image-hashes/--no-image-hashes"),
-    ] = None,
+    **settings: Any,
 ) -> None:
     """Revisit the pages that are due, and follow the new links on them."""
-    options = {
-        "requests_a_day": requests_a_day,
-        "freshness": freshness,
-        "interval": interval,
-        "hours": hours,
-        "grow": grow,
-        "layers": layers or None,
-        "image_hashes": image_hashes,
-    }
-    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     collection = opened(folder)
     if watch:
         say("Watching. Ctrl-C stops, and the same command goes on.")
@@ -86,7 +48,7 @@ def refresh(
                 workers=workers,
                 on_progress=show_progress,
                 on_round=_log,
-                **given,
+                **settings,
             )
     except KeyboardInterrupt:
         say(f"Stopped. Go on:  {command('refresh', folder, *['--watch'] * watch)}")

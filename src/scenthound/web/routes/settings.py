@@ -1,14 +1,16 @@
 """A new collection, and changes to its topic, seeds and limits."""
 
-from typing import Annotated, Any, Literal
+from types import GenericAlias
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Request, Response
-from pydantic import Field, ValidationError
+from msgspec import inspect
+from pydantic import Field, ValidationError, create_model
 
 from scenthound.collection import Collection
+from scenthound.core.declaration import Setting
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.jobs.validation import visible
-from scenthound.settings import Reach
+from scenthound.plugins.jobs.validation import visible, web_settings
 from scenthound.web import typed
 from scenthound.web.context import Address, App, Given, Opened, Served, Text
 from scenthound.web.failures import in_words
@@ -18,44 +20,40 @@ pages, api = APIRouter(), APIRouter(tags=["Collection"])
 
 MAX_ITEMS = 5000  # of a list in one request
 
-Addresses = Annotated[list[Address], Field(max_length=MAX_ITEMS)]
-Texts = Annotated[list[Text], Field(max_length=MAX_ITEMS)]
+
+def _type_of(kind: inspect.Type, text: Any) -> Any:
+    """Translate a setting's type for pydantic. The bounds are checked later, with all other settings."""
+    match kind:
+        case inspect.LiteralType(values=values):
+            return Literal[values]
+        case inspect.VarTupleType(item_type=item):
+            return Annotated[GenericAlias(list, _type_of(item, text)), Field(max_length=MAX_ITEMS)]
+        case inspect.DictType(value_type=value):
+            return Annotated[GenericAlias(dict, (text, _type_of(value, text))), Field(max_length=MAX_ITEMS)]
+    return {inspect.BoolType: bool, inspect.IntType: int, inspect.FloatType: float}.get(type(kind), text)
 
 
-class Wishes(Given):
-    """A setting that is left out stays as it is, and null puts it back to its default. Seeds are added."""
+def _field_of(setting: Setting) -> Any:
+    text: Any = Address if setting.syntax in ("url", "url or path") else Text
+    if setting.choices:
+        text = Literal[tuple(setting.values())]
+    about = setting.help + " It is a number of seconds." * (setting.syntax == "span")
+    return _type_of(setting.type, text) | None, Field(None, description=about)
 
-    seeds: Addresses | None = None
-    topic: Text | None = None
-    keywords: Annotated[dict[Text, float], Field(max_length=MAX_ITEMS)] | None = None
-    examples: Addresses | None = None
-    counterexamples: Addresses | None = None
-    languages: Texts | None = None
-    preset: Literal["researchers", "reviews", "forum"] | None = None
-    scope: Reach | None = None
-    include: Texts | None = None
-    exclude: Texts | None = None
-    forms: bool | None = None
-    max_pages: int | None = None
-    max_pages_per_host: int | None = None
-    max_depth: int | None = None
-    max_time: Annotated[float | None, Field(description="Seconds for each run.")] = None
-    min_harvest: float | None = None
-    delay: Annotated[float | None, Field(description="Seconds between requests to a host.")] = None
-    contact: Text | None = None
-    requests_a_day: int | None = None
-    freshness: float | None = None
-    interval: Annotated[float | None, Field(description="Seconds between revisits of a page.")] = None
-    hours: Annotated[Text | None, Field(description="When to revisit, such as 22:00-06:00.")] = None
-    layers: Annotated[list[Literal["text", "images", "layout"]], Field(max_length=3)] | None = None
-    image_hashes: bool | None = None
 
-    def given(self) -> dict[str, Any]:
-        return self.model_dump(exclude_unset=True)
+if TYPE_CHECKING:
+    SettingsPatch = Given
+else:
+    SettingsPatch = create_model(
+        "SettingsPatch",
+        __base__=Given,
+        __doc__="A setting that is left out stays as it is, and null resets it. Seeds are added.",
+        **{name: _field_of(each) for name, each in web_settings().items()},
+    )
 
 
 async def _fields(request: Request) -> dict[str, str]:
-    """The boxes that are ticked under one name come as its lines."""
+    """Return a form's fields. Several values of one name, as from checkboxes, become lines."""
     form = await request.form(max_files=0)
     return {name: "\n".join(map(str, form.getlist(name))) for name in form}
 
@@ -64,9 +62,9 @@ Fields = Annotated[dict[str, str], Depends(_fields)]
 
 
 @api.post("/collection", status_code=201)
-def create(served: App, wishes: Wishes) -> dict[str, Any]:
+def create(served: App, patch: SettingsPatch) -> dict[str, Any]:
     """Make the collection in the app's empty folder. Nothing is fetched until the crawl is started."""
-    return visible(served.create(wishes.given()).settings)
+    return visible(served.create(patch.model_dump(exclude_unset=True)).settings)
 
 
 @api.get("/settings")
@@ -76,9 +74,11 @@ def settings(collection: Opened) -> dict[str, Any]:
 
 
 @api.patch("/settings")
-def change(served: App, collection: Opened, wishes: Wishes) -> dict[str, Any]:
+def change(served: App, collection: Opened, patch: SettingsPatch) -> dict[str, Any]:
     """Add seeds, or change the topic or limits. A running crawl follows."""
-    collection.steering.change(wishes.given(), allow_private=served.access.allow_private)
+    collection.steering.change(
+        patch.model_dump(exclude_unset=True), allow_private=served.access.allow_private
+    )
     return settings(collection)
 
 
@@ -92,7 +92,7 @@ def new_page(request: Request, served: App) -> Response:
 @pages.post("/new")
 def new_form(request: Request, served: App, fields: Fields) -> Response:
     try:
-        collection = served.create(Wishes(**typed.settings_in(fields)).given())
+        collection = served.create(SettingsPatch(**typed.settings_in(fields)).model_dump(exclude_unset=True))
     except (ScenthoundError, ValidationError) as error:
         return render(request, "new.html", 400, fields=fields, error=in_words(error))
     collection.steering.start()
@@ -122,9 +122,9 @@ def schedule_form(request: Request, served: App, collection: Opened, fields: Fie
 def _save(
     request: Request, served: Served, collection: Collection, fields: dict[str, str], template: str
 ) -> Response | None:
-    """If the settings are refused, the form again, with what was typed."""
+    """Save the settings. If they are refused, return the form again with what was typed."""
     try:
-        change(served, collection, Wishes(**typed.settings_in(fields)))
+        change(served, collection, SettingsPatch(**typed.settings_in(fields)))
     except (ScenthoundError, ValidationError) as error:
         shown = typed.fields_of(settings(collection)) | fields
         return render(request, template, 400, fields=shown, error=in_words(error))
