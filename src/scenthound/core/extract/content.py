@@ -105,12 +105,13 @@ def _landmark(body: Element) -> Element | None:
 
 
 def _drop_controls(content: Element) -> None:
-    for control in reversed(list(content.iter_elements(_CONTROLS))):
-        if control.tag == "textarea":
-            form = control.closest("form")
-            if form and _size(form) < min(MAX_REPLY_FORM_CHARS, _size(content) / 2):
+    controls = list(content.iter_elements(_CONTROLS))
+    if forms := dict.fromkeys(each.closest("form") for each in controls if each.tag == "textarea"):
+        most = min(MAX_REPLY_FORM_CHARS, _size(content) / 2)
+        for form in filter(None, forms):
+            if _size(form) < most:
                 _remove(form.closest("#respond, .comment-respond") or form)
-            continue
+    for control in reversed(controls):
         parent = control.parent
         is_heading = isinstance(parent, Element) and parent.tag in HEADINGS  # as in an accordion
         is_fallback = control.tag == "noscript" and _size(control) > LABEL_CHARS
