@@ -13,7 +13,9 @@ from pathlib import Path
 
 from scenthound import Collection
 from scenthound.core.engine import startup
-from scenthound.core.engine.committer import Batch, Committer
+from scenthound.core.engine.batches import Backlog, Batch
+from scenthound.core.engine.committer import Committer
+from scenthound.core.engine.policy import SchedulingPolicy
 from scenthound.core.focus.strategies import order_for
 from scenthound.core.folder import Folder
 from scenthound.core.frontier import leases, queue, runs
@@ -45,22 +47,22 @@ def visits_a_second(path: Path, urls: int) -> float:
             queue.add(db, links, Lane.CRAWL, order)
     with database.write() as db:
         worker, run = leases.join(db, "benchmark", None, 3600), runs.latest(db)
-    committer = Committer(
-        database, folder.archive.writer("run"), settings, order, region=None, is_narrow=False
-    )
+    committer = Committer(database, folder.archive.writer("run"), settings, order, SchedulingPolicy())
 
     heads, visits, surplus = {}, [], ()
     for number in range(ROUNDS + 1):
         handbacks = [leases.Handback(host, 0) for host in surplus if heads.pop(host, None) is not None]
-        stock = {host: (len(head), 0) for host, head in heads.items()}
+        backlogs = {
+            host: Backlog(len(head), 0, head[0].score if head else 0.0) for host, head in heads.items()
+        }
         assignment = committer.commit_batch(
-            worker, run, Batch(number + 1, visits, {}, {}, handbacks, stock, BATCH)
+            worker, run, Batch(number + 1, visits, {}, {}, handbacks, backlogs, BATCH)
         )
         heads |= {
-            host.name: assignment.heads.get(host.name, heads.get(host.name, [])) for host in assignment.owned
+            host.name: assignment.heads.get(host.name, heads.get(host.name, [])) for host in assignment.hosts
         }
         surplus = assignment.surplus
-        ready = [host for host in assignment.owned if heads[host.name] and host.name not in surplus]
+        ready = [host for host in assignment.hosts if heads[host.name] and host.name not in surplus]
         visits = []
         for host in _random.sample(ready, BATCH):
             links = (

@@ -17,7 +17,7 @@ from scenthound import ScenthoundError
 from scenthound.core import dom, extract, inputs
 from scenthound.core.frontier.robots import Robots
 from scenthound.plugins.auth.cookie_files import read_cookies
-from scenthound.plugins.auth.credentials import Credentials
+from scenthound.plugins.auth.credentials import UserCredentials
 from scenthound.plugins.forms.find import find_forms
 from scenthound.plugins.forms.judge import judge
 from scenthound.plugins.forms.messages import packed, unpacked
@@ -102,7 +102,7 @@ FILES = {
     "cookies.txt": (read_cookies, ".a.example\tTRUE\t/\tTRUE\t2000000000\tsid\tabc\n"),
     "cookies.json": (read_cookies, '[{"domain": ".a.example", "name": "s", "value": "v", "expires": 2e9}]'),
     "credentials.toml": (
-        lambda path: Credentials.load([URL], credentials_file=path, environ={}),
+        lambda path: UserCredentials.load([URL], credentials_file=path, environ={}),
         '["a.example"]\nuser = "u"\npassword = "p"\nheaders = { X = "y" }\n'
         'form = "/in"\nfields = { a = "b" }',
     ),

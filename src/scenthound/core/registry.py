@@ -24,6 +24,8 @@ from scenthound.errors import PluginError, ScenthoundError
 # Their hooks are called in this order, and those of other plugins after them.
 BUILT_IN = (
     "browser",
+    "auth",
+    "cluster",
     "records",
     "people",
     "forms",

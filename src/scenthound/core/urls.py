@@ -30,6 +30,9 @@ _PAGE_NUMBER = re.compile(
     r"(?:[?&;](?:page|paged|pg|pagina|seite|start|offset|st)=|[/-](?:page|seite|pagina)[/=-]?)(\d{1,9})(?![^&;/.?])",
     re.IGNORECASE,
 )
+SIGN_IN_NAME = r"(?:wp-)?(?:log|sign)[-_]?(?:in|on|up)"
+_SIGN_IN_PATH = re.compile(rf"{SIGN_IN_NAME}\b|/(?:sso|auth)\b", re.IGNORECASE)
+_SIGN_IN_PAGE = re.compile(rf"/(?:{SIGN_IN_NAME}|my-?account)(?:\.php|\.aspx?|\.jsp|/)?$", re.IGNORECASE)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9_.~-]")
 
@@ -96,6 +99,17 @@ def page_number_in(url: str) -> int:
     """The number or offset by which a URL names one page of a longer list or thread, or else 1."""
     found = _PAGE_NUMBER.search(url)
     return max(int(found[1]), 1) if found else 1
+
+
+def may_be_sign_in(url: str) -> bool:
+    """Return whether any part of a URL's path speaks of signing in."""
+    return bool(_SIGN_IN_PATH.search(path_of(url)))
+
+
+def is_sign_in(url: str) -> bool:
+    """Return whether a URL is surely a sign-in form, and not a manual's page about signing in."""
+    address = url.partition("?")[0]
+    return bool(_SIGN_IN_PAGE.match(address, address.rfind("/", 0, -1)))
 
 
 def name_of(host: str) -> str:

@@ -52,13 +52,15 @@ def assert_whole(collection, site, *, may_repeat=False):
 @pytest.mark.parametrize(
     ("owner", "function", "calls"),
     [
-        pytest.param("scenthound.core.engine.parsing:Analyst", "analyse", 6, id="fetched, not archived"),
+        pytest.param("scenthound.core.engine.parsing:Parser", "parse", 6, id="fetched, not archived"),
         pytest.param("scenthound.core.storage.warc.storage:Folder", "create", 1, id="a new archive file"),
         pytest.param(
             "scenthound.core.storage.warc.storage:Folder", "append", 1, id="archived, not committed"
         ),
         pytest.param("scenthound.core.pages.learning", "record", 2, id="within a commit"),
-        pytest.param("scenthound.core.engine.committer:Ledger", "exchange", 3, id="committed, not indexed"),
+        pytest.param(
+            "scenthound.core.engine.committer:Committer", "commit_batch", 3, id="committed, not indexed"
+        ),
         pytest.param("scenthound.plugins.search:Index", "reset", 1, id="an empty index"),
         pytest.param("scenthound.plugins.search:Writer", "put", 1, id="within an index commit"),
         pytest.param("scenthound.plugins.search:Writer", "commit", 1, id="indexed, still in the outbox"),

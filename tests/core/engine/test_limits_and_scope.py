@@ -21,6 +21,7 @@ def test_a_crawl_without_limits_gets_every_page_once(serve, collect):
 @pytest.mark.parametrize("topic", [None, "birds"])
 def test_the_budget_is_exact_over_all_runs_with_redirects_counted(serve, collect, topic):
     site = serve(tree_site(60) | {"/1": redirect("/moved"), "/moved": page("moved")})
+    site.routes["/sitemap.xml"] = Reply(status=404)
     collection = collect(site.url(), topic=topic, per_host=8)
 
     assert collection.crawl(max_pages=7).stopped_because == "it reached --max-pages"
@@ -158,3 +159,25 @@ def test_a_run_that_ends_while_a_seed_is_failing_says_why(serve, collect, caplog
     assert "It is tried a few more times" in caplog.text
     assert "gave no page" in status.advice[0]
     assert "503" in status.advice[0]
+
+
+@pytest.mark.parametrize(("extra_hops", "requested"), [(0, []), (1, ["/blog/b"])])
+def test_a_narrower_scope_leaves_out_the_urls_that_already_wait(serve, collect, extra_hops, requested):
+    site = serve(
+        {
+            "/docs/": page("docs", "/blog/a", "/blog/b"),
+            "/blog/a": page("first post", "/blog/deep"),
+            "/blog/b": page("second post"),
+            "/blog/deep": page("old post"),
+        }
+    )
+    collection = collect(site.url("/docs/"), scope="host", strategy="breadth-first", exclude=["sitemap"])
+    collection.crawl(max_pages=2)
+    assert site.requested == ["/docs/", "/blog/a"]
+
+    collection.crawl(scope="prefix", extra_hops=extra_hops, max_pages=9)
+    assert site.requested[2:] == requested
+    assert collection.explain(site.url("/blog/deep")).verdict == "out of scope"
+
+    collection.crawl(scope="host")
+    assert paths(collection) == sorted(site.routes)

@@ -187,3 +187,16 @@ def test_a_wide_crawl_keeps_within_a_low_limit_on_open_files(serve, tmp_path):
     visits = [visit for each in sites for visit in each.log]
     assert {each.url(target) for each in sites for target in each.requested} >= set(seeds)
     assert max(sum(v.began <= at.began < v.ended for v in visits) for at in visits) <= 32
+
+
+def test_a_forbidden_page_is_given_up_after_two_crawls_and_a_forbidden_site_is_not(serve, collect):
+    site = serve({"/": page("home", "/staff"), "/staff": Reply("Staff only.", 403)})
+    closed = serve({"/": Reply("No.", 403)})
+    birds = collect(site.url(), closed.url())
+
+    for _ in range(3):
+        birds.crawl()
+    assert (site.requested.count("/staff"), closed.requested.count("/")) == (2, 3)
+
+    birds.crawl(retry="403")
+    assert site.requested.count("/staff") == 3

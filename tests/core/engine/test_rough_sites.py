@@ -201,7 +201,7 @@ def test_credentials_reach_their_host_alone_and_a_lost_sign_in_is_reported(serve
     collection = crawled(collect, site, cookies=cookies, scope="any", allow_private=True)
     collection.export(tmp_path / "all.warc")
 
-    assert [visit.headers["Cookie"] for visit in site.log[1:]] == ["session=hunter2"] * 2
+    assert {visit.headers["Cookie"] for visit in site.log} == {"session=hunter2"}
     assert [visit.headers["Cookie"] for visit in other.log] == [None, None]
     assert collection.status().errors == {"sign-in lost": 1}
     assert collection.explain(site.url("/user?do=logout")).verdict == "may change the site"

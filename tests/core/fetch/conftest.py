@@ -5,8 +5,9 @@ import threading
 
 import pytest
 
-from scenthound.core.fetch import Client
+from scenthound.core.fetch import MAX_BODY_BYTES, Client
 from scenthound.core.values import Request
+from scenthound.plugins.auth import sign_in
 
 
 @pytest.fixture(autouse=True)
@@ -22,7 +23,8 @@ def fetch():
 
     async def run(requests, options):
         async with Client(**{"agent": "scenthound", "allow_private": True} | options) as client:
-            await client.sign_in(client.fetch)
+            for form in options["credentials"].forms if options.get("credentials") else ():
+                await sign_in.submit(form, client.fetch, MAX_BODY_BYTES)
             return [await client.fetch(Request(each) if isinstance(each, str) else each) for each in requests]
 
     def fetch(*requests, **options):

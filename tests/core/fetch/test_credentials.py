@@ -8,7 +8,7 @@ from yarl import URL
 
 from scenthound.core.fetch.cookies import Cookies
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.auth.credentials import Credentials
+from scenthound.plugins.auth.credentials import UserCredentials
 from tests.loopback import Reply, redirect
 
 NETSCAPE = (
@@ -38,7 +38,7 @@ def load(tmp_path):
             if text is not None:
                 files[option] = tmp_path / option
                 files[option].write_bytes(text.encode(encoding))
-        return Credentials.load(seeds, environ=environ, **files)
+        return UserCredentials.load(seeds, environ=environ, **files)
 
     return load
 

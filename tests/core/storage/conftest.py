@@ -5,8 +5,10 @@ import time
 import pytest
 from sqlalchemy import select
 
-from scenthound.core.engine.committer import Batch, Committer
+from scenthound.core.engine.batches import Batch
+from scenthound.core.engine.committer import Committer
 from scenthound.core.engine.parsing import Job, Parser
+from scenthound.core.engine.policy import SchedulingPolicy
 from scenthound.core.focus.strategies import BreadthFirst
 from scenthound.core.frontier import leases, queue, runs
 from scenthound.core.storage.database import Database
@@ -59,8 +61,8 @@ class Hand:
     def __init__(self, crawl, region):
         self._crawl, self._batches, self.hosts = crawl, 0, {}
         writer = crawl.archive.writer("test")
-        self._ledger = Committer(
-            crawl.database, writer, crawl.settings, BreadthFirst(), region=region, is_narrow=False
+        self._committer = Committer(
+            crawl.database, writer, crawl.settings, BreadthFirst(), SchedulingPolicy(), region
         )
         with crawl.database.write() as db:
             self.id = leases.join(db, "test", region, 60)
@@ -76,8 +78,8 @@ class Hand:
     def commit_batch(self, *visits, handbacks=(), pauses=None, wanted=0, again=False):
         self._batches += not again
         batch = Batch(self._batches, visits, {}, pauses or {}, handbacks, {}, wanted)
-        assignment = self._ledger.commit_batch(self.id, self._crawl.run, batch)
-        self.hosts, self.surplus = {host.name: host for host in assignment.owned}, assignment.surplus
+        assignment = self._committer.commit_batch(self.id, self._crawl.run, batch)
+        self.hosts, self.surplus = {host.name: host for host in assignment.hosts}, assignment.surplus
         return assignment
 
     def settle_in(self):

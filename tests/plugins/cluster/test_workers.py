@@ -123,3 +123,36 @@ def test_collections_that_share_an_archive_leave_each_others_files_alone(serve, 
         collect(site.url(), archive=tmp_path / "archive").crawl()
 
     assert len(list((tmp_path / "archive").iterdir())) == 2
+
+
+OWN_CODE = """
+import scenthound
+
+class Backwards(scenthound.Order):
+    def scores(self, leads):
+        return [float(lead.url.rpartition("/")[2] or 0) for lead in leads]
+
+def is_even(sample):
+    return float(int(sample.url.rpartition("/")[2] or 0) % 2 == 0)
+
+@scenthound.hookimpl
+def parse(page):
+    page.skip("/3")
+"""
+
+
+def test_a_remote_worker_loads_the_plugins_order_and_classifier_by_name(serve, postgres, start, tmp_path):
+    (tmp_path / "own_code.py").write_text(OWN_CODE)
+    site = serve(
+        {"/": page("home", "/1", "/2", "/3", "/4"), **{f"/{n}": page(f"note {n}") for n in (1, 2, 3, 4)}}
+    )
+    own = ("--plugin", "own_code", "--strategy", "own_code:Backwards", "--classifier", "own_code:is_even")
+    alone = ("--database", postgres, "--workers", 0, "--delay", 0, "--per-host", 1)
+
+    director = start("crawl", "shared", site.url(), *own, *alone, cwd=tmp_path)
+    worker = start("worker", "--database", postgres, "--once", cwd=tmp_path)
+
+    assert (director.wait(90), worker.wait(20)) == (0, 0)
+    assert site.requested == ["/", "/4", "/2", "/1"]
+    with Collection(tmp_path / "shared") as shared:
+        assert {each.url for each in shared.pages()} == {site.url(path) for path in ("/", "/2", "/4")}

@@ -5,7 +5,6 @@ import math
 import time
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Protocol
 
 from scenthound.core import content_encoding, dom, extract
@@ -13,18 +12,18 @@ from scenthound.core.agents import product_tokens
 from scenthound.core.clock import steady_time
 from scenthound.core.engine.middleware import Middleware, Send
 from scenthound.core.extract.challenges import vendor_in_headers, vendor_in_markup
-from scenthound.core.fetch import Client, agent_string, file_limit
-from scenthound.core.focus.languages import parse_language
+from scenthound.core.fetch import agent_string, file_limit
 from scenthound.core.frontier import leases
 from scenthound.core.frontier.politeness import MAX_WAIT_S, RateLimiter, is_host_trouble
 from scenthound.core.frontier.queue import ROBOTS_TTL_S
 from scenthound.core.frontier.robots import Robots
+from scenthound.core.frontier.robots_cache import RobotsFile
 from scenthound.core.frontier.robots_cache import load as load_robots
-from scenthound.core.frontier.scope import Scope, twin_of
+from scenthound.core.frontier.scope import Scope
+from scenthound.core.redaction import Secrets
 from scenthound.core.storage.database import Database
 from scenthound.core.urls import host_of, normalize, origin_of
 from scenthound.core.values import Cause, Failure, Media, Outcome, Request, Response
-from scenthound.plugins.auth.credentials import Credentials
 from scenthound.settings import Settings
 
 MAX_ROBOTS_IN_MEMORY = 10_000
@@ -33,8 +32,6 @@ _CLOCK_SKEW_S = 60.0  # a copy from further in the future was dated by a wrong c
 _POLL_S = 0.01
 _CHALLENGED_ROBOTS_TTL_S = 600.0
 _MAX_CHALLENGE_BYTES = 256 << 10
-
-Copy = tuple[float, bytes]  # when a robots.txt was fetched, and what it held
 
 
 class Fetcher(Protocol):
@@ -51,31 +48,14 @@ class NoRobots:
     detail: str
 
 
-def credentials_of(settings: Settings) -> Credentials:
-    cookies, credentials = (Path(name) if name else None for name in (settings.cookies, settings.credentials))
-    return Credentials.load(settings.given_urls, cookies_file=cookies, credentials_file=credentials)
-
-
-def client_for(settings: Settings, credentials: Credentials) -> Client:
-    hosts = set(map(host_of, settings.given_urls))
-    return Client(
-        agent=agent_string(settings.agent, settings.contact),
-        languages=[parse_language(language) for language in settings.languages],
-        timeout_s=settings.timeout,
-        max_bytes=settings.max_bytes,
-        allow_private=settings.allow_private,
-        trusted_hosts=hosts | set(map(twin_of, hosts)),
-        credentials=credentials,
-    )
-
-
 class Downloader:
-    def __init__(self, client: Fetcher, settings: Settings, database: Database) -> None:
+    def __init__(self, client: Fetcher, settings: Settings, database: Database, secrets: Secrets) -> None:
+        self.middlewares: list[Middleware] = []
         self.pace = RateLimiter(settings.delay, settings.per_host)
-        self.unsaved: dict[str, Copy] = {}
+        self.unsaved: dict[str, RobotsFile] = {}
         self.open_until = math.inf  # on the monotonic clock; a worker's leases may be gone after it
         self._send: Send = client.fetch
-        self._database = database
+        self._database, self._secrets, self._max_bytes = database, secrets, settings.max_bytes
         self._is_blocked = Scope(settings).is_blocked
         self._tokens = product_tokens(agent_string(settings.agent))
         self._sockets = asyncio.Semaphore(file_limit.max_requests())
@@ -84,7 +64,14 @@ class Downloader:
 
     def wrap(self, middleware: Middleware) -> None:
         """Pass every request through a middleware, before those that wrap it already."""
+        self.middlewares.append(middleware)
         self._send = partial(middleware.send, send=self._send)
+
+    async def masked(self, response: Response) -> Response:
+        """Return a response without any of the user's secrets that it echoes, as it may be archived."""
+        if not self._secrets:
+            return response
+        return await asyncio.to_thread(self._secrets.masked, response, self._max_bytes)
 
     async def fetch(self, request: Request) -> Outcome | None:
         """For requests that are no candidates. None means that robots.txt refuses, or the host is parked."""

@@ -3,7 +3,8 @@
 import asyncio
 
 from scenthound.core.clock import steady_time
-from scenthound.core.engine.downloader import Downloader, client_for, credentials_of
+from scenthound.core.engine.downloader import Downloader
+from scenthound.core.engine.network import open_downloader
 from scenthound.core.engine.retraining import topic_of
 from scenthound.core.engine.sampling import packed, sample_of
 from scenthound.core.extract.language import language_of
@@ -67,9 +68,7 @@ def _as_response(body: bytes) -> Response:
 async def _download(database: Database, settings: Settings, urls: list[str]) -> dict[str, Response | str]:
     if not urls:
         return {}
-    async with client_for(settings, credentials_of(settings)) as client:
-        downloader = Downloader(client, settings, database)
-        await client.sign_in(downloader.fetch)
+    async with open_downloader(settings, database) as downloader:
         answers = await asyncio.gather(*(_follow(downloader, url) for url in urls))
     with database.write() as db:
         robots_cache.save(db, downloader.unsaved)

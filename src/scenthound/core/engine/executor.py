@@ -7,9 +7,9 @@ left, and ends only when its own have, so recovery and the final judging never r
 import logging
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from scenthound.core.engine.lifecycle import WorkerLifecycle
 from scenthound.core.focus.classifier import Classifier
@@ -17,14 +17,12 @@ from scenthound.core.focus.order import Order
 from scenthound.core.folder import Folder
 from scenthound.core.frontier import leases, runs
 from scenthound.core.frontier.runs import Stop
+from scenthound.core.registry import plugins_named
 from scenthound.core.storage import identity
 from scenthound.core.storage.database import Database, clock
 from scenthound.core.storage.schema import archive_files
-from scenthound.errors import ScenthoundError, require_extra
+from scenthound.errors import ScenthoundError
 from scenthound.settings import Settings
-
-if TYPE_CHECKING:
-    from scenthound.plugins.cluster.actors import Actors
 
 MAX_WORKERS = 256
 MAX_UNMANNED_S = 300.0  # a run that has no worker for this long is given up
@@ -32,6 +30,16 @@ _NOTICE_S = 5.0  # a wait that lasts this long is explained
 _POLL_S = 0.2
 
 _log = logging.getLogger(__name__)
+
+
+class RemoteWorkers(Protocol):
+    """Workers on a cluster, as the `start_workers` hook supplies them."""
+
+    def start(self) -> None:
+        """Have them work on the open run, and return at once."""
+
+    def raise_failure(self) -> None:
+        """Raise the error that has stopped one of them, if any has."""
 
 
 @contextmanager
@@ -47,9 +55,10 @@ def executor_for(
     """Refuse a crew that cannot work. Then give what does an open run's work, and returns when it stops."""
     _check(settings, cluster, workers)
     database = folder.database
-    shift = WorkerLifecycle(database, folder.archive, order=order, classifier=classifier)
+    remote = _start_workers(folder, settings, cluster, workers, order, classifier)
+    local = WorkerLifecycle(database, folder.archive, order=order, classifier=classifier)
     if not database.is_shared:
-        yield shift.work
+        yield local.work
         return
     with database.directing(), ExitStack() as stack:
         _check_archive(folder)
@@ -57,17 +66,11 @@ def executor_for(
         _await_workers_leaving(database)
         probe = stack.enter_context(folder.archive.probe())
         database.persist(partial(identity.announce, archive=folder.archive_location, probe=probe))
-        actors = None
-        if cluster:
-            from scenthound.plugins.cluster.actors import on_ray
-
-            posting = {"address": folder.database_location, "order": order, "classifier": classifier}
-            actors = stack.enter_context(on_ray(cluster, workers, posting))
-            actors.check(settings)
+        remote_workers = stack.enter_context(remote)
 
         def work() -> None:
             try:
-                _watch(database, settings, actors) if cluster or workers == 0 else shift.work()
+                _watch(database, settings, remote_workers) if cluster or workers == 0 else local.work()
             except Exception:
                 with database.write() as db:  # or the other workers would go on with nobody to index
                     runs.stop(db, Stop.BROKEN)
@@ -90,10 +93,26 @@ def _check(settings: Settings, cluster: str | None, workers: int | None) -> None
             "--workers needs --cluster local, or a Ray cluster's address. "
             "Without Ray, start `scenthound worker` as often as you like, and give --workers 0 or nothing."
         )
-    if cluster:
-        if workers is not None and not 1 <= workers <= MAX_WORKERS:
-            raise ScenthoundError(f"A cluster cannot have {workers} workers. Give 1 to {MAX_WORKERS}.")
-        require_extra("cluster", "ray", needed_for="--cluster")
+    if cluster and workers is not None and not 1 <= workers <= MAX_WORKERS:
+        raise ScenthoundError(f"A cluster cannot have {workers} workers. Give 1 to {MAX_WORKERS}.")
+
+
+def _start_workers(
+    folder: Folder,
+    settings: Settings,
+    cluster: str | None,
+    count: int | None,
+    order: Order | None,
+    classifier: Classifier | None,
+) -> AbstractContextManager[RemoteWorkers | None]:
+    if not cluster:
+        return nullcontext()
+    remote: AbstractContextManager[RemoteWorkers] | None = plugins_named(settings.plugins).hook.start_workers(
+        folder=folder, settings=settings, cluster=cluster, count=count, order=order, classifier=classifier
+    )
+    if remote is None:
+        raise ScenthoundError(f"No plugin starts workers on {cluster}. Leave out --cluster.")
+    return remote
 
 
 def _check_archive(folder: Folder) -> None:
@@ -108,17 +127,17 @@ def _check_archive(folder: Folder) -> None:
         )
 
 
-def _watch(database: Database, settings: Settings, actors: "Actors | None") -> None:
+def _watch(database: Database, settings: Settings, remote: RemoteWorkers | None) -> None:
     """Wait for the run to stop. While it has no worker, it has no keeper to stop it."""
-    if actors:
-        actors.start()
+    if remote:
+        remote.start()
     manned_at, is_told = time.monotonic(), False
     while True:
         run, alive, now = database.persist(
             lambda db: (runs.latest(db), leases.alive(db), clock(db)), writes=False
         )
-        if actors:
-            actors.raise_failure()
+        if remote:
+            remote.raise_failure()
         if run is None or run.stop:
             return
         unmanned_s = time.monotonic() - manned_at

@@ -5,6 +5,7 @@ import time
 
 from sqlalchemy import Connection
 
+from scenthound.core.engine.policy import SchedulingPolicy
 from scenthound.core.engine.retraining import TRAINING_PAGES as TRAINING_PAGES
 from scenthound.core.engine.retraining import judge_all, published, train
 from scenthound.core.focus.order import Order
@@ -17,26 +18,25 @@ from scenthound.settings import Settings
 
 HARVEST_REQUESTS = (50, 1000)  # the recent harvest is that of the run's last tenth, within these bounds
 _SWEEP_ROWS = 5000
-_SWEEP_SHARE = 0.1  # of the time, once the frontier is too large to re-score at once
 
 
 class Leader:
-    def __init__(self, settings: Settings, order: Order, *, is_narrow: bool) -> None:
-        self._settings, self._order, self._is_narrow = settings, order, is_narrow
+    def __init__(self, settings: Settings, order: Order, policy: SchedulingPolicy) -> None:
+        self._settings, self._order, self._policy = settings, order, policy
         self._swept_for: tuple[int, int] | None = None  # the versions of the page model and of the order
         self._is_sweeping = False
         self._swept_to: int | None = None
         self._sweep_at = 0.0
         self._clock_lead_s = -math.inf  # of the database's clock over the monotonic one, at the last look
 
-    def tend(self, db: Connection, run: Run) -> None:
+    def tick(self, db: Connection, run: Run) -> None:
         self._follow_clock(db)
         leases.reap(db, self._settings.delay)
         if why := self._reason_to_stop(db, run):
             runs.stop(db, why)
             return
         # The models change most while the crawl is young, so they are trained on a widening schedule.
-        edition, growth = learning.edition(db), 1.25 if self._is_narrow else 4
+        edition, growth = learning.edition(db), self._policy.retrain_growth
         is_due = (
             self._settings.has_topic
             and run.lane is Lane.CRAWL
@@ -62,8 +62,7 @@ class Leader:
         began = time.monotonic()
         self._swept_to = queue.rescore(db, run.lane, self._order, most=_SWEEP_ROWS, after=self._swept_to)
         self._is_sweeping = self._swept_to is not None
-        share = 0.5 if self._is_narrow else _SWEEP_SHARE
-        self._sweep_at = began + (time.monotonic() - began) / share
+        self._sweep_at = began + (time.monotonic() - began) / self._policy.rescore_share
 
     def _reason_to_stop(self, db: Connection, run: Run) -> Stop | None:
         settings = self._settings

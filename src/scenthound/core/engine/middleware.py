@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
+from scenthound.core.storage import warc
 from scenthound.core.storage.database import Database
 from scenthound.core.values import Outcome, Request, Response, WarcRecords
 from scenthound.core.visits import Candidate, Visit
@@ -11,6 +12,7 @@ from scenthound.settings import Settings
 
 if TYPE_CHECKING:
     from scenthound.core.engine.downloader import Downloader
+    from scenthound.core.fetch.credentials import Credentials
 
 Send = Callable[[Request], Awaitable[Outcome]]
 Parse = Callable[[Response], Awaitable[Visit]]
@@ -21,10 +23,12 @@ class WorkerContext:
     settings: Settings
     database: Database
     downloader: "Downloader"  # for further requests, which then obey robots.txt and the pauses
+    credentials: "Credentials"
     may_spend: Callable[[], bool]  # takes one more request from the budget, if there is one
-    capture: Callable[
-        [Response], Awaitable[WarcRecords]
-    ]  # packs a response for `Visit.packs`, without secrets
+
+    async def capture(self, response: Response) -> WarcRecords:
+        """Return the WARC records of a further response, without secrets, to be added to its visit."""
+        return warc.capture(await self.downloader.masked(response))
 
 
 class Middleware:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from scenthound.core.focus.relevance import PageModel
 from scenthound.core.frontier.scope import Scope
+from scenthound.core.frontier.url_filter import UrlFilter
 from scenthound.core.urls import host_of, id_of
 from scenthound.core.values import Document, Link, Media
 from scenthound.core.visits import Ending, Evidence, Lead, Outlink, Role, Source, State, Visit
@@ -16,7 +17,7 @@ LISTINGS = {Media.SITEMAP: Source.SITEMAP, Media.FEED: Source.FEED}
 
 class LinkExtractor:
     def __init__(self, settings: Settings, scope: Scope, *, reads_links: bool) -> None:
-        self._scope, self._reads_links = scope, reads_links
+        self._scope, self._url_filter, self._reads_links = scope, UrlFilter(settings), reads_links
 
     def outlinks(self, parent: Lead, document: Document, reward: float, model: PageModel) -> list[Outlink]:
         """One for each of `links_of(document)`."""
@@ -36,7 +37,9 @@ class LinkExtractor:
                 lead = lead._replace(depth=parent.depth)
             if role is Role.LISTING is parent.role and host_of(url) == host_of(parent.url):
                 lead = lead._replace(extra_hops=min(hops, parent.extra_hops))  # robots.txt named its index
-            refusal = self._scope.refusal(lead) or model.refusal(link, document.language, parent)
+            refusal = self._url_filter.refusal(lead) or self._url_filter.language_refusal(
+                link, parent, document.language
+            )
             outlinks.append(Outlink(lead, refusal))
         followed = [at for at, outlink in enumerate(outlinks) if not outlink.refusal]
         if self._reads_links and followed:
@@ -62,7 +65,7 @@ class LinkExtractor:
         )
         if lead.role is Role.PROBE:  # where it ends is read as a probe, even if it is a stored page
             onward = onward._replace(id=id_of(target, b"probe"))
-        return replace(visit, redirect=Outlink(onward, self._scope.refusal(onward)))
+        return replace(visit, redirect=Outlink(onward, self._url_filter.refusal(onward)))
 
 
 def links_of(document: Document) -> Sequence[Link]:

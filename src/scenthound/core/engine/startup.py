@@ -5,7 +5,6 @@ from collections.abc import Callable
 from sqlalchemy import Connection, select
 
 from scenthound.core.engine import damage, leader, reextraction
-from scenthound.core.engine.downloader import credentials_of
 from scenthound.core.engine.examples import load_examples
 from scenthound.core.engine.retraining import published, topic_of
 from scenthound.core.fetch import agent_string
@@ -17,6 +16,7 @@ from scenthound.core.frontier import leases, runs
 from scenthound.core.frontier import queue as frontier
 from scenthound.core.frontier.politeness import MAX_WAIT_S
 from scenthound.core.frontier.scope import Scope
+from scenthound.core.frontier.url_filter import UrlFilter
 from scenthound.core.pages import clocks, index_pages, learning, retries
 from scenthound.core.registry import object_named, plugins_named
 from scenthound.core.storage import identity
@@ -28,9 +28,6 @@ from scenthound.core.visits import FIRST, Lane, Lead, Outlink, Rule, Source
 from scenthound.errors import ScenthoundError
 from scenthound.settings import Settings
 
-_TOPIC = ("topic", "keywords", "vocabulary", "languages", "preset", "fields", "embed")
-_SCOPE = ("seeds", "scope", "include", "exclude", "countries", "blocked_hosts", "extra_hops", "max_depth")
-
 
 def check(settings: Settings) -> None:
     """Refuse what cannot work, before anything is written or requested."""
@@ -40,10 +37,9 @@ def check(settings: Settings) -> None:
         )
     order_for(settings)
     topic_of(settings)
-    Scope(settings)
+    UrlFilter(settings)
     if settings.embed:
         sentence_model.load(settings.embed)
-    credentials_of(settings)
     agent_string(settings.agent, settings.contact)
     if settings.classifier:
         object_named(settings.classifier)
@@ -61,14 +57,16 @@ def prepare(folder: Folder, settings: Settings) -> None:
         leases.reap(db, settings.delay, everyone=not database.is_shared)
         if not db.scalar(select(workers.c.id).limit(1)):
             damage.inspect_archive(db, folder)
-        if _differ(before, settings, _TOPIC):
+        if settings.differ(before, "topic"):
             learning.save_labels(db, [])
     reextraction.update(folder, settings)
     load_examples(database, settings)
     with database.write() as db:
         is_stale = learning.edition(db).is_stale or published(db).topic != topic_of(settings)
-        if _differ(before, settings, (*_SCOPE, "languages", "strategy")):
-            frontier.reconsider(db, Scope(settings).refusal)
+        if _may_be_narrower(settings, before):
+            frontier.recount_hops(db, Scope(settings))
+        if settings.differ(before, "scope") or settings.languages != before.languages:
+            frontier.reconsider(db, UrlFilter(settings).refusal)
         if settings.trap_pages > before.trap_pages:
             frontier.requeue(db, urls.c.reason == Rule.TRAP, Lane.CRAWL)
         if settings.max_bytes > before.max_bytes:
@@ -80,6 +78,9 @@ def prepare(folder: Folder, settings: Settings) -> None:
 
 def finish(folder: Folder, settings: Settings) -> None:
     """Complete what a crawl or a refresh has stored, and let the subscribers catch up."""
+    with folder.database.write() as db:
+        if run := runs.latest(db):
+            frontier.give_up_forbidden(db, since=run.started_at)
     index_pages.update(folder.database)
     reextraction.update(folder, settings)
     hook = plugins_named(settings.plugins).hook
@@ -121,5 +122,6 @@ def open_run(
     folder.save_id(collection_id)
 
 
-def _differ(before: Settings, after: Settings, names: tuple[str, ...]) -> bool:
-    return any(getattr(before, name) != getattr(after, name) for name in names)
+def _may_be_narrower(settings: Settings, before: Settings) -> bool:
+    has_lost_seeds = not set(before.seeds) <= set(settings.seeds)
+    return has_lost_seeds or (settings.scope, settings.countries) != (before.scope, before.countries)

@@ -1,25 +1,19 @@
 """One candidate's visit: may it be asked for, what came, and is it worth another try?"""
 
-import asyncio
 import logging
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from scenthound.core.clock import steady_time
 from scenthound.core.engine.cached_copies import parsed
 from scenthound.core.engine.downloader import Downloader, NoRobots
-from scenthound.core.engine.middleware import Middleware
 from scenthound.core.engine.pool import Pool
-from scenthound.core.engine.url_filter import UrlFilter, disallowed
+from scenthound.core.engine.postprocessing import Postprocessor
 from scenthound.core.frontier.politeness import is_bad_sign
-from scenthound.core.frontier.scope import Scope
-from scenthound.core.redaction import Secrets
+from scenthound.core.frontier.url_filter import UrlFilter, robots_refusal
 from scenthound.core.storage.warc import Archive
-from scenthound.core.urls import origin_of
 from scenthound.core.values import Cause, Failure, Outcome, Request, Response, Verdict
 from scenthound.core.visits import Candidate, Ending, Role, Rule, Source, State, Visit, skipped
-from scenthound.plugins.auth.credentials import Credentials
 from scenthound.settings import Settings
 
 MAX_TRIES = 4  # with 1, 2 and 4 s between them
@@ -37,19 +31,10 @@ _log = logging.getLogger(__name__)
 
 
 class Visitor:
-    def __init__(
-        self,
-        settings: Settings,
-        downloader: Downloader,
-        pool: Pool,
-        archive: Archive,
-        credentials: Credentials,
-        middlewares: Sequence[Middleware],
-    ) -> None:
+    def __init__(self, settings: Settings, downloader: Downloader, pool: Pool, archive: Archive) -> None:
         self._settings, self._downloader, self._pool, self._archive = settings, downloader, pool, archive
-        self._middlewares = middlewares
-        self._secrets = Secrets(credentials.named_values)
-        self._url_filter = UrlFilter(Scope(settings), credentials, downloader.known_robots)
+        self._middlewares, self._url_filter = downloader.middlewares, UrlFilter(settings)
+        self._postprocess = Postprocessor(self._url_filter, downloader.known_robots)
 
     async def fetch(self, candidate: Candidate) -> Response | Visit:
         """Ask for a candidate. Anything but an answer is the whole visit."""
@@ -65,8 +50,8 @@ class Visitor:
         robots = await self._downloader.robots(lead.url)
         if isinstance(robots, NoRobots):
             return self._without_robots(candidate, robots, began)
-        if not robots.allows(lead.url):
-            return Visit(candidate, disallowed(origin_of(lead.url)))
+        if refusal := robots_refusal(lead.url, robots):
+            return Visit(candidate, refusal)
         # After robots.txt comes a pause, during which the slot can serve another host.
         is_due = is_query or self._downloader.pace.ready_at(candidate.host) < steady_time() + _SHORT_WAIT_S
         outcome = await self._downloader.send(request) if is_due else None
@@ -89,10 +74,10 @@ class Visitor:
             visit = await middleware.after(visit, response, partial(self._parsed, candidate))
         if _is_transient(visit) and _may_repeat(candidate, response.request):
             return replace(visit, ending=RETRY)
-        return self._url_filter.filtered(visit)
+        return self._postprocess(visit)
 
     async def _parsed(self, candidate: Candidate, response: Response) -> Visit:
-        response = await without_secrets(self._secrets, self._settings.max_bytes, response)
+        response = await self._downloader.masked(response)
         may_differ = any(middleware.alters_pages for middleware in self._middlewares)
         return await parsed(self._pool, self._archive, candidate, response, may_render=may_differ)
 
@@ -113,10 +98,6 @@ class Visitor:
         trouble = f"{problem.reason} ({problem.detail})"
         self._downloader.pace.fail(candidate.host, trouble, began=began, now=steady_time())
         return Visit(candidate, _AGAIN)
-
-
-async def without_secrets(secrets: Secrets, max_bytes: int, response: Response) -> Response:
-    return await asyncio.to_thread(secrets.masked, response, max_bytes) if secrets else response
 
 
 def _is_transient(visit: Visit) -> bool:

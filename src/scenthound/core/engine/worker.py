@@ -14,8 +14,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from scenthound.core.clock import steady_time
-from scenthound.core.engine.committer import Assignment, Batch, Stock
+from scenthound.core.engine.batches import Assignment, Backlog, Batch
 from scenthound.core.engine.downloader import Downloader
+from scenthound.core.engine.policy import MAX_BATCH, MIN_WINDOW, SchedulingPolicy
 from scenthound.core.engine.pool import Pool
 from scenthound.core.engine.visitor import RETRY, Visitor
 from scenthound.core.frontier.leases import Handback, Pause
@@ -26,13 +27,11 @@ from scenthound.core.values import Response
 from scenthound.core.visits import HOST_LIMIT, Candidate, Lease, State, Visit
 from scenthound.settings import Settings
 
-MAX_BATCH = 400
 MAX_BATCH_BYTES = 32 << 20
 _LINK_BYTES = 500  # in memory
 GRACE_S = 3.0  # for requests in flight when the crawl is told to stop
-_YOUNG_WINDOW = 3  # visits begun and not yet learned from, in a young crawl under a budget
-_LESSONS_PER_SLOT = 40
-_STRAGGLER_S = 2.0  # a visit that takes longer no longer holds the others back
+_LINGER_S = 0.3  # the longest that a finished visit waits for its commit
+_REMOTE_LINGER_S = 5.0  # an object store gets a file for each batch
 
 
 class Budget:
@@ -40,7 +39,6 @@ class Budget:
 
     def __init__(self) -> None:
         self.granted = self.unreported = 0
-        self.spare = 0  # kept in hand for the middlewares' own requests
 
     @property
     def left(self) -> int:
@@ -73,23 +71,28 @@ class Worker:
     def __init__(
         self,
         settings: Settings,
-        workbench: Workbench,
+        policy: SchedulingPolicy,
         downloader: Downloader,
         pool: Pool,
         visitor: Visitor,
         budget: Budget,
-        *,
-        is_narrow: bool,
-        linger_s: float,
     ) -> None:
-        """A narrow worker keeps few visits in flight. None waits over `linger_s` for its commit."""
-        self._settings, self._is_narrow, self._linger_s = settings, is_narrow, linger_s
-        self._workbench, self._downloader, self._budget = workbench, downloader, budget
+        self._settings, self._policy, self._downloader, self._budget = settings, policy, downloader, budget
+        self._workbench = Workbench(
+            downloader.pace,
+            explore=policy.explore,
+            delay_s=settings.delay,
+            max_per_host=settings.max_pages_per_host,
+            starts_slowly=policy.starts_slowly,
+        )
+        is_remote = "://" in (settings.archive or "").removeprefix("file://")
+        self._linger_s = _REMOTE_LINGER_S if is_remote else _LINGER_S
+        self._spare_requests = sum(middleware.spare_requests for middleware in downloader.middlewares)
         self._pool, self._visitor = pool, visitor
         self._visits: dict[asyncio.Task[None], float] = {}  # with the time that each began
         self._finished = _Finished()
         self._fetching = self._committing = self._batches = 0
-        self._window = _YOUNG_WINDOW if is_narrow else settings.concurrency + 2 * MAX_BATCH
+        self._window = policy.window(lessons=0)
         self._commit_thread = ThreadPoolExecutor(1, "ledger")
         self._may_choose, self._may_commit = asyncio.Event(), asyncio.Event()
 
@@ -162,8 +165,8 @@ class Worker:
         if self._pool.is_full or self._finished.fullness >= 1:
             return 0
         in_window = len(self._finished.visits) + self._committing
-        if self._is_narrow:
-            in_window += sum(now - began < _STRAGGLER_S for began in self._visits.values())
+        if straggler_s := self._policy.straggler_s:
+            in_window += sum(now - began < straggler_s for began in self._visits.values())
         return min(self._settings.concurrency - self._fetching, self._window - in_window, self._budget.left)
 
     async def _commit_batch(self, commit_batch: Callable[[Batch], Assignment]) -> Run:
@@ -176,7 +179,7 @@ class Worker:
         for lease, visit in batch.visits:
             if visit.ending.state is not State.WAITING:
                 self._workbench.committed(lease, visit.candidate, is_page=visit.content is not None)
-        self._pool.update(assignment.model, assignment.settled)
+        self._pool.update(assignment.model, assignment.seen)
         if not assignment.run.stop:
             self._take_up(assignment)
         if batch.visits and not any(bench.head or bench.out for bench in self._workbench.benches.values()):
@@ -197,8 +200,8 @@ class Worker:
         # A grant is cut back before the database hears of it, so that no request is made without one.
         reported = sum(visit.requests for _, visit in visits)
         in_stock = sum(len(bench.head) + len(bench.again) for bench in benches.values())
-        ahead = min(in_stock + _YOUNG_WINDOW, self._window)
-        wanted = self._budget.unreported - reported + ahead + self._budget.spare
+        ahead = min(in_stock + MIN_WINDOW, self._window)
+        wanted = self._budget.unreported - reported + ahead + self._spare_requests
         self._budget.granted = min(self._budget.granted, wanted + reported)
         self._batches += 1
         # A Crawl-delay is saved with its robots.txt, in case this worker dies before it commits a page.
@@ -211,8 +214,8 @@ class Worker:
                 host: Pause(pace[host].next_at, pace.pause_s(host), pace[host].throttle_s) for host in asked
             },
             handbacks=handbacks,
-            stock={
-                host: Stock(
+            backlogs={
+                host: Backlog(
                     len(bench.head), len(bench.out), bench.head[-1].score if bench.head else -math.inf
                 )
                 for host, bench in benches.items()
@@ -227,7 +230,7 @@ class Worker:
 
     def _take_up(self, assignment: Assignment) -> None:
         workbench = self._workbench
-        leases = {Lease(host.name, host.epoch): host for host in assignment.owned}
+        leases = {Lease(host.name, host.epoch): host for host in assignment.hosts}
         for bench in [bench for bench in workbench.benches.values() if bench.lease not in leases]:
             workbench.drop(bench.lease.host)
         for lease, host in leases.items():
@@ -240,8 +243,7 @@ class Worker:
         for name, head in assignment.heads.items():
             workbench.load(name, head)
         workbench.best_elsewhere = assignment.best_elsewhere
-        if self._is_narrow:
-            self._window = max(_YOUNG_WINDOW, assignment.lessons // _LESSONS_PER_SLOT)
+        self._window = self._policy.window(assignment.lessons)
 
 
 async def _wait(event: asyncio.Event, timeout_s: float) -> None:

@@ -33,13 +33,12 @@ from scenthound.core.fetch.connections import (
     retry_if_stale,
 )
 from scenthound.core.fetch.cookies import Cookies
+from scenthound.core.fetch.credentials import Credentials
 from scenthound.core.fetch.framing import MAX_HEADER_BYTES
 from scenthound.core.fetch.guard import Reach
 from scenthound.core.fetch.proxies import Proxies
 from scenthound.core.redaction import redacted_value
 from scenthound.core.values import Cause, Failure, Headers, Media, Outcome, Request, Response
-from scenthound.plugins.auth import sign_in
-from scenthound.plugins.auth.credentials import Credentials
 
 TIMEOUT_S = 30.0
 ANSWER_SHARE = 2 / 3  # of the time limit, for the headers to arrive: 20 s by default
@@ -135,15 +134,6 @@ class Client:
             has_cookies=bool(self._cookies.header_for(url)),
             truncated=body is None,
         )
-
-    async def sign_in(self, gate: sign_in.Send, host: str | None = None) -> None:
-        """Send the sign-in forms that the user named, or only the one for `host`.
-
-        `gate` must fetch with this client, and must neither archive nor log the requests' bodies.
-        """
-        for account in self._credentials.accounts:
-            if account.form and host in (None, account.host):
-                await sign_in.submit(account.form, gate, self._max_bytes)
 
     async def _send(
         self, request: Request, url: URL, headers: CIMultiDict[str], attempt: Attempt

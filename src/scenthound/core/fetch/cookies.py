@@ -12,7 +12,7 @@ from aiohttp import CookieJar
 from yarl import URL
 
 from scenthound.core import urls
-from scenthound.plugins.auth.credentials import Credentials
+from scenthound.core.fetch.credentials import Credentials
 
 MAX_COOKIES = 20_000  # past this, the sites that were used longest ago lose theirs
 
@@ -59,13 +59,12 @@ class Cookies:
 
     def _users_jar(self, domain: str) -> CookieJar:
         jar = _new_jar()
-        for cookie in self._credentials.cookies:
-            if urls.domain_of(cookie.host) == domain:
-                morsel: Morsel[str] = Morsel()
-                morsel.set(cookie.name, cookie.value, cookie.value)
-                morsel["path"], morsel["secure"] = cookie.path, cookie.is_secure
-                morsel["domain"] = cookie.host if cookie.covers_subdomains else ""
-                jar.update_cookies([(cookie.name, morsel)], URL(f"https://{cookie.host}/", encoded=True))
+        for cookie in self._credentials.cookies_for(domain):
+            morsel: Morsel[str] = Morsel()
+            morsel.set(cookie.name, cookie.value, cookie.value)
+            morsel["path"], morsel["secure"] = cookie.path, cookie.is_secure
+            morsel["domain"] = cookie.host if cookie.covers_subdomains else ""
+            jar.update_cookies([(cookie.name, morsel)], URL(f"https://{cookie.host}/", encoded=True))
         return jar
 
 

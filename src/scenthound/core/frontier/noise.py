@@ -2,7 +2,7 @@
 
 import re
 
-from scenthound.core.urls import domain_of, host_of
+from scenthound.core.urls import domain_of, host_of, is_sign_in
 
 _SOCIAL = frozenset(
     """addthis.com addtoany.com bsky.app discord.com discord.gg facebook.com fb.com fb.me flickr.com
@@ -11,10 +11,6 @@ _SOCIAL = frozenset(
 )
 _SHOP = re.compile(r"(?:amazon|ebay|aliexpress|etsy|paypal|amzn)\.[a-z.]+|(?:apps|itunes)\.apple\.com")
 _SIGN_IN_HOSTS = ("login.", "signin.", "accounts.", "sso.")
-# Only as a whole last step, and not as a static file: a manual may well have a page about logging in.
-_SIGN_IN_PAGE = re.compile(
-    r"/(?:(?:wp-)?(?:log|sign)[-_]?(?:in|on|up)|my-?account)(?:\.php|\.aspx?|\.jsp|/)?$", re.IGNORECASE
-)
 
 
 def noise_in(url: str, own_hosts: frozenset[str]) -> str | None:
@@ -27,5 +23,4 @@ def noise_in(url: str, own_hosts: frozenset[str]) -> str | None:
             return "a shop"
         if host.startswith(_SIGN_IN_HOSTS):
             return "a sign-in page"
-    address = url.partition("?")[0]
-    return "a sign-in page" if _SIGN_IN_PAGE.match(address, address.rfind("/", 0, -1)) else None
+    return "a sign-in page" if is_sign_in(url) else None

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from enum import IntEnum
 from functools import lru_cache
 
-from scenthound.core.urls import host_of
+from scenthound.core.urls import SIGN_IN_NAME, host_of
 from scenthound.core.visits import Lead, Payoff, Role, Source
 
 MAX_PATTERNS = 200_000  # in memory; past it, the hosts that were requested longest ago are dropped
@@ -30,7 +30,7 @@ _LIKELY_JUNK = re.compile(
     r"[?&;](?:oldid|diff|rev|replytocom|printable|print|returnto|redirect(?:_to|_url)?|return_?url|next|share"
     r"|sort(?:_?by)?|order(?:_?by)?|(?:action|do|view)=(?:history|diff|info|revisions|backlinks?|recent|media"
     r"|print|raw|login))(?:[=&;]|$)"
-    r"|/(?:wp-)?(?:log|sign)[-_]?(?:in|on|up)(?:\.\w+)?/?(?:\?|$)"
+    rf"|/{SIGN_IN_NAME}(?:\.\w+)?/?(?:\?|$)"
     r"|/[a-z0-9_.-]+\.(?:js|mjs|css|class)(?:\?|$)"
 )
 

@@ -14,13 +14,16 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, bindparam, case, func, select
 
 from scenthound.core.focus.order import NEVER, Order
+from scenthound.core.frontier.scope import Scope
 from scenthound.core.storage import counters
 from scenthound.core.storage.counters import Tally
 from scenthound.core.storage.rows import change, put, rows_in, upsert
 from scenthound.core.storage.schema import hosts, urls
 from scenthound.core.urls import host_of
+from scenthound.core.values import Verdict
 from scenthound.core.visits import (
     CUT_BY_LIMIT,
+    SIGN_IN_LOST,
     Ending,
     Evidence,
     Lane,
@@ -43,6 +46,7 @@ _WAITING = Ending(State.WAITING)
 _PASSED_OVER = Ending(State.SKIPPED, Rule.ORDER, "the crawl order does not follow its links")
 
 LEAD_COLUMNS = [urls.c[name] for name in Lead._fields]
+_BY_ID = select(*LEAD_COLUMNS).where(urls.c.id == bindparam("id"))
 _HEAD = (
     select(*LEAD_COLUMNS, urls.c.score)
     .where(urls.c.lane == bindparam("lane"), urls.c.host == bindparam("host"))
@@ -243,6 +247,44 @@ def requeue_ids(db: Connection, ids: Sequence[int], which: ColumnElement[bool]) 
 def retry(db: Connection, now: float, lane: Lane) -> None:
     """Queue the failures that may have passed, and what an outdated robots.txt kept out."""
     requeue(db, urls.c.retry_at <= now, lane)
+
+
+def give_up_forbidden(db: Connection, since: float) -> None:
+    """Stop retrying the URLs that have now met a 403 in two runs, on a host that serves other pages.
+
+    A host that refuses every request ends the run parked or with no page, so its URLs are still retried.
+    """
+    is_healthy = urls.c.host.in_(select(hosts.c.name).where(hosts.c.parked.is_(None), hosts.c.pages > 0))
+    is_forbidden = (urls.c.status == 403) & urls.c.reason.not_in((Verdict.CHALLENGE, SIGN_IN_LOST))
+    is_repeated = (urls.c.retry_at >= since) & (urls.c.tries > 1)
+    db.execute(urls.update().where(is_repeated, is_forbidden, is_healthy).values(retry_at=None))
+
+
+def recount_hops(db: Connection, scope: Scope) -> None:
+    """Count again how many links outside a narrowed scope each unfetched URL lies."""
+    known: dict[int | None, int] = {None: 0}
+
+    def hops_to(lead: Lead) -> int:
+        chain = []
+        while lead.id not in known:
+            known[lead.id] = 0  # which also ends a cycle
+            if scope.holds(lead.url, lead.role) or scope.is_twin(lead.url) or lead.source is Source.SEED:
+                break
+            chain.append(lead)
+            if lead.parent in known or not (row := db.execute(_BY_ID, {"id": lead.parent}).first()):
+                break
+            lead = lead_of(row)
+        for each in reversed(chain):  # robots.txt and plugins may vouch for a URL on another host
+            is_vouched_for = each.is_own_page or (each.role is Role.LISTING and each.source is Source.SITEMAP)
+            known[each.id] = known.get(each.parent, 0) + (not is_vouched_for)
+        return known[(chain[0] if chain else lead).id]
+
+    for rows in _chunks(db, urls.c.state != State.FETCHED):
+        counted = [(row, hops_to(lead_of(row))) for row in rows]
+        change(
+            db, urls, [{"key": row.id, "extra_hops": hops} for row, hops in counted if hops > row.extra_hops]
+        )
+        known = {None: 0}
 
 
 def reconsider(db: Connection, refusal: Callable[[Lead], Ending | None]) -> None:

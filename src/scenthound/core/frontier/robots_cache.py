@@ -7,8 +7,10 @@ from sqlalchemy import Connection, select
 from scenthound.core.storage.rows import put
 from scenthound.core.storage.schema import robots
 
+RobotsFile = tuple[float, bytes]  # when it was fetched, and its body
 
-def save(db: Connection, copies: Mapping[str, tuple[float, bytes]]) -> None:
+
+def save(db: Connection, copies: Mapping[str, RobotsFile]) -> None:
     put(
         db,
         robots,
@@ -16,7 +18,6 @@ def save(db: Connection, copies: Mapping[str, tuple[float, bytes]]) -> None:
     )
 
 
-def load(db: Connection, origin: str) -> tuple[float, bytes] | None:
-    """When an origin's file was fetched, and what it held."""
+def load(db: Connection, origin: str) -> RobotsFile | None:
     row = db.execute(select(robots.c.fetched_at, robots.c.body).where(robots.c.origin == origin)).first()
     return row and (row.fetched_at, row.body)

@@ -34,7 +34,6 @@ def twin_of(host: str) -> str:
 class Scope:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self.trap_pages = settings.trap_pages
         self._include = [re.compile(pattern) for pattern in settings.include]
         self._guard = Guard(settings.seeds, self._include, is_signed_in=settings.may_sign_in)
         self._exclude = [re.compile(pattern) for pattern in settings.exclude]
@@ -52,14 +51,19 @@ class Scope:
 
     def hops_to(self, url: str, parent: Lead, *, is_redirect: bool = False) -> int:
         """How many links in a row outside the scope there are, once `url` is followed from `parent`."""
-        if self._holds(url):
+        if self.holds(url):
             return 0
         # A seed's twin comes into the scope only by the seed's own redirect.
-        if (host := host_of(url)) in self._twins and not parent.extra_hops:
-            is_invited = host == host_of(parent.url) or (is_redirect and parent.source is Source.SEED)
-            if is_invited and (self._settings.scope != "prefix" or _is_within(url, self._twins[host])):
+        if not parent.extra_hops and self.is_twin(url):
+            is_seeds_redirect = is_redirect and parent.source is Source.SEED
+            if is_seeds_redirect or host_of(url) == host_of(parent.url):
                 return 0
         return parent.extra_hops + 1
+
+    def is_twin(self, url: str) -> bool:
+        """Return whether a URL would be in scope under its host's other name, with or without `www.`."""
+        folders = self._twins.get(host_of(url))
+        return folders is not None and (self._settings.scope != "prefix" or _is_within(url, folders))
 
     def preferred(self, url: str, found_on: str) -> str:
         """Spell a link as its host will, where that is plain, which saves a redirect or a copy."""
@@ -87,7 +91,7 @@ class Scope:
             return skipped(Rule.REDIRECTS, f"more than {MAX_REDIRECTS} redirects in a row")
         if lead.source is Source.SEED and not lead.redirects:
             return None
-        if lead.extra_hops > settings.extra_hops and not self._holds(url, lead.role):
+        if lead.extra_hops > settings.extra_hops and not self.holds(url, lead.role):
             if self._is_abroad(host_of(url)):
                 return skipped(Rule.SCOPE, f"not under {', '.join(self._countries)} (--country)")
             return skipped(
@@ -128,7 +132,7 @@ class Scope:
     def _is_abroad(self, host: str) -> bool:
         return bool(self._countries) and host not in self._own_hosts and not _is_under(host, self._countries)
 
-    def _holds(self, url: str, role: Role = Role.PAGE) -> bool:
+    def holds(self, url: str, role: Role = Role.PAGE) -> bool:
         host = host_of(url)
         if self._is_abroad(host):
             return False

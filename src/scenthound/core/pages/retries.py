@@ -15,7 +15,7 @@ from scenthound.core.values import Verdict
 from scenthound.core.visits import Lane, Role, Rule, State
 from scenthound.errors import ScenthoundError
 
-_WANTS_SIGN_IN = ("HTTP 401", Verdict.SIGN_IN)
+_WANTS_SIGN_IN = ("HTTP 401", "HTTP 403", Verdict.SIGN_IN, Verdict.BLOCKED)
 _GUESSES = (Rule.TRAP, Rule.REDIRECTS, Verdict.SOFT_404, Verdict.PLACEHOLDER)
 _RETRYABLE = (*_GUESSES, Rule.ROBOTS, Verdict.NOINDEX, "redirect", "duplicate")
 _IS_OWN_REQUEST = urls.c.role.in_((Role.PAGE, Role.LISTING))  # a form's plan repeats its own queries

@@ -17,6 +17,7 @@ from scenthound.core.frontier.patterns import Tier
 from scenthound.core.frontier.queue import LEAD_COLUMNS, lead_of
 from scenthound.core.frontier.robots import Robots
 from scenthound.core.frontier.scope import Scope
+from scenthound.core.frontier.url_filter import UrlFilter
 from scenthound.core.pages import learning, unchecked
 from scenthound.core.pages.acceptance import OUTAGE_S, Symptom
 from scenthound.core.pages.standing import DUPLICATE, INDEX, OFF, ON, REMOVED, standing_of
@@ -24,7 +25,7 @@ from scenthound.core.pages.stored import text_of
 from scenthound.core.storage.schema import CURRENT, hosts, labels, pages, urls, versions
 from scenthound.core.urls import from_typed, id_of, origin_of
 from scenthound.core.values import Verdict
-from scenthound.core.visits import CUT_BY_LIMIT, HOST_LIMIT, Asked, Ending, Lead, Rule, State, skipped
+from scenthound.core.visits import CUT_BY_LIMIT, HOST_LIMIT, Asked, Ending, Lead, State
 from scenthound.errors import ScenthoundError
 from scenthound.settings import Settings
 
@@ -121,9 +122,7 @@ def _refusal(db: Connection, settings: Settings, lead: Lead) -> Ending | None:
     """What would keep a URL from being requested now."""
     origin, tokens = origin_of(lead.url), product_tokens(agent_string(settings.agent))
     copy = robots_cache.load(db, origin)
-    is_disallowed = copy and not Robots.parse(copy[1], tokens).allows(lead.url)
-    by_robots = skipped(Rule.ROBOTS, f"disallowed by {origin}/robots.txt") if is_disallowed else None
-    return Scope(settings).refusal(lead) or by_robots
+    return UrlFilter(settings).refusal(lead, Robots.parse(copy[1], tokens) if copy else None)
 
 
 def _unseen(db: Connection, settings: Settings, url: str) -> Explanation:

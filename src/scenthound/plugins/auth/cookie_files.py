@@ -2,12 +2,11 @@
 
 import json
 import re
-import time
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from scenthound.core import dom, urls
+from scenthound.core.fetch.credentials import Cookie
 from scenthound.errors import ScenthoundError
 
 MAX_FILE_BYTES = 16 << 20
@@ -20,21 +19,6 @@ _NETSCAPE_LINE = re.compile(
     r"(\S+)\s+(TRUE|FALSE)\s+(\S+)\s+(TRUE|FALSE)\s+(?:(-?\d[\d.]*)\s+)?(\S+)\s*(.*)", re.IGNORECASE
 )
 _NAME = re.compile(r"[\w!#$%&'*+.^`|~:-]+", re.ASCII)
-
-
-@dataclass(frozen=True, slots=True)
-class Cookie:
-    host: str
-    name: str
-    value: str = field(repr=False)
-    path: str = "/"
-    covers_subdomains: bool = False
-    is_secure: bool = False
-    expires_at: float = 0.0  # 0 or less for a session's cookie
-
-    @property
-    def has_expired(self) -> bool:
-        return 0 < self.expires_at < time.time()
 
 
 def read_text(path: Path) -> str:

@@ -18,9 +18,11 @@ from urllib.parse import parse_qsl
 import msgspec
 
 from scenthound.core import urls
+from scenthound.core.fetch.credentials import Cookie, Credentials
 from scenthound.core.values import Headers
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.auth.cookie_files import Cookie, read_cookies, read_text
+from scenthound.plugins.auth.cookie_files import read_cookies, read_text
+from scenthound.settings import Settings
 
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
@@ -39,10 +41,17 @@ class Account:
 
 
 @dataclass(frozen=True)
-class Credentials:
+class UserCredentials(Credentials):
     accounts: tuple[Account, ...] = ()
     cookies: tuple[Cookie, ...] = ()
     http_hosts: frozenset[str] = frozenset()  # those that the user wrote with http://
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        cookies, credentials = (
+            Path(name) if name else None for name in (settings.cookies, settings.credentials)
+        )
+        return cls.load(settings.given_urls, cookies_file=cookies, credentials_file=credentials)
 
     @classmethod
     def load(
@@ -75,8 +84,12 @@ class Credentials:
     def named_values(self) -> list[tuple[str, str]]:
         """Every header, sign-in field and cookie that the user gave."""
         headers = [header for account in self.accounts for header in account.headers]
-        fields = [each for account in self.accounts if account.form for each in account.form.fields]
+        fields = [each for form in self.forms for each in form.fields]
         return [*headers, *fields, *((cookie.name, cookie.value) for cookie in self.cookies)]
+
+    @property
+    def forms(self) -> list[SignInForm]:
+        return [account.form for account in self.accounts if account.form]
 
     def covers(self, host: str) -> bool:
         """Whether the crawl may be signed in at this host."""
@@ -96,8 +109,10 @@ class Credentials:
         return self._headers.get(host, ()) if url.startswith("https:") or host in self.http_hosts else ()
 
     def may_send_cookies(self, scheme: str, domain: str) -> bool:
-        """Whether the user's cookies, and those of a sign-in, apply to this registrable domain."""
         return domain in self._cookie_domains and (scheme == "https" or domain in self._http_domains)
+
+    def cookies_for(self, domain: str) -> list[Cookie]:
+        return [cookie for cookie in self.cookies if urls.domain_of(cookie.host) == domain]
 
     @cached_property
     def _headers(self) -> dict[str, Headers]:
@@ -105,8 +120,7 @@ class Credentials:
 
     @cached_property
     def _form_domains(self) -> set[str]:
-        forms = (account.form for account in self.accounts if account.form)
-        return {urls.domain_of(urls.host_of(form.page)) for form in forms}
+        return {urls.domain_of(urls.host_of(form.page)) for form in self.forms}
 
     @cached_property
     def _cookie_domains(self) -> set[str]:

@@ -18,18 +18,18 @@ from sqlalchemy import Connection, bindparam, select
 
 from scenthound.core.engine import retraining
 from scenthound.core.engine.cached_copies import parsed
-from scenthound.core.engine.committer import Committer
-from scenthound.core.engine.downloader import credentials_of
+from scenthound.core.engine.policy import SchedulingPolicy
 from scenthound.core.engine.pool import Pool
+from scenthound.core.engine.postprocessing import Postprocessor
+from scenthound.core.engine.recorder import Recorder
 from scenthound.core.engine.replay import RequestMatcher
-from scenthound.core.engine.url_filter import UrlFilter
 from scenthound.core.focus.strategies import order_for
 from scenthound.core.focus.trained import Trained
 from scenthound.core.folder import Folder
 from scenthound.core.frontier import leases, queue, runs
 from scenthound.core.frontier.queue import LEAD_COLUMNS
 from scenthound.core.frontier.runs import Run, Stop
-from scenthound.core.frontier.scope import Scope
+from scenthound.core.frontier.url_filter import UrlFilter
 from scenthound.core.pages import captures, classifiers, history, learning
 from scenthound.core.registry import plugins_named
 from scenthound.core.storage import schema
@@ -37,6 +37,8 @@ from scenthound.core.storage.schema import pages, urls
 from scenthound.core.suppression import Suppressions
 from scenthound.core.urls import host_of, id_of, normalize, path_of
 from scenthound.core.visits import CachedCopy, Candidate, Lane, Lead, Outlink, Role, Rule, Source, Visit
+from scenthound.plugins.auth.credentials import UserCredentials
+from scenthound.plugins.auth.middleware import check_session
 from scenthound.plugins.check.captures import Capture
 from scenthound.plugins.check.unconfirmed import Unconfirmed
 from scenthound.plugins.refresh.store import revisits, rounds
@@ -102,14 +104,16 @@ class Recovery:
             self._run_settings = runs.settings_of(db, last) if last else settings
         classifier = Trained.from_bytes(trained) if trained else None
         self._order = order = order_for(settings, has_classifier=classifier is not None)
-        writer = self._archive.writer("unused")
-        self._committer = Committer(self._database, writer, settings, order, region=None, is_narrow=False)
+        self._recorder = Recorder(self._database, settings, order, SchedulingPolicy())
         self._matchers: list[RequestMatcher] = plugins_named(settings.plugins).hook.match_requests(
             settings=settings, order=order
         )
-        self._unconfirmed = Unconfirmed(self._archive, self._committer)
+        self._unconfirmed = Unconfirmed(self._archive, self._recorder)
         self._pool = Pool(settings, reads_links=order.reads_links, classifier=classifier)
-        self._url_filter = UrlFilter(Scope(settings), credentials_of(settings), lambda _: None)
+        self._credentials, self._postprocess = (
+            UserCredentials.of(settings),
+            Postprocessor(UrlFilter(settings)),
+        )
         self._batch = _Batch()
         self._runs: dict[tuple[int, Lane], Run] = {}
         self._round: rounds.Round | None = None
@@ -201,7 +205,10 @@ class Recovery:
             )
             for candidate, capture in batch.items
         )
-        visits = [self._url_filter.filtered(visit) for visit in await asyncio.gather(*analyses)]
+        visits = [
+            self._postprocess(check_session(visit, self._credentials))
+            for visit in await asyncio.gather(*analyses)
+        ]
         with self._database.write() as db:
             settled = self._record(db, batch, visits) if visits else []
             for file, length in batch.lengths.items():
@@ -221,7 +228,7 @@ class Recovery:
         if run.lane is not Lane.REFRESH:
             leases.count(db, "requests", Counter(visit.candidate.host for visit in visits))
         places = {candidate.lead.id: capture.place for candidate, capture in batch.items}
-        settled = self._committer.record(db, run, visits, places, now)
+        settled = self._recorder.record(db, run, visits, places, now)
         self._unconfirmed.note(db, run, visits, places)
         if self._settings.has_topic and learning.lesson_count(db) > 2 * learning.edition(db).lessons:
             retraining.train(db, retraining.published(db).topic)

@@ -10,7 +10,7 @@ from functools import cache, partial
 
 from sqlalchemy import Connection
 
-from scenthound.core.engine.committer import Committer
+from scenthound.core.engine.recorder import Recorder
 from scenthound.core.frontier.runs import Run
 from scenthound.core.pages import unchecked
 from scenthound.core.storage import schema
@@ -25,8 +25,8 @@ _LATER_S = 0.001
 
 
 class Unconfirmed:
-    def __init__(self, archive: Archive, committer: Committer) -> None:
-        self._ledger, self._is_old = committer, cache(partial(is_format_0001, archive))
+    def __init__(self, archive: Archive, recorder: Recorder) -> None:
+        self._recorder, self._is_old = recorder, cache(partial(is_format_0001, archive))
         self._run: Run | None = None
         self._suspects: dict[int, tuple[Visit, WarcOffset]] = {}
 
@@ -55,5 +55,5 @@ class Unconfirmed:
             visit, _ = self._suspects[page]
             visits.append(replace(visit, validators=visit.validators and visit.validators._replace(at=now)))
         places = {page: place for page, (_, place) in self._suspects.items()}
-        self._ledger.record(db.execution_options(replayed_at=now), run, visits, places, now)
+        self._recorder.record(db.execution_options(replayed_at=now), run, visits, places, now)
         self._suspects = {}

@@ -16,7 +16,7 @@ from scenthound.plugins.cluster.member import Member
 from scenthound.settings import Settings
 
 LOCAL = "local"
-MUSTER_S = 60.0  # for Ray to place the workers; those that come later join the run as they come
+PLACEMENT_S = 60.0  # for Ray to place the workers; those that come later join the run as they come
 _CONNECT_S = 10.0
 _OBJECT_STORE_BYTES = 80 << 20  # about the least that Ray takes
 _LOCAL_SETTINGS = {
@@ -30,15 +30,15 @@ _log = logging.getLogger(__name__)
 
 
 class Actors:
-    def __init__(self, count: int | None, posting: Mapping[str, object]) -> None:
-        """`posting` holds the arguments of `Member`. With no count, each node that has CPUs gets one."""
+    def __init__(self, count: int | None, arguments: Mapping[str, object]) -> None:
+        """`arguments` holds the arguments of `Member`. With no count, each node that has CPUs gets one."""
         import ray
 
         nodes = sum(node["Alive"] and "CPU" in node["Resources"] for node in ray.nodes())  # type: ignore[no-untyped-call]
         # A restarted actor has lost its memory, which costs nothing: it joins the run as a new worker.
         kind: Any = ray.remote(num_cpus=1, max_restarts=-1, max_task_retries=-1, scheduling_strategy="SPREAD")
         actor = kind(_Actor)
-        self._actors = [actor.remote(**posting) for _ in range(count or max(nodes, 1))]
+        self._actors = [actor.remote(**arguments) for _ in range(count or max(nodes, 1))]
         self._working: list[Any] = []
 
     def check(self, settings: Settings) -> None:
@@ -46,10 +46,10 @@ class Actors:
         import ray
 
         checks = [actor.check.remote(settings) for actor in self._actors]
-        ready, late = ray.wait(checks, num_returns=len(checks), timeout=MUSTER_S)
+        ready, late = ray.wait(checks, num_returns=len(checks), timeout=PLACEMENT_S)
         if not ready:
             raise ScenthoundError(
-                f"Ray placed no worker in {MUSTER_S:.0f} s. Each needs one free CPU: see `ray status`."
+                f"Ray placed no worker in {PLACEMENT_S:.0f} s. Each needs one free CPU: see `ray status`."
             )
         _collect(ready)
         if late:
@@ -70,7 +70,7 @@ class Actors:
             ended, self._working = ray.wait(self._working, num_returns=len(self._working), timeout=0)
             _collect(ended)
 
-    def dismiss(self) -> None:
+    def kill(self) -> None:
         import ray
 
         for actor in self._actors:
@@ -80,9 +80,9 @@ class Actors:
 class _Actor(Member):
     """Ray adds methods to the class that it is given."""
 
-    def __init__(self, **posting: Any) -> None:
+    def __init__(self, **arguments: Any) -> None:
         process.tune()
-        super().__init__(**posting)
+        super().__init__(**arguments)
 
 
 def _collect(results: list[Any]) -> None:
@@ -103,7 +103,9 @@ def _collect(results: list[Any]) -> None:
 
 
 @contextmanager
-def on_ray(cluster: str, count: int | None, posting: Mapping[str, object]) -> Iterator[Actors]:
+def on_ray(
+    cluster: str, count: int | None, settings: Settings, arguments: Mapping[str, object]
+) -> Iterator[Actors]:
     """Actors on a cluster, or on a Ray of our own. A program that is connected to Ray keeps its own."""
     with ExitStack() as stack:
         with confined() if cluster == LOCAL else ExitStack():
@@ -112,8 +114,9 @@ def on_ray(cluster: str, count: int | None, posting: Mapping[str, object]) -> It
             if not ray.is_initialized():
                 stack.callback(ray.shutdown)
                 _connect(cluster, count or 1)
-        actors = Actors(count, posting)
-        stack.callback(actors.dismiss)
+        actors = Actors(count, arguments)
+        stack.callback(actors.kill)
+        actors.check(settings)
         yield actors
 
 

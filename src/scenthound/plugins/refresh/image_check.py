@@ -12,7 +12,8 @@ from sqlalchemy import Connection, select
 
 from scenthound.core import content_encoding
 from scenthound.core.clock import steady_time
-from scenthound.core.engine.downloader import Downloader, client_for, credentials_of
+from scenthound.core.engine.downloader import Downloader
+from scenthound.core.engine.network import open_downloader
 from scenthound.core.extract.changes.comparison import view
 from scenthound.core.extract.selectors import selectors_for
 from scenthound.core.folder import Folder
@@ -42,13 +43,11 @@ def check_pictures(folder: Folder, since: float) -> None:
         settings = runs.settings_of(db, run)
 
     async def work() -> None:
-        async with client_for(settings, credentials_of(settings)) as client:
-            downloader = Downloader(client, settings, folder.database)
+        async with open_downloader(settings, folder.database) as downloader:
             with folder.database.read() as db:
                 resting = select(*schema.hosts.c["name", "next_fetch_at"])
                 for host, until in db.execute(resting.where(schema.hosts.c.next_fetch_at > time.time())):
                     downloader.pace.rest(host, steady_time() + until - time.time())
-            await client.sign_in(downloader.fetch)
             await _Viewer(folder, settings, run, downloader).work(since)
 
     asyncio.run(work())

@@ -1,0 +1,116 @@
+"""Writes archived visits to the database: their pages, what they teach, and their outlinks."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import Connection
+
+from scenthound.core.engine.commit import Commit
+from scenthound.core.engine.policy import SchedulingPolicy
+from scenthound.core.focus.order import Order
+from scenthound.core.frontier import queue
+from scenthound.core.frontier.junk_last import JunkLast
+from scenthound.core.frontier.outages import Outages
+from scenthound.core.frontier.runs import Run
+from scenthound.core.frontier.url_filter import UrlFilter
+from scenthound.core.pages import captures, history, learning, payoffs, retries, suspects
+from scenthound.core.registry import plugins_named
+from scenthound.core.storage.database import Database
+from scenthound.core.values import WarcOffset
+from scenthound.core.visits import Lane, Outlink, State, Visit
+from scenthound.settings import Settings
+
+LESSONS_RECALLED = 20_000  # when a worker starts
+
+
+class Recorder:
+    def __init__(
+        self, database: Database, settings: Settings, order: Order, policy: SchedulingPolicy
+    ) -> None:
+        self._settings, self._order, self._url_filter = settings, order, UrlFilter(settings)
+        self._sums_evidence = order.reads_links and policy.may_stop_early
+        self._hook, self._plugin_state = plugins_named(settings.plugins).hook, dict[str, Any]()
+        self._outages, self._demoted_hosts = Outages(), set[str]()
+        with database.read() as db:
+            self._label_marks = learning.label_marks(db)
+            # The number of the last lesson that the order has learned.
+            self.lessons = 0 if order.reads_graph else max(learning.lesson_count(db) - LESSONS_RECALLED, 0)
+
+    def record(
+        self, db: Connection, run: Run, visits: Sequence[Visit], offsets: Mapping[int, WarcOffset], now: float
+    ) -> list[int]:
+        """Store visits and queue their outlinks. Return the ids of the URLs that no later link can change."""
+        if not visits:
+            seen = self._call_plugins(db, run, (), {}, {})
+            self._teach_order(db)
+            return seen
+        uncached = [visit for visit in visits if not visit.candidate.held]
+        visits = suspects.screen(db, history.with_copies(db, visits), now)
+        first_visits = [visit for visit in visits if not visit.candidate.held]
+
+        queue.settle(db, visits, now)
+        standings, probes = captures.record(db, first_visits, offsets, now)
+        moved = history.record(db, visits, standings, offsets, run, now)
+        learning.record(db, first_visits, standings, run.id, now, with_redirects=self._order.reads_graph)
+        self._learn_url_patterns(db, first_visits, standings)
+        retries.after_outage(db, [url for visit in uncached for url in self._outages.suspects(visit)], now)
+        seen = self._call_plugins(db, run, visits, standings, offsets)
+        self._teach_order(db)
+
+        lane = Lane.FOUND if run.lane is Lane.REFRESH else run.lane
+        seen += self._queue_outlinks(db, visits, probes, lane)
+        history.follow(db, moved, run.lane)
+        for visit in visits:
+            if visit.redirect and visit.has_cookies and not visit.redirect.refusal:
+                queue.redirect_again(db, visit.redirect.lead, lane)
+        return seen
+
+    def take_demoted_hosts(self) -> set[str]:
+        """Return the hosts on which a URL pattern has proved to be junk since the last call."""
+        hosts, self._demoted_hosts = self._demoted_hosts, set()
+        return hosts
+
+    def _learn_url_patterns(
+        self, db: Connection, visits: Sequence[Visit], standings: Mapping[int, str]
+    ) -> None:
+        for visit, payoff in payoffs.record(db, visits, standings, has_topic=self._settings.has_topic):
+            lead, host = visit.candidate.lead, visit.candidate.host
+            if isinstance(self._order, JunkLast) and self._order.patterns.learn(host, [(lead, payoff)]):
+                self._demoted_hosts.add(host)
+
+    def _call_plugins(
+        self,
+        db: Connection,
+        run: Run,
+        visits: Sequence[Visit],
+        standings: Mapping[int, str],
+        offsets: Mapping[int, WarcOffset],
+    ) -> list[int]:
+        scope, state = self._url_filter.scope, self._plugin_state
+        batch = Commit(db, run, self._settings, scope, self._order, state, visits, standings, offsets)
+        self._hook.commit(batch=batch)
+        return batch.seen
+
+    def _teach_order(self, db: Connection) -> None:
+        """Give the crawl order every worker's new lessons, and the recent ones again if a label changed."""
+        marks, self._label_marks = self._label_marks, learning.label_marks(db)
+        if marks != self._label_marks and self._order.forget():
+            self.lessons = max(self.lessons - LESSONS_RECALLED, 0)
+        for number, lesson in learning.lessons_after(db, self.lessons, with_targets=self._order.reads_graph):
+            self._order.learn(lesson)
+            self.lessons = number
+
+    def _queue_outlinks(
+        self, db: Connection, visits: Sequence[Visit], probes: Sequence[Outlink], lane: Lane
+    ) -> list[int]:
+        outlinks = [outlink for visit in visits for outlink in visit.outlinks]
+        redirects = [visit.redirect for visit in visits if visit.redirect]
+        seen = queue.add(db, [*outlinks, *redirects, *probes], lane, self._order)
+        seen += [visit.candidate.lead.id for visit in visits if visit.ending.state is not State.SKIPPED]
+        return seen + [outlink.lead.id for outlink in outlinks if self._is_final(outlink)]
+
+    def _is_final(self, outlink: Outlink) -> bool:
+        """Return whether no later link can change what becomes of this URL."""
+        if outlink.refusal:
+            return self._url_filter.scope.is_final(outlink)
+        return not (self._sums_evidence or outlink.lead.is_suspect or self._settings.max_depth is not None)
