@@ -107,12 +107,12 @@ def _start_workers(
 ) -> AbstractContextManager[RemoteWorkers | None]:
     if not cluster:
         return nullcontext()
-    remote: AbstractContextManager[RemoteWorkers] | None = plugins_named(settings.plugins).hook.start_workers(
+    remote: list[AbstractContextManager[RemoteWorkers]] = plugins_named(settings.plugins).hook.start_workers(
         folder=folder, settings=settings, cluster=cluster, count=count, order=order, classifier=classifier
     )
-    if remote is None:
+    if not remote:
         raise ScenthoundError(f"No plugin starts workers on {cluster}. Leave out --cluster.")
-    return remote
+    return remote[0]
 
 
 def _check_archive(folder: Folder) -> None:
