@@ -17,8 +17,8 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from scenthound.core import dom
+from scenthound.plugins.forms.classifier import Ruling, classify, features
 from scenthound.plugins.forms.find import find_forms
-from scenthound.plugins.forms.judge import Ruling, features, judge
 from scenthound.plugins.forms.model import Form
 
 if sys.version_info >= (3, 14):
@@ -72,7 +72,7 @@ def main() -> None:
         weights = train([(row["form"], row["type"] == "search") for row in usable if row["fold"] != fold])
         for row in (row for row in rows if row["fold"] == fold):
             kind = row["type"] if row["type"] in ("search", "other") else "does something"
-            judgement = judge(row["form"], weights) if row["form"] else None
+            judgement = classify(row["form"], weights) if row["form"] else None
             verdicts[kind, judgement.verdict if judgement else Ruling.OTHER] += 1
             if (
                 args.errors

@@ -39,11 +39,11 @@ class Catalogue:
         return f"<title>Catalogue</title><main><p>A catalogue of {self.subject}.</p>{self.form()}</main>"
 
     def record(self, visit):
-        number = int(asked_in(visit)["id"])
+        number = int(parameters_of(visit)["id"])
         return html(f"Entry {number}", self.records[number])
 
     def search(self, visit):
-        asked = asked_in(visit)
+        asked = parameters_of(visit)
         word, start = asked.get("q", ""), int(asked.get("start", 0))
         hits = [number for number, text in enumerate(self.records) if word in text.split()]
         if not hits:
@@ -63,7 +63,7 @@ class Catalogue:
         return [visit for visit in self.site.log if visit.target.startswith(path)]
 
 
-def asked_in(visit):
+def parameters_of(visit):
     return dict(parse_qsl(visit.body.decode() or visit.target.partition("?")[2]))
 
 
@@ -103,7 +103,7 @@ def collect(tmp_path):
         collection.close()
 
 
-def test_a_form_is_noted_once_and_nothing_is_sent_without_being_asked(serve, collect):
+def test_a_form_is_stored_once_and_nothing_is_sent_without_the_option(serve, collect):
     catalogue = Catalogue(serve)
     for name in "abc":
         catalogue.site.routes[f"/{name}"] = html(name, text_of(0, name)) + catalogue.form()
@@ -175,7 +175,7 @@ def test_a_denial_reaches_a_running_crawl(serve, collect):
     assert only_form(collection).state == "denied"
 
 
-DEEDS = {
+UNSAFE_FORMS = {
     "en": ("Delete", "Order now", "Subscribe"),
     "de": ("Löschen", "Bestellen", "Abonnieren"),
     "fr": ("Supprimer", "Commander", "S’abonner"),
@@ -194,7 +194,7 @@ def test_forms_that_delete_order_or_subscribe_are_left_alone_in_any_language(ser
         f"/{language}{number}{method}": f'<html lang="{language}"><title>{number}</title>'
         f'<form action="/x/{language}{number}" method="{method}">'
         f'<input name="q"><button>{verb}</button></form>'
-        for language, verbs in DEEDS.items()
+        for language, verbs in UNSAFE_FORMS.items()
         for number, verb in enumerate(verbs)
         for method in ("get", "post")
     }
@@ -213,7 +213,7 @@ def test_forms_that_delete_order_or_subscribe_are_left_alone_in_any_language(ser
     assert {visit.target.partition("?")[0] for visit in catalogue.sent("/x/")} == {path_of(vetoed.action)}
 
 
-def test_a_form_that_asks_for_a_file_cannot_be_allowed(serve, collect):
+def test_a_form_with_a_file_field_cannot_be_allowed(serve, collect):
     collection = collect(
         serve({"/": html("Home", text_of(0, "birds")) + "<form><input name=q><input type=file name=f>"})
     )
@@ -227,7 +227,9 @@ def test_a_form_that_asks_for_a_file_cannot_be_allowed(serve, collect):
 def test_the_pages_behind_a_menu_are_kept(serve, collect):
     options = "".join(f"<option value={number}>Volume {number}" for number in range(4))
     menu = f"<form action=/show><label>Volume <select name=v>{options}</select></label><button>Go</button>"
-    site = serve({"/": menu, "/show": lambda visit: html("Volume", text_of(asked_in(visit)["v"], "birds"))})
+    site = serve(
+        {"/": menu, "/show": lambda visit: html("Volume", text_of(parameters_of(visit)["v"], "birds"))}
+    )
     collection = collect(site, forms=True)
 
     collection.crawl()
@@ -268,7 +270,7 @@ def test_an_unsure_post_waits_for_the_user_and_takes_their_values(serve, collect
     assert catalogue.sent() == []
     collection.crawl()
 
-    assert {asked_in(visit)["q"] for visit in catalogue.sent()} == {"coast", "marsh"}
+    assert {parameters_of(visit)["q"] for visit in catalogue.sent()} == {"coast", "marsh"}
     listed = json.loads(cli("forms", collection.path, "--json").stdout)
     assert listed["records"] == sum("forest" not in text for text in catalogue.records)
 
@@ -336,7 +338,7 @@ def test_a_form_whose_records_may_not_be_fetched_is_left_at_once(serve, collect)
 def test_a_post_that_fails_is_not_sent_again_blindly(serve, collect):
     catalogue = Catalogue(serve, method="post")
     catalogue.site.routes["/search"] = lambda visit: (
-        Reply("", 502) if asked_in(visit).get("q") == "catalogue" else catalogue.search(visit)
+        Reply("", 502) if parameters_of(visit).get("q") == "catalogue" else catalogue.search(visit)
     )
     collection = collect(catalogue.site, forms=True)
 
@@ -422,7 +424,7 @@ def test_a_lapsed_token_is_renewed_from_the_forms_page(serve, collect):
 
     def search(visit):
         uses[-1] += 1
-        is_valid = int(asked_in(visit)["csrf_token"], 16) == len(uses) and uses[-1] <= 4
+        is_valid = int(parameters_of(visit)["csrf_token"], 16) == len(uses) and uses[-1] <= 4
         has_cookie = visit.headers.get("Cookie") == f"visit={len(uses)}"
         return catalogue.search(visit) if is_valid and has_cookie else Reply("Forbidden", 403)
 
@@ -510,7 +512,7 @@ def test_a_crawl_that_is_killed_goes_on_with_its_queries(serve, collect):
 
 
 @pytest.mark.parametrize("has_pages", [True, False])
-def test_a_refresh_asks_the_best_queries_again_and_never_asks_for_a_row(serve, collect, has_pages):
+def test_a_refresh_repeats_the_best_queries_and_never_requests_a_row(serve, collect, has_pages):
     catalogue = Catalogue(serve, 12, method="post", has_pages=has_pages)
     collection = collect(catalogue.site, forms=True)
     collection.crawl()
@@ -521,5 +523,5 @@ def test_a_refresh_asks_the_best_queries_again_and_never_asks_for_a_row(serve, c
     collection.refresh(all=True)
 
     assert "Entry 12" in {page.title for page in records_of(collection)}
-    assert {f"q={asked_in(visit)['q']}" for visit in catalogue.sent()} == best
+    assert {f"q={parameters_of(visit)['q']}" for visit in catalogue.sent()} == best
     assert not [target for target in catalogue.site.requested if "scenthound-row" in target]

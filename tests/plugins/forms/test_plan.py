@@ -12,7 +12,7 @@ from scenthound.core import dom
 from scenthound.core.values import Request
 from scenthound.errors import ScenthoundError
 from scenthound.plugins.forms.find import find_forms
-from scenthound.plugins.forms.plan import Plan, State
+from scenthound.plugins.forms.plan import PlanState, QueryPlan
 from scenthound.plugins.forms.results import read_results
 from scenthound.plugins.forms.words import words_of
 from tests.loopback import Reply
@@ -85,23 +85,23 @@ def fetch(request):
 
 def start(site, **options):
     [form] = find_forms(fetch(Request(site.url()))[1], site.url())
-    return Plan.start(form, year=2026, page_text="Every mill", **options)
+    return QueryPlan.start(form, year=2026, page_text="Every mill", **options)
 
 
 def run(plan, seen, relevance=1.0):
     ids = []
-    while asks := plan.next():
-        for ask in asks:
-            plan = Plan.load(plan.dump())
-            ids.append(ask.id)
-            status, tree = fetch(ask.request)
-            results = read_results(tree, ask.request.url, plan.form, ask.page)
+    while requests := plan.next():
+        for planned in requests:
+            plan = QueryPlan.load(plan.dump())
+            ids.append(planned.id)
+            status, tree = fetch(planned.request)
+            results = read_results(tree, planned.request.url, plan.form, planned.page)
             texts = {link.url: link.context for link in results.links} | {
                 r.title: r.text for r in results.rows
             }
             new = [record for record in texts if record not in seen]
             seen.update(new)
-            plan.answered(ask, status, results, len(new))
+            plan.record_response(planned, status, results, len(new))
             for record in new:
                 plan.learn(words_of(texts[record]), relevance)
     assert len(set(ids)) == len(ids)
@@ -113,7 +113,7 @@ def test_words_from_the_records_reach_past_the_cap(serve, linked):
     database, seen = Database(serve, BOX.format(""), linked=linked), set()
     plan = run(start(database.site), seen)
     assert len(seen) == plan.found >= 190
-    assert plan.state is State.SPENT
+    assert plan.state is PlanState.SPENT
     assert len(database.asked) < 130
 
 
@@ -150,36 +150,36 @@ def test_an_expired_token_is_renewed_and_the_request_repeated(serve):
 
 def test_a_site_that_refuses_everything_is_left(serve):
     site = serve({"/": BOX.format(""), "/find": Reply("", 403)})
-    assert run(start(site, topic="one two three four five six"), set()).state is State.REFUSED
+    assert run(start(site, topic="one two three four five six"), set()).state is PlanState.REFUSED
 
 
 def test_a_database_off_the_topic_is_left_within_a_few_requests(serve):
     database = Database(serve, BOX.format(""))
     plan = run(start(database.site), set(), relevance=0.01)
-    assert plan.state is State.OFF_TOPIC
+    assert plan.state is PlanState.OFF_TOPIC
     assert len(database.asked) <= 6
-    assert plan.promise < 0.2
+    assert plan.request_score < 0.2
 
 
 def test_one_stray_query_does_not_condemn_a_database_on_the_topic(serve):
     plan = start(serve({"/": BOX.format("")}))
     for relevance in [1.0] * 50 + [0.1] * 200:
         plan.learn(["mill"], relevance)
-    assert plan.state is State.ASKING
+    assert plan.state is PlanState.ACTIVE
 
 
 def test_a_search_box_that_finds_only_known_pages_is_left(serve):
     database = Database(serve, BOX.format(""))
     known = {database.site.url(f"/mill/{n}") for n in range(200)}
     plan = run(start(database.site, topic="baing being biing boing buing caing ceing"), known)
-    assert plan.state is State.NOTHING_HIDDEN
+    assert plan.state is PlanState.NOTHING_HIDDEN
     assert len(database.asked) <= 10
 
 
-def test_an_unsure_form_is_probed_once_and_judged_by_its_answer(serve):
+def test_an_unsure_form_is_probed_once_and_judged_by_its_response(serve):
     form = f"<form action=/find>{SELECT}<input type=submit value=Show></form>".replace("/find", "/x")
     site = serve({"/": form, "/x": "<p>Thank you.</p>"})
-    assert run(start(site), set()).state is State.NOT_A_SEARCH
+    assert run(start(site), set()).state is PlanState.NOT_A_SEARCH
     assert len(site.requested) == 2
 
     database, seen = Database(serve, form, blank=True, cap=70), set()
@@ -204,7 +204,7 @@ def test_a_wrong_field_or_value_is_refused_with_the_right_ones(serve, given, hin
 
 def test_the_query_limit_holds(serve):
     database = Database(serve, BOX.format(""))
-    assert run(start(database.site, limit=7), set()).state is State.LIMIT
+    assert run(start(database.site, limit=7), set()).state is PlanState.LIMIT
     assert sum("start" not in query for query in database.asked) == 7
 
 
@@ -212,12 +212,12 @@ def test_a_refresh_finds_a_record_added_on_a_late_page(serve):
     database, seen = Database(serve, BOX.format(""), size=60, cap=100), set()
     plan = run(start(database.site), seen)
     database.records.append({"words": ["mill"], "county": "Kent", "year": 1900})
-    plan.ask_again()
+    plan.repeat_best()
     run(plan, seen)
     assert database.site.url("/mill/60") in seen
 
 
-def test_a_list_that_comes_with_every_answer_is_not_taken_for_the_records(serve):
+def test_a_list_that_comes_with_every_response_is_not_taken_for_the_records(serve):
     database, seen = Database(serve, BOX.format("")), set()
     popular = "".join(f"<li><a href=/top/{n}>Tour {n}</a> {'of a mill, with tea. ' * 9}" for n in range(12))
 
@@ -230,7 +230,7 @@ def test_a_list_that_comes_with_every_answer_is_not_taken_for_the_records(serve)
     assert sum("/mill/" in url for url in seen) > 150
 
 
-def test_a_site_that_lists_nothing_for_common_words_is_asked_rarer_ones(serve):
+def test_a_site_that_lists_nothing_for_common_words_is_sent_rarer_ones(serve):
     database, seen = Database(serve, BOX.format("")), set()
     for record in database.records:
         record["words"] += [f"{a}{b}x" for a in "abcdefgh" for b in "abcdef"]  # which every record has
@@ -244,7 +244,7 @@ def test_a_site_that_lists_nothing_for_common_words_is_asked_rarer_ones(serve):
     assert len(seen) > 180
 
 
-def test_a_wide_database_is_first_asked_for_the_topic(serve):
+def test_a_wide_database_is_first_searched_for_the_topic(serve):
     plan = start(Database(serve, BOX.format(SELECT)).site, topic="herons, egrets")
     assert [query for query, _ in plan.preview(3)] == ["q=herons", "q=egrets", "(blank)"]
 
@@ -253,5 +253,5 @@ def test_a_wide_database_is_first_asked_for_the_topic(serve):
 def test_records_that_come_near_the_topic_earn_a_longer_trial(serve, relevance, least, most):
     seen = set()
     plan = run(start(Database(serve, BOX.format("")).site), seen, relevance)
-    assert plan.state is State.OFF_TOPIC
+    assert plan.state is PlanState.OFF_TOPIC
     assert least <= len(seen) <= most

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from scenthound.core import dom
 from scenthound.core.values import Link
+from scenthound.plugins.forms.classifier import classify
 from scenthound.plugins.forms.find import find_forms
-from scenthound.plugins.forms.judge import judge
-from scenthound.plugins.forms.leads import leads_to_forms
-from scenthound.plugins.forms.model import Form, Role
+from scenthound.plugins.forms.link_scores import leads_to_forms
+from scenthound.plugins.forms.model import FieldRole, Form
 from scenthound.plugins.forms.results import read_results
 from scenthound.plugins.forms.submit import search_button, submit
 
@@ -47,19 +47,19 @@ def test_a_label_is_found_wherever_it_stands(inside):
 @pytest.mark.parametrize(
     ("control", "role"),
     [
-        ("Title, author or ISBN <input name=f>", Role.KEYWORDS),
-        ("Surname begins with <input name=f>", Role.PREFIX),
-        ("Year <input name=f>", Role.YEAR),
-        ("Jahr von <input name=f>", Role.FROM),
-        ("<input name=yearTo>", Role.TO),
-        ("ISBN <input name=f>", Role.CODE),
-        ("Without the words <input name=f>", Role.FIXED),
-        ("<input name=f style='display: none'>", Role.FIXED),
-        ("Order <select name=f><option>Any<option>Anura<option>Caudata</select>", Role.FILTER),
-        ("Order <select name=f><option>Title<option>Date</select>", Role.PRESENTATION),
-        ("<select name=f><option>Newest<option>Oldest</select>", Role.PRESENTATION),
-        ("<select name=perPage><option>10<option>50</select>", Role.PAGE_SIZE),
-        ("<input type=hidden name=_csrf value=x>", Role.TOKEN),
+        ("Title, author or ISBN <input name=f>", FieldRole.KEYWORDS),
+        ("Surname begins with <input name=f>", FieldRole.PREFIX),
+        ("Year <input name=f>", FieldRole.YEAR),
+        ("Jahr von <input name=f>", FieldRole.FROM),
+        ("<input name=yearTo>", FieldRole.TO),
+        ("ISBN <input name=f>", FieldRole.CODE),
+        ("Without the words <input name=f>", FieldRole.FIXED),
+        ("<input name=f style='display: none'>", FieldRole.FIXED),
+        ("Order <select name=f><option>Any<option>Anura<option>Caudata</select>", FieldRole.FILTER),
+        ("Order <select name=f><option>Title<option>Date</select>", FieldRole.PRESENTATION),
+        ("<select name=f><option>Newest<option>Oldest</select>", FieldRole.PRESENTATION),
+        ("<select name=perPage><option>10<option>50</select>", FieldRole.PAGE_SIZE),
+        ("<input type=hidden name=_csrf value=x>", FieldRole.TOKEN),
     ],
 )
 def test_a_field_has_a_role(control, role):
@@ -155,7 +155,7 @@ def test_any_markup_is_read_unchanged_into_forms_that_can_be_saved(pieces):
     before = tree.html
     for form in find_forms(tree, URL):
         assert msgspec.json.decode(msgspec.json.encode(form), type=Form) == form
-        assert judge(form).reasons
+        assert classify(form).reasons
         read_results(tree, submit(form, {}).url, form)
     assert tree.html == before
 

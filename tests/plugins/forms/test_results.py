@@ -8,7 +8,7 @@ from scenthound.core import dom
 from scenthound.plugins.forms.find import find_forms
 from scenthound.plugins.forms.listing import frame_of
 from scenthound.plugins.forms.results import read_results
-from scenthound.plugins.forms.rows import Row
+from scenthound.plugins.forms.rows import ResultRow
 from tests.samples import samples
 
 SITE = "https://example.org"
@@ -78,7 +78,7 @@ def test_a_choice_of_columns_is_left_as_the_page_has_it():
 def test_rows_without_pages_are_records():
     rows = listing("<tr><td>{n}<td>Mill {n}<td>Kent", 2)
     results = read(f"<p>2 records</p><table><tr><th>#<th>Name<th>County{rows}</table>")
-    assert results.rows == tuple(Row(f"Mill {n}", f"Name: Mill {n}\nCounty: Kent") for n in range(2))
+    assert results.rows == tuple(ResultRow(f"Mill {n}", f"Name: Mill {n}\nCounty: Kent") for n in range(2))
     assert not results.links
 
 

@@ -1,4 +1,4 @@
-"""The forms that a collection has met, and the user's say over them."""
+"""`Collection.forms`: list the forms that were found, and allow, deny or fill them in."""
 
 import time
 from collections.abc import Iterable, Iterator
@@ -12,11 +12,11 @@ from scenthound.core.pages.erasure import Erasure
 from scenthound.core.urls import from_typed, host_of
 from scenthound.errors import NotFound, ScenthoundError
 from scenthound.plugins.forms import store as forms
-from scenthound.plugins.forms.given import check_values, offered_value
-from scenthound.plugins.forms.judge import Ruling
-from scenthound.plugins.forms.model import Field, Role
+from scenthound.plugins.forms.classifier import Ruling
+from scenthound.plugins.forms.model import Field, FieldRole
 from scenthound.plugins.forms.scheduler import new_plan
-from scenthound.plugins.forms.store import MAX_PLANS_PER_HOST, Entry
+from scenthound.plugins.forms.store import MAX_PLANS_PER_HOST, StoredForm
+from scenthound.plugins.forms.user_values import check_values, offered_value
 from scenthound.settings import Settings
 
 MAX_LISTED = 1000
@@ -78,8 +78,8 @@ class QueryYield:
 @dataclass(frozen=True, slots=True)
 class FormDetail:
     form: FormSummary
-    would_send: list[Submission]  # next, if it is allowed; later ones depend on the answers
-    best_queries: list[QueryYield]  # those that a refresh asks again
+    would_send: list[Submission]  # next, if it is allowed; later ones depend on the responses
+    best_queries: list[QueryYield]  # those that a refresh repeats
 
 
 class Forms:
@@ -91,7 +91,7 @@ class Forms:
     def list(
         self, *, host: str | None = None, verdict: str | None = None, limit: int = 50, offset: int = 0
     ) -> FormListing:
-        """The forms that were met, the most productive first."""
+        """Return the forms that were found, the most productive first."""
         if not (0 <= limit <= MAX_LISTED and 0 <= offset < 2**31):
             raise ScenthoundError(
                 f"List from 0 to {MAX_LISTED:,} forms at a time, from an offset of 0 or more."
@@ -99,32 +99,32 @@ class Forms:
         which = forms.having(host=host and _host(host), verdict=_ruling(verdict) if verdict else None)
         settings = self._folder.settings()
         with self._folder.database.read() as db:
-            entries = forms.listed(db, which, limit=limit, offset=offset)
-            return FormListing([_summary(db, entry, settings) for entry in entries], forms.count(db, which))
+            listed = forms.listed(db, which, limit=limit, offset=offset)
+            return FormListing([_summary(db, stored, settings) for stored in listed], forms.count(db, which))
 
     def show(self, key: str) -> FormDetail:
-        """One form, with what would be sent to it. Nothing is sent."""
+        """Return one form, with what would be sent to it. Nothing is sent."""
         settings = self._folder.settings()
         with self._folder.database.read() as db:
-            entry = _find(db, key)
-            summary = _summary(db, entry, settings)
+            stored = _find(db, key)
+            summary = _summary(db, stored, settings)
         best = [
-            QueryYield(each.query, each.pages, each.new) for each in (entry.plan.best if entry.plan else ())
+            QueryYield(each.query, each.pages, each.new) for each in (stored.plan.best if stored.plan else ())
         ]
-        return FormDetail(summary, _dry_run(entry, settings), best)
+        return FormDetail(summary, _dry_run(stored, settings), best)
 
     def allow(self, key: str) -> None:
         """Have a form sent whatever the model thinks of it, or go on with one that was left."""
-        with self._changing(key) as entry:
-            _check_allowable(entry)
-            entry.allowed = True
-            if entry.plan:
-                entry.plan.resume(trusted=True)
+        with self._changing(key) as stored:
+            _check_allowable(stored)
+            stored.allowed = True
+            if stored.plan:
+                stored.plan.resume(trusted=True)
 
     def deny(self, key: str) -> None:
         """Never send a form, nor the queries that wait. Its records stay."""
-        with self._changing(key) as entry:
-            entry.allowed = False
+        with self._changing(key) as stored:
+            stored.allowed = False
 
     def give(self, key: str, field: str, values: Iterable[str]) -> None:
         """Have every query carry one of these values, and begin anew. With none, the crawler chooses."""
@@ -133,51 +133,51 @@ class Forms:
             raise ScenthoundError(
                 f"A field takes {MAX_VALUES:,} values of up to {MAX_VALUE_CHARS:,} characters. Give fewer."
             )
-        with self._changing(key) as entry:
-            _check_allowable(entry)
-            form = entry.note.form
+        with self._changing(key) as stored:
+            _check_allowable(stored)
+            form = stored.found.form
             wanted = [*dict.fromkeys(offered_value(form, field, v.strip()) for v in wanted if v.strip())]
             check_values(form, {field: wanted})
-            entry.given = {name: each for name, each in (entry.given | {field: wanted}).items() if each}
-            if entry.plan:
-                as_if = entry if entry.may_be_sent else replace(entry, allowed=True)
-                entry.plan = new_plan(as_if, self._folder.settings(), time.time())
+            stored.given = {name: each for name, each in (stored.given | {field: wanted}).items() if each}
+            if stored.plan:
+                as_if = stored if stored.may_be_sent else replace(stored, allowed=True)
+                stored.plan = new_plan(as_if, self._folder.settings(), time.time())
 
     def limit(self, key: str, queries: int) -> None:
-        """Set the most queries that a form is asked. Later pages of their results do not count."""
+        """Set the most queries that are sent to a form. Later pages of their results do not count."""
         if not 1 <= queries <= MAX_QUERY_LIMIT:
             raise ScenthoundError(
                 f"A form's limit is from 1 to {MAX_QUERY_LIMIT:,} queries. To have none sent, deny the form."
             )
-        with self._changing(key) as entry:
-            entry.limit = queries
-            if entry.plan:
-                entry.plan.limit = queries
+        with self._changing(key) as stored:
+            stored.limit = queries
+            if stored.plan:
+                stored.plan.limit = queries
 
     @contextmanager
-    def _changing(self, key: str) -> Iterator[Entry]:
+    def _changing(self, key: str) -> Iterator[StoredForm]:
         with self._folder.database.write() as db:
-            entry = _find(db, key)
-            yield entry
-            forms.save(db, entry, is_due=True)
+            stored = _find(db, key)
+            yield stored
+            forms.save(db, stored, is_due=True)
 
 
-def _find(db: Connection, typed: str) -> Entry:
+def _find(db: Connection, typed: str) -> StoredForm:
     start = typed.strip().lower()
     keys = forms.keys_from(db, start) if start.isascii() and start.isalnum() else []
     if len(keys) > 1:
         raise ScenthoundError(
             f"{typed!r} begins several keys ({', '.join(keys)}). Give more of the one you mean."
         )
-    if not (entry := forms.get(db, keys[0]) if keys else None):
+    if not (stored := forms.get(db, keys[0]) if keys else None):
         raise NotFound(f"No form has the key {typed!r}. Take one from the list of forms.")
-    return entry
+    return stored
 
 
-def _check_allowable(entry: Entry) -> None:
-    if (judgement := entry.note.judgement).is_firm:
+def _check_allowable(stored: StoredForm) -> None:
+    if (judgement := stored.found.judgement).is_firm:
         raise ScenthoundError(
-            f"Form {entry.key} is never sent: {judgement.reasons[0]}. "
+            f"Form {stored.key} is never sent: {judgement.reasons[0]}. "
             "If it does search, send it in a browser and give the result's address as a seed."
         )
 
@@ -195,8 +195,8 @@ def _ruling(typed: str) -> Ruling:
     raise ScenthoundError(f"There is no verdict {typed!r}. Use one of: {', '.join(Ruling)}.")
 
 
-def _summary(db: Connection, entry: Entry, settings: Settings) -> FormSummary:
-    form, judgement, plan = entry.note.form, entry.note.judgement, entry.plan
+def _summary(db: Connection, stored: StoredForm, settings: Settings) -> FormSummary:
+    form, judgement, plan = stored.found.form, stored.found.judgement, stored.plan
     return FormSummary(
         key=form.key,
         action=form.action,
@@ -204,43 +204,45 @@ def _summary(db: Connection, entry: Entry, settings: Settings) -> FormSummary:
         found_on=form.page_url,
         verdict=judgement.verdict.value,
         reasons=[*judgement.reasons],
-        allowed=entry.allowed,
-        state=_state(db, entry, settings),
-        fields=[_field(field, entry) for field in form.fields if field.name or field.role is Role.BUTTON],
+        allowed=stored.allowed,
+        state=_state(db, stored, settings),
+        fields=[
+            _field(field, stored) for field in form.fields if field.name or field.role is FieldRole.BUTTON
+        ],
         queries=plan.sent if plan else 0,
-        query_limit=entry.limit,
+        query_limit=stored.limit,
         requests=plan.requests if plan else 0,
         records=plan.found if plan else 0,
         may_be_allowed=not judgement.is_firm,
     )
 
 
-def _field(field: Field, entry: Entry) -> FormField:
+def _field(field: Field, stored: StoredForm) -> FormField:
     options = [option.value for option in field.options]
     return FormField(
-        field.name, field.type, field.label, field.role.value, options, entry.given.get(field.name, [])
+        field.name, field.type, field.label, field.role.value, options, stored.given.get(field.name, [])
     )
 
 
-def _state(db: Connection, entry: Entry, settings: Settings) -> str:
-    if entry.note.judgement.is_firm:
+def _state(db: Connection, stored: StoredForm, settings: Settings) -> str:
+    if stored.found.judgement.is_firm:
         return "never sent"
-    if not entry.may_be_sent:
-        return "denied" if entry.allowed is False else "not sent unless you allow it"
-    if entry.plan and entry.plan.is_over:
-        return entry.plan.state.value
-    if not entry.plan and not forms.has_room(db, entry):
+    if not stored.may_be_sent:
+        return "denied" if stored.allowed is False else "not sent unless you allow it"
+    if stored.plan and stored.plan.is_over:
+        return stored.plan.state.value
+    if not stored.plan and not forms.has_room(db, stored):
         return f"not sent unless you allow it: {MAX_PLANS_PER_HOST} forms of its host are"
     if not settings.forms:
         return "waits for --forms"
-    return "has more to ask" if entry.plan else "not yet asked"
+    return "has more to ask" if stored.plan else "not yet asked"
 
 
-def _dry_run(entry: Entry, settings: Settings) -> list[Submission]:
-    if entry.note.judgement.is_firm:
+def _dry_run(stored: StoredForm, settings: Settings) -> list[Submission]:
+    if stored.found.judgement.is_firm:
         return []
-    plan = entry.plan or new_plan(
-        entry if entry.may_be_sent else replace(entry, allowed=True), settings, time.time()
+    plan = stored.plan or new_plan(
+        stored if stored.may_be_sent else replace(stored, allowed=True), settings, time.time()
     )
     return [
         Submission(query, request.method, request.url, request.body.decode(errors="replace"))

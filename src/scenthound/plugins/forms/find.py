@@ -11,7 +11,7 @@ from scenthound.core import urls
 from scenthound.core.dom import Element, Tree
 from scenthound.core.safety.wording import plain
 from scenthound.plugins.forms.labels import CONTROLS, Labels, attributes, role_of, spoken, text_before
-from scenthound.plugins.forms.model import BOX_TYPES, BUTTON_TYPES, Field, Form, Option, Role
+from scenthound.plugins.forms.model import BOX_TYPES, BUTTON_TYPES, Field, FieldRole, Form, Option
 from scenthound.plugins.forms.veto import COMMAND, MAX_PROMPT_CHARS, vetoes
 
 MAX_FORMS = 50  # on a page
@@ -39,7 +39,7 @@ _remembered: dict[int, Form] = {}
 
 
 def find_forms(tree: Tree, url: str) -> list[Form]:
-    """The distinct forms of a page that go to a web address. The tree is left as it was."""
+    """Return the distinct forms of a page that go to a web address. The tree is not changed."""
     forms: dict[str, Form] = {}
     for form in every_form(tree, url):
         forms.setdefault(form.key, form)
@@ -125,7 +125,10 @@ def _recall(tree: Tree, element: Element, controls: list[Element] | None, url: s
 
 
 def _key(form: Form, follows_page: bool) -> str:
-    """A vetoed form is known by its host and fields, or every product's cart would be listed."""
+    """Return a form's key.
+
+    A vetoed form is known by host and fields, or every product's cart would be listed.
+    """
     is_vetoed = bool(vetoes(form))
     where = form.action.partition("?")[0]
     if is_vetoed or follows_page:
@@ -158,7 +161,7 @@ def _heading(form: Element) -> str:
 
 
 def _lead_in(form: Element) -> str:
-    """The names of the box that holds nothing but a form and its caption, and the last line before it."""
+    """Return the names of the box that holds only a form and its caption, and the last line before it."""
     box = form.parent
     is_own = isinstance(box, Element) and box.tag != "body" and len(box.children) <= _MAX_BOX_NODES
     names = attributes(box, "id", "class") if is_own and isinstance(box, Element) else ""
@@ -219,7 +222,7 @@ def _field(group: list[Element], labels: Labels, base: str) -> Field:
     )
     # A box that nobody can see is a trap for robots.
     untouchable = control.matches("[readonly], [hidden]") or _UNSEEN.search(attributes(control, "style"))
-    return replace(field, role=Role.FIXED if untouchable and kind in BOX_TYPES else role_of(field))
+    return replace(field, role=FieldRole.FIXED if untouchable and kind in BOX_TYPES else role_of(field))
 
 
 def _hints(control: Element) -> str:
@@ -230,7 +233,7 @@ def _hints(control: Element) -> str:
 
 
 def _choices(select: Element) -> tuple[list[Option], list[str]]:
-    """A select's options, and the values that it sends untouched."""
+    """Return a select's options, and the values that it sends untouched."""
     usable = [option for option in select.select("option") if not option.matches(":disabled")]
     chosen = select.select("option[selected]")
     if select.attr("multiple") is None:

@@ -1,11 +1,11 @@
-"""What a control is called, and what it is for."""
+"""Find the label of a form control, and infer its role."""
 
 import re
 from itertools import islice
 
 from scenthound.core.dom import Element, Node, Text, Tree
 from scenthound.core.safety.wording import SEARCH, any_of, plain
-from scenthound.plugins.forms.model import BOX_TYPES, BUTTON_TYPES, Field, Role
+from scenthound.plugins.forms.model import BOX_TYPES, BUTTON_TYPES, Field, FieldRole
 from scenthound.plugins.forms.phrases import ANY_OPTION
 
 MAX_LABEL_CHARS = 100
@@ -41,7 +41,7 @@ _NEGATION = any_of(r"without exclud none\sof \bnot\b \bohne\b \bsans\b")
 
 
 def spoken(node: Node, limit: int = MAX_LABEL_CHARS) -> str:
-    """The beginning of the text that a reader sees in a node, the contents of controls aside."""
+    """Return the beginning of a node's visible text, without the contents of controls."""
     words: list[str] = []
     stack, size = [iter((node,))], 0
     for _ in range(MAX_NODES_READ):
@@ -72,7 +72,7 @@ class Labels:
         self._ids: dict[str | None, Element] | None = None
 
     def of(self, control: Element, kind: str) -> str:
-        """In the order of trust: ARIA, `label`, the control's own hints, then the text beside it."""
+        """Return a control's label, from ARIA, `label`, its hints or the text beside it, in that order."""
         if named := self._by_aria(control):
             return named
         if kind in BUTTON_TYPES:
@@ -94,7 +94,7 @@ class Labels:
 
 
 def text_before(control: Element) -> str:
-    """The nearest text before a control that no other control stands between, or else the cell above."""
+    """Return the nearest text before a control with no other control between, or else the cell above."""
     for node in (control, *islice(control.ancestors, 4)):
         if not isinstance(node, Element) or node.tag == "form":
             break
@@ -121,54 +121,54 @@ def _cell_above(control: Element, row: Element) -> str:
     return next((spoken(upper) for upper, lower in cells if lower == own), "")
 
 
-def role_of(field: Field) -> Role:
+def role_of(field: Field) -> FieldRole:
     if field.type in BUTTON_TYPES:
-        return Role.BUTTON
+        return FieldRole.BUTTON
     if field.type == "hidden":
         is_token = _TOKEN_NAME.search(plain(field.name)) or _TOKEN_VALUE.fullmatch(field.values[0])
-        return Role.TOKEN if is_token else Role.FIXED
+        return FieldRole.TOKEN if is_token else FieldRole.FIXED
     if not field.name:
-        return Role.FIXED
+        return FieldRole.FIXED
     said = plain(f"{field.label} {field.name}")
     if field.type in BOX_TYPES:
         return _role_of_box(field, said)
-    return _role_of_choice(field, said) if len(field.options) > 1 else Role.FIXED
+    return _role_of_choice(field, said) if len(field.options) > 1 else FieldRole.FIXED
 
 
-def _role_of_box(field: Field, said: str) -> Role:
+def _role_of_box(field: Field, said: str) -> FieldRole:
     takes_words = field.type == "search" or SEARCH.search(said)
     if _NEGATION.search(said):
-        return Role.FIXED
+        return FieldRole.FIXED
     if _PREFIX.search(said):
-        return Role.PREFIX
+        return FieldRole.PREFIX
     if field.type == "date":
-        return _end_of_range(field) or Role.CODE
+        return _end_of_range(field) or FieldRole.CODE
     if not takes_words and _YEAR.search(f"{said} {plain(field.hints)}"):
-        return _end_of_range(field) or Role.YEAR
+        return _end_of_range(field) or FieldRole.YEAR
     # "Title, author or ISBN" takes words too.
     is_code = not takes_words and (_CODE.search(said) or _DATE.search(said)) and " or " not in said
-    return Role.CODE if is_code or field.type == "number" else Role.KEYWORDS
+    return FieldRole.CODE if is_code or field.type == "number" else FieldRole.KEYWORDS
 
 
-def _role_of_choice(field: Field, said: str) -> Role:
+def _role_of_choice(field: Field, said: str) -> FieldRole:
     labels = [plain(option.label) for option in field.options]
     named = [label for label in labels if not ANY_OPTION.search(label)]
     if named and all(re.fullmatch(r"[12]\d{3}", label) for label in named):
-        return _end_of_range(field) or Role.FILTER
+        return _end_of_range(field) or FieldRole.FILTER
     if _PAGE_SIZE.search(said) and all(option.value.isdecimal() for option in field.options):
-        return Role.PAGE_SIZE
+        return FieldRole.PAGE_SIZE
     if 2 * sum(bool(_PRESENTED.search(label)) for label in labels) >= len(labels):
-        return Role.PRESENTATION
+        return FieldRole.PRESENTATION
     if field.type == "checkbox" and _COLUMNS.search(said):
-        return Role.PRESENTATION
+        return FieldRole.PRESENTATION
     # To a biologist "Order" is a filter, and then it offers "Any".
     offers_any = len(named) < len(labels) and "sort" not in said
-    return Role.PRESENTATION if _PRESENTATION.search(said) and not offers_any else Role.FILTER
+    return FieldRole.PRESENTATION if _PRESENTATION.search(said) and not offers_any else FieldRole.FILTER
 
 
-def _end_of_range(field: Field) -> Role | None:
+def _end_of_range(field: Field) -> FieldRole | None:
     for said in (plain(field.name), plain(field.label)):
         starts, ends = _FROM.search(said), _TO.search(said)
         if starts or ends:
-            return Role.FROM if starts else Role.TO
+            return FieldRole.FROM if starts else FieldRole.TO
     return None

@@ -1,7 +1,7 @@
 """Find the records on a page of results.
 
-Records are what repeats: the links that sit at the same place in the markup, and have the most to
-say between them. Where the repeated items link nowhere, the items themselves are the records.
+Records are what repeats: the links that share a tag path and have the most text between them. Where the
+repeated items link nowhere, the items themselves are the records.
 """
 
 import re
@@ -18,8 +18,8 @@ from scenthound.core.safety.wording import plain
 from scenthound.core.values import Link
 from scenthound.plugins.forms.find import base_of
 from scenthound.plugins.forms.labels import attributes, spoken
-from scenthound.plugins.forms.places import MAX_DEPTH, Places, WarcOffset, is_called_results
-from scenthound.plugins.forms.rows import BOOST, MAX_ITEMS, WEIGHED_CHARS, Row, rows_in, said_in
+from scenthound.plugins.forms.rows import BOOST, MAX_ITEMS, WEIGHED_CHARS, ResultRow, rows_in, said_in
+from scenthound.plugins.forms.tag_paths import MAX_DEPTH, TagPath, TagPaths, is_called_results
 from scenthound.plugins.forms.veto import target_of
 
 MAX_FRAME_LINKS = 300
@@ -43,12 +43,12 @@ class Clues:
 
     count: Node | None  # where their number is stated, or else the heading that announces them
     total: int | None
-    words: Collection[str]  # that were asked for
+    words: Collection[str]  # of the query
     frame: Collection[int]
 
 
 def anchors_of(tree: Tree, url: str) -> Iterator[tuple[Element, str]]:
-    """Whatever can be clicked, with its address or "". A script is not run, but may spell an address out."""
+    """Find whatever can be clicked, with its address or "". A script is not run, but may hold an address."""
     base = base_of(tree, url)
     for element in tree.select("a[href], link[rel=next], tr[data-href], tr[data-url], tr[onclick]")[
         :MAX_ITEMS
@@ -61,28 +61,28 @@ def anchors_of(tree: Tree, url: str) -> Iterator[tuple[Element, str]]:
 
 
 def frame_of(tree: Tree, url: str) -> tuple[int, ...]:
-    """The links of a form's page, half from its top and half from its foot if they are many."""
+    """Return checksums of the links of a form's page, half from its top and half from its foot if many."""
     sums = list(dict.fromkeys(checksum(link) for _, link in anchors_of(tree, url) if link))
     return tuple(dict.fromkeys((*sums[: MAX_FRAME_LINKS // 2], *sums[-MAX_FRAME_LINKS // 2 :])))
 
 
-def records_in(tree: Tree, links: dict[Element, str], clues: Clues) -> tuple[list[Link], list[Row]]:
-    """The records' links, chosen from `links`, or else their rows."""
-    places = Places()
-    groups: defaultdict[WarcOffset, dict[str, Element]] = defaultdict(dict)
+def records_in(tree: Tree, links: dict[Element, str], clues: Clues) -> tuple[list[Link], list[ResultRow]]:
+    """Return the records' links, chosen from `links`, or else their rows."""
+    paths = TagPaths()
+    groups: defaultdict[TagPath, dict[str, Element]] = defaultdict(dict)
     for element, url in links.items():
-        if place := places.of(element):
-            groups[place].setdefault(url, element)
+        if path := paths.of(element):
+            groups[path].setdefault(url, element)
     after_count = islice(clues.count.following, NEAR_NODES) if clues.count else ()
     first = next(
-        (places.of(node) for node in after_count if isinstance(node, Element) and node in links), None
+        (paths.of(node) for node in after_count if isinstance(node, Element) and node in links), None
     )
     best: tuple[list[Link], float] = [], 0
-    for place, group in groups.items():
+    for path, group in groups.items():
         found = _as_links(group)
-        boost = (BOOST if is_called_results(place) else 1) * (BOOST_AFTER_COUNT if place == first else 1)
+        boost = (BOOST if is_called_results(path) else 1) * (BOOST_AFTER_COUNT if path == first else 1)
         best = max(best, (found, boost * _weight(found) * _fit(found, clues)), key=lambda pair: pair[1])
-    rows, weight = rows_in(tree, links, places)
+    rows, weight = rows_in(tree, links, paths)
     if weight * _fit([Link("", row.title, row.text) for row in rows], clues) > best[1]:
         return [], rows
     return best[0], []
@@ -93,7 +93,7 @@ def checksum(url: str) -> int:
 
 
 def _fit(links: list[Link], clues: Clues) -> float:
-    """By how much a list is likelier to be the answer, for its length, its words and its novelty."""
+    """Return how much likelier a list is to be the results, from its length, its words and its novelty."""
     if not links:
         return 0
     has_words = _share([link.context for link in links], clues.words)
@@ -141,7 +141,7 @@ def _is_command(anchor: str, url: str) -> bool:
 
 
 def _item(link: Element, shared: Counter[Node]) -> Element:
-    """The largest element around a link that holds no other link of its list."""
+    """Return the largest element around a link that holds no other link of its list."""
     item = link
     for node in islice(link.ancestors, 4):
         if not isinstance(node, Element) or shared[node] > 1 or item.tag in _ITEM_TAGS:
@@ -153,7 +153,7 @@ def _item(link: Element, shared: Counter[Node]) -> Element:
 
 
 def _weight(links: list[Link]) -> float:
-    """Text beside a link tells it from a menu's. Of an item's links, "View record" is the surest."""
+    """Weigh a link as a record's. Text beside it tells it from a menu's, and "View record" is the surest."""
     said = sum(len(link.context) - 0.7 * len(link.anchor) for link in links)
     anchors = {link.anchor for link in links}
     is_sure = len(anchors) == 1 < len(links) and _OPENS_RECORD.fullmatch(plain(links[0].anchor))

@@ -1,4 +1,4 @@
-"""What travels with the loop's leads and visits, as bytes that the loop need not understand."""
+"""The values that this plugin packs into leads and visits, which the engine carries as opaque bytes."""
 
 import zlib
 from dataclasses import dataclass
@@ -7,30 +7,29 @@ from typing import TypeVar
 import msgspec
 
 from scenthound.core.values import Request
-from scenthound.plugins.forms.judge import Judgement
+from scenthound.plugins.forms.classifier import FormJudgement
 from scenthound.plugins.forms.model import Form
-from scenthound.plugins.forms.plan import Ask
+from scenthound.plugins.forms.plan import PlannedRequest
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
-class Note:
-    """A form as it was first met."""
+class FoundForm:
+    """A form as it was first found."""
 
     form: Form
-    judgement: Judgement
+    judgement: FormJudgement
     page_text: str  # the beginning, from which the first queries are taken
     page_reward: float
 
 
-@dataclass(frozen=True, slots=True)
-class FormRequest:
-    """All that is needed to send an ask and read its answer, without the plan."""
+class FormRequest(msgspec.Struct, frozen=True, rename={"planned": "ask"}):  # as queued requests have it
+    """All that is needed to send a planned request and read its response, without the plan."""
 
     form: Form
-    ask: Ask
-    request: Request  # the ask's own, or where it was redirected
+    planned: PlannedRequest
+    request: Request  # the planned one, or where it was redirected
 
 
 def packed(value: object) -> bytes:

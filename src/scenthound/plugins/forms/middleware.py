@@ -8,7 +8,7 @@ from scenthound.core.visits import Candidate, Role
 from scenthound.plugins.forms.scheduler import request_for
 
 
-class Submitting(Middleware):
+class QueryMiddleware(Middleware):
     def __init__(self, worker: WorkerContext) -> None:
         self._worker = worker
 

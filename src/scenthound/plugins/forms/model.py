@@ -8,7 +8,7 @@ BOX_TYPES = frozenset({"text", "search", "number", "date"})
 BUTTON_TYPES = frozenset({"submit", "image", "button"})
 
 
-class Role(StrEnum):
+class FieldRole(StrEnum):
     KEYWORDS = "keywords"
     PREFIX = "first letters"
     YEAR = "year"
@@ -35,7 +35,7 @@ class Field:
     name: str
     type: str  # an input's type, "select" or "textarea"; "button" is one that only runs a script
     label: str = ""
-    role: Role = Role.FIXED
+    role: FieldRole = FieldRole.FIXED
     values: tuple[str, ...] = ()  # what is sent if nobody touches it
     options: tuple[Option, ...] = ()
     hints: str = ""  # its id, classes, title and placeholder, and the names of a button's icon
@@ -62,5 +62,5 @@ class Form:
     wants_confirming: bool = False  # a script asks "Are you sure?" before it is sent
     frame: tuple[int, ...] = ()  # a checksum of each link on its page, by which its results' menus are known
 
-    def having(self, *roles: Role) -> list[Field]:
+    def having(self, *roles: FieldRole) -> list[Field]:
         return [field for field in self.fields if field.role in roles]

@@ -12,7 +12,7 @@ from scenthound.core.safety.phrases import effect_in
 from scenthound.core.safety.wording import any_of, plain
 from scenthound.core.values import Request
 from scenthound.plugins.forms.labels import attributes, spoken
-from scenthound.plugins.forms.model import Form, Role
+from scenthound.plugins.forms.model import FieldRole, Form
 from scenthound.plugins.forms.submit import search_button, submit
 from scenthound.plugins.forms.veto import target_of, vetoes
 
@@ -47,7 +47,7 @@ def names_record(parameter: str) -> bool:
 
 
 def is_view(link: str, url: str, form: Form) -> bool:
-    """Whether a link shows the same search another way, rather than one of its records."""
+    """Return whether a link shows the same search another way, rather than one of its records."""
     path = urls.path_of(link)
     if urls.host_of(link) != urls.host_of(url):
         return False
@@ -57,7 +57,7 @@ def is_view(link: str, url: str, form: Form) -> bool:
     asked, linked = (dict(parse_qsl(address.partition("?")[2])) for address in (url, link))
     if any(names_record(name) and asked.get(name) != value for name, value in linked.items()):
         return False
-    typed = {field.name for field in form.fields if field.role not in (Role.FIXED, Role.BUTTON)}
+    typed = {field.name for field in form.fields if field.role not in (FieldRole.FIXED, FieldRole.BUTTON)}
     return not linked or bool(typed & linked.keys()) or all(map(str.isdecimal, linked.values()))
 
 
@@ -83,21 +83,21 @@ def numbered_records(views: dict[Element, str], url: str, form: Form) -> set[Ele
 def next_page(
     links: list[tuple[Element, str]], forms: list[Form], searched: Form, turn: Turn
 ) -> Request | None:
-    """The request for the next page, from a page's forms and its links other than records."""
+    """Return the request for the next page, from a page's forms and its links other than records."""
     # A "Next" button that goes anywhere else may be a step of some other business.
     scripts = {address.partition("?")[0] for address in (turn.url, searched.action)}
     scripts |= {form.action.partition("?")[0] for form in forms if _is_only_a_link(form, turn.url)}
     safe = [form for form in forms if form.action.partition("?")[0] in scripts and not vetoes(form)]
-    pressed = (way for form in safe for way in _by_form(form, turn.page))
+    pressed = (kind for form in safe for kind in _by_form(form, turn.page))
     ways = [
         *_by_link(links, safe, searched, turn),
-        *(way for way in pressed if way[1].url.partition("?")[0] in scripts),
+        *(kind for kind in pressed if kind[1].url.partition("?")[0] in scripts),
     ]
-    return min(ways, key=lambda way: way[0])[1] if ways else None
+    return min(ways, key=lambda kind: kind[0])[1] if ways else None
 
 
 def _is_only_a_link(form: Form, url: str) -> bool:
-    kinds = {field.type for field in form.fields if field.role is not Role.BUTTON}
+    kinds = {field.type for field in form.fields if field.role is not FieldRole.BUTTON}
     return form.method == "GET" and kinds == {"hidden"} and urls.host_of(form.action) == urls.host_of(url)
 
 
@@ -120,7 +120,7 @@ def _by_link(
 
 
 def _by_form(form: Form, page: int) -> Iterator[_Way]:
-    for button in form.having(Role.BUTTON):
+    for button in form.having(FieldRole.BUTTON):
         if button.type != "button" and (rank := _rank(button.label, page)) is not None:
             yield rank, submit(form, {}, button)
     for menu in form.fields:
@@ -131,7 +131,7 @@ def _by_form(form: Form, page: int) -> Iterator[_Way]:
 
 
 def _counts_on(link: str, searched: Form, turn: Turn) -> bool:
-    """Whatever a link says, it turns the page if it only raises a number, by one or by a page's length."""
+    """Return whether a link only raises a number, by one or by a page's length, and so turns the page."""
     old, new = (dict(parse_qsl(address.partition("?")[2])) for address in (turn.url, link))
     changed = [name for name, value in new.items() if old.get(name) != value]
     if len(changed) != 1 or len(new) < 2 or _NOT_A_PAGE.search(plain(name := changed[0])):
@@ -144,7 +144,7 @@ def _counts_on(link: str, searched: Form, turn: Turn) -> bool:
 
 
 def _does_more(link: str, url: str) -> bool:
-    """A link repeats the words asked for, which may be any, so only what it adds can count against it."""
+    """Return whether a link may act. It repeats the query's words, so only what it adds counts against it."""
     old, new = (re.split(r"[/?&=]", target_of(address)) for address in (url, link))
     return urls.path_of(link) != urls.path_of(url) and any(effect_in(part) for part in set(new) - set(old))
 
@@ -162,7 +162,7 @@ def _rank_link(link: Element, page: int) -> int | None:
 
 
 def _rank(label: str, page: int) -> int | None:
-    """Lower is surer. A number beats a word, since "More" may also open a list of filters."""
+    """Rank a candidate, lower being surer. A number beats a word, since "More" may also open filters."""
     text = plain(label).strip("[]() ")
     if text.removeprefix("page ") == str(page + 1):
         return 1

@@ -1,4 +1,4 @@
-"""The pool's share of search forms: noting those on a page, and reading the answer to a query."""
+"""Find the forms on a page and read the responses to queries. This runs in the parser pool."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -23,16 +23,16 @@ from scenthound.core.visits import (
     State,
     Visit,
 )
-from scenthound.plugins.forms.answers import is_jump_target, is_record, is_result_list
+from scenthound.plugins.forms.classifier import classify
 from scenthound.plugins.forms.find import find_forms
-from scenthound.plugins.forms.judge import judge
-from scenthound.plugins.forms.leads import leads_to_forms
+from scenthound.plugins.forms.link_scores import leads_to_forms
 from scenthound.plugins.forms.listing import frame_of
-from scenthound.plugins.forms.messages import FormRequest, Note, packed, unpacked
+from scenthound.plugins.forms.messages import FormRequest, FoundForm, packed, unpacked
 from scenthound.plugins.forms.model import Form
+from scenthound.plugins.forms.page_kinds import is_jump_target, is_record, is_result_list
 from scenthound.plugins.forms.plugin import NAME
-from scenthound.plugins.forms.results import Results, read_results
-from scenthound.plugins.forms.rows import Row
+from scenthound.plugins.forms.results import ResultPage, read_results
+from scenthound.plugins.forms.rows import ResultRow
 
 ROW_PARAMETER = "scenthound-row"
 _PAGE_TEXT_CHARS = 1000
@@ -42,22 +42,22 @@ _WALLS = (Verdict.BLOCKED, Verdict.CHALLENGE, Verdict.SIGN_IN, Verdict.NEEDS_BRO
 
 
 def id_of_form(form: Form) -> int:
-    """An id among those of URLs, by which the pool is told that a form has been noted."""
+    """Return an id in the space of URL ids, by which the seen set tells parsers that a form is stored."""
     return id_of(f"{origin_of(form.action)}/", form.key.encode())
 
 
 def form_request_of(lead: Lead) -> FormRequest | None:
-    """What a query is to send, unless it has been answered already."""
-    errand = lead.ask and Asked.of(lead.ask).errand
-    return unpacked(errand, FormRequest) if errand else None
+    """Return the request of a query, or None once it has had its response."""
+    form_request = lead.ask and Asked.of(lead.ask).errand
+    return unpacked(form_request, FormRequest) if form_request else None
 
 
 @dataclass(frozen=True, slots=True)
 class Findings:
     """What the parser found for the commit: a page's new forms, or the results of a query."""
 
-    notes: tuple[Note, ...] = ()
-    results: Results | None = None
+    forms: tuple[FoundForm, ...] = ()
+    results: ResultPage | None = None
     rows: tuple[Visit, ...] = ()  # the records that the results hold themselves
 
 
@@ -72,7 +72,9 @@ class _PageForms(NamedTuple):
 
 def inspect(page: ParsedPage, tree: Tree) -> None:
     if request := page.lead.role is Role.QUERY and form_request_of(page.lead):
-        page.state[NAME] = read_results(tree, page.url, request.form, request.ask.page, request.ask.typed)
+        page.state[NAME] = read_results(
+            tree, page.url, request.form, request.planned.page, request.planned.typed
+        )
         return
     on_page = find_forms(tree, page.url)
     if new := [form for form in on_page if id_of_form(form) not in page.context.seen]:
@@ -81,8 +83,8 @@ def inspect(page: ParsedPage, tree: Tree) -> None:
     page.state[NAME] = _PageForms(new, "?" in page.url and is_result_list(tree, page.url, on_page))
 
 
-def note_forms(page: ParsedPage) -> None:
-    """Note a page's new forms, and raise the links that look like the way to one."""
+def collect_forms(page: ParsedPage) -> None:
+    """Pass a page's new forms to the commit, and raise the links that may lead to a form."""
     found, content = page.state.get(NAME) or _PageForms(), page.visit.content
     reward = content.reward if content else 0.0
     # A list of results is no page to keep, even if a plain link led to it.
@@ -91,7 +93,7 @@ def note_forms(page: ParsedPage) -> None:
     if found.new:
         text = f"{page.title} {page.text[:_PAGE_TEXT_CHARS]}"
         page.items[NAME] = packed(
-            Findings(tuple(Note(form, judge(form), text, reward) for form in found.new))
+            Findings(tuple(FoundForm(form, classify(form), text, reward) for form in found.new))
         )
     if page.settings.forms and page.context.reads_links:
         page.link_rules.insert(0, partial(_toward_forms, reward))
@@ -106,20 +108,20 @@ def read_response(page: ParsedPage) -> None:
         onward = redirected(lead, visit.redirect.lead, visit.status)
         page.visit = replace(visit, redirect=visit.redirect._replace(lead=onward))
         return
-    if not request.ask.page:
+    if not request.planned.page:
         page.visit = replace(visit, ending=Ending(State.FETCHED, "form's page"))
-        page.items[NAME] = packed(Findings(results=results or Results()))
+        page.items[NAME] = packed(Findings(results=results or ResultPage()))
         return
     if document.verdict in _WALLS and not (results and results.speaks_of_results):
         page.visit = replace(visit, ending=Ending(State.FAILED, str(document.verdict), document.title))
         return
     if lead.redirects and is_record(results, lead.url, request.form, document.text):
         # It is queued like a listed record, and so is read with all that an ordinary page is.
-        results = Results(links=(Link(lead.url, document.title),))
+        results = ResultPage(links=(Link(lead.url, document.title),))
     elif is_jump_target(results, request.form, document.text):
-        results = Results(links=(Link(lead.url, document.title),), total=1)
+        results = ResultPage(links=(Link(lead.url, document.title),), total=1)
     if results is None:
-        page.visit = replace(visit, ending=Ending(State.FAILED, "not a page", "the answer is not HTML"))
+        page.visit = replace(visit, ending=Ending(State.FAILED, "not a page", "the response is not HTML"))
         return
     linked = [
         _record(scope, lead, scope.preferred(link.url, lead.url), link.anchor) for link in results.links
@@ -145,21 +147,26 @@ def _record(scope: Scope, query: Lead, url: str, anchor: str) -> Lead:
     )
 
 
-def _row(scope: Scope, query: Lead, form: Form, row: Row) -> Lead:
-    """A row's address is that of the form's page, with a parameter that only its text decides."""
+def _row(scope: Scope, query: Lead, form: Form, row: ResultRow) -> Lead:
+    """Make a row's lead. Its address is the form page's, with a parameter that is a hash of its text."""
     digest = xxh3_64_hexdigest(f"{form.key} {row.text}".encode(errors="replace"))
     url = f"{form.page_url}{'&' if '?' in form.page_url else '?'}{ROW_PARAMETER}={digest}"
     return _record(scope, query, url, "")._replace(role=Role.ROW)
 
 
 def redirected(query: Lead, onward: Lead, status: int | None) -> Lead:
-    """The next step of a query. Its id is its own, as many queries may be sent on to one address."""
-    errand = form_request_of(query)
-    assert errand and query.ask
+    """Return the lead that follows a query's redirect.
+
+    It has its own id, as many queries may share a target.
+    """
+    form_request = form_request_of(query)
+    assert form_request and query.ask
     # What was posted is repeated only where a browser would repeat it, and never to another site.
     is_repeated = status in _KEEPS_METHOD and origin_of(onward.url) == origin_of(query.url)
-    request = replace(errand.request, url=onward.url) if is_repeated else Request(onward.url)
-    asked = Asked.of(query.ask)._replace(errand=packed(replace(errand, request=request)))
+    request = replace(form_request.request, url=onward.url) if is_repeated else Request(onward.url)
+    asked = Asked.of(query.ask)._replace(
+        errand=packed(FormRequest(form_request.form, form_request.planned, request))
+    )
     return onward._replace(id=id_of(onward.url, str(query.id).encode()), ask=asked.to_bytes())
 
 
@@ -171,7 +178,7 @@ def _toward_forms(reward: float, link: Link, outlink: Outlink) -> Outlink:
     return Outlink(outlink.lead._replace(evidence=evidence._replace(promise=prior)))
 
 
-def _as_document(row: Row, listing: Document) -> Document:
+def _as_document(row: ResultRow, listing: Document) -> Document:
     return Document(Media.HTML, title=row.title, text=row.text, language=listing.language)
 
 

@@ -31,9 +31,9 @@ def queue_urls(db: "Connection", settings: "Settings") -> None:
 
 @hookimpl
 def fetch(worker: "WorkerContext") -> "Middleware":
-    from scenthound.plugins.forms.middleware import Submitting
+    from scenthound.plugins.forms.middleware import QueryMiddleware
 
-    return Submitting(worker)
+    return QueryMiddleware(worker)
 
 
 @hookimpl
@@ -47,7 +47,7 @@ def inspect_tree(page: "ParsedPage", tree: "Tree") -> None:
 def parse(page: "ParsedPage") -> None:
     from scenthound.plugins.forms import parsing
 
-    parsing.note_forms(page)
+    parsing.collect_forms(page)
 
 
 @hookimpl
@@ -64,7 +64,7 @@ def commit(batch: "Commit") -> None:
     scheduler = FormScheduler(batch.settings, batch.scope, batch.order)
     if batch.visits:
         batch.seen.extend(scheduler.record(batch.db, batch.run, batch.visits, batch.standings, batch.offsets))
-    scheduler.take_up(batch.db, batch.run)
+    scheduler.start_due(batch.db, batch.run)
 
 
 @hookimpl
@@ -94,10 +94,10 @@ def advise(db: "Connection", settings: "Settings") -> str | None:
 @hookimpl
 def match_requests(settings: "Settings", order: "Order") -> "RequestMatcher":
     from scenthound.core.frontier.scope import Scope
-    from scenthound.plugins.forms.recovery import Queries
+    from scenthound.plugins.forms.recovery import QueryMatcher
     from scenthound.plugins.forms.scheduler import FormScheduler
 
-    return Queries(FormScheduler(settings, Scope(settings), order))
+    return QueryMatcher(FormScheduler(settings, Scope(settings), order))
 
 
 @hookimpl

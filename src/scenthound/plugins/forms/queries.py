@@ -1,36 +1,37 @@
-"""What to ask a form next.
+"""Choose a form's next query.
 
-Queries come from veins: a box's common words, its rarer words, a select's values, the halves of a
-range. The vein that lately brought the most new records a request is worked next, and one that has
-run thin is left. So nothing needs to know beforehand which box takes words, or which select only
-sorts. A query fills one box, because boxes are usually ANDed.
+Queries come from sources: a box's common words, its rarer words, a select's values, the halves of a range.
+The source that recently brought the most new records per request is used next, and one that brings too few is
+dropped. So nothing needs to know beforehand which box takes words, or which select only sorts. A query fills
+one box, because boxes are usually ANDed.
 """
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import islice, product
 
+from msgspec import Struct, field
+
 from scenthound.core.safety.wording import plain
-from scenthound.plugins.forms.model import Field, Form, Role
+from scenthound.plugins.forms.model import Field, FieldRole, Form
 from scenthound.plugins.forms.phrases import ANY_OPTION
 from scenthound.plugins.forms.words import Vocabulary
 
-WINDOW = 30  # queries by which a vein is judged
-FALSE_STARTS = 10  # queries after which a vein that never gave anything is left
-IDLE_ANSWERS = 3  # answers that list only known records, after which such a vein is left sooner
-TOO_BROAD = 5  # answers that list nothing because too much matches, which count as one barren query
+WINDOW = 30  # queries by which a source is judged
+FALSE_STARTS = 10  # queries after which a source that never gave anything is left
+IDLE_RESPONSES = 3  # responses that list only known records, after which such a source is left sooner
+TOO_BROAD = 5  # responses that list nothing because too much matches, which count as one barren query
 THIN = 0.5  # new records a request
 RARE_SHARE = 0.02  # of the records, for a word to count as rare
-MAX_SPLITS = 100  # capped queries that wait in one vein
+MAX_SPLITS = 100  # capped queries that wait in one source
 FIRST_YEAR = 1450
 YEARS_BACK = 150  # for a box that takes a single year
 
 Values = dict[str, str]
 
 
-class Way(StrEnum):
+class SourceKind(StrEnum):
     LISTED = "listed"  # a fixed list of queries, all of which are sent
     COMMON = "common"
     RARE = "rare"
@@ -39,9 +40,8 @@ class Way(StrEnum):
     SPLIT = "split"  # each value of a field, added to a query that hit the cap
 
 
-@dataclass(slots=True)
-class Vein:
-    way: Way
+class QuerySource(Struct, rename={"kind": "way"}):  # saved plans have the second name
+    kind: SourceKind
     name: str = ""  # of the field
     waiting: list[tuple[Values, int]] = field(default_factory=list)  # a query, and its parts asked so far
     recent: list[tuple[int, int]] = field(default_factory=list)  # new records and requests, a query
@@ -65,124 +65,133 @@ class Vein:
 
     @property
     def is_spent(self) -> bool:
-        if self.way is Way.LISTED:
+        if self.kind is SourceKind.LISTED:
             return False
         if self.found:
             return len(self.recent) == WINDOW and self.rate(WINDOW) < THIN
-        if self.way in (Way.VALUES, Way.SPLIT):  # many values of a real filter may be empty
-            return IDLE_ANSWERS <= self.idle == len(self.recent) or len(self.recent) == WINDOW
+        if self.kind in (SourceKind.VALUES, SourceKind.SPLIT):  # many values of a real filter may be empty
+            return IDLE_RESPONSES <= self.idle == len(self.recent) or len(self.recent) == WINDOW
         return len(self.recent) >= FALSE_STARTS
 
 
-@dataclass(slots=True)
-class Queries:
+class QuerySelector(Struct, rename={"sources": "veins"}):
     form: Form
     given: dict[str, list[str]]
     year: int
     topic_words: list[str]
     page_words: list[str]
-    veins: list[Vein] = field(default_factory=list)
+    sources: list[QuerySource] = field(default_factory=list)
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
     used: dict[str, list[str]] = field(default_factory=dict)  # by box
     asked: list[str] = field(default_factory=list)
     records: int = 0  # that the vocabulary has read
 
-    def open_veins(self, limit: int, *, blank_first: bool) -> None:
-        """The first vein is always the list: the user's values, or else the untouched form."""
-        boxes = self.form.having(Role.KEYWORDS, Role.PREFIX)
+    def open_sources(self, limit: int, *, blank_first: bool) -> None:
+        """Create the sources. The first is a fixed list: the user's values, or else the untouched form."""
+        boxes = self.form.having(FieldRole.KEYWORDS, FieldRole.PREFIX)
         words_given = any(box.name in self.given for box in boxes)
         boxes = [box for box in boxes if box.required] or boxes
         browsable = words_given or not any(box.required for box in boxes)
         rows = islice(product(*self.given.values()), limit)
         roots = [dict(zip(self.given, row, strict=True)) for row in rows] if browsable else []
         listed = roots if self.given or blank_first else []
-        self.veins = [Vein(Way.LISTED, waiting=[(root, 0) for root in listed])]
+        self.sources = [QuerySource(SourceKind.LISTED, waiting=[(root, 0) for root in listed])]
         for choice in self._splitters({}):
-            waiting, is_range = [(root, 0) for root in roots[:MAX_SPLITS]], choice.role is Role.FROM
-            self.veins.append(Vein(Way.VALUES, choice.name, waiting, is_range=is_range))
-            self.veins.append(Vein(Way.SPLIT, choice.name, is_range=is_range))
+            waiting, is_range = [(root, 0) for root in roots[:MAX_SPLITS]], choice.role is FieldRole.FROM
+            self.sources.append(QuerySource(SourceKind.VALUES, choice.name, waiting, is_range=is_range))
+            self.sources.append(QuerySource(SourceKind.SPLIT, choice.name, is_range=is_range))
         for box in [] if words_given else boxes:
-            ways = (Way.PREFIXES, Way.SPLIT) if box.role is Role.PREFIX else (Way.COMMON, Way.RARE)
-            self.veins += [Vein(way, box.name) for way in ways]
+            ways = (
+                (SourceKind.PREFIXES, SourceKind.SPLIT)
+                if box.role is FieldRole.PREFIX
+                else (SourceKind.COMMON, SourceKind.RARE)
+            )
+            self.sources += [QuerySource(kind, box.name) for kind in ways]
 
     def choose(self) -> tuple[int, Values] | None:
-        """A query that has not been asked, and the number of its vein."""
-        open_ = [number for number, vein in enumerate(self.veins) if not vein.is_spent]
+        """Return a query that has not been sent, with the index of its source."""
+        open_ = [number for number, source in enumerate(self.sources) if not source.is_spent]
         asked = set(self.asked)
         for number in sorted(open_, key=self._rank):
-            for values in self._draw(self.veins[number]):
+            for values in self._draw(self.sources[number]):
                 if (text := describe(values)) not in asked:
                     self.asked.append(text)
                     return number, values
         return None
 
     def _rank(self, number: int) -> tuple[bool, bool, float]:
-        """The topic's words go first, or a wide database would be judged by whatever it lists first."""
-        vein = self.veins[number]
-        is_trial = vein.way is Way.COMMON and not self.given and len(self.asked) < len(self.topic_words[:3])
-        return not is_trial, number > 0, -vein.rate(5)
+        """Put the topic's words first, or a broad database would be judged by whatever it lists first."""
+        source = self.sources[number]
+        is_trial = (
+            source.kind is SourceKind.COMMON
+            and not self.given
+            and len(self.asked) < len(self.topic_words[:3])
+        )
+        return not is_trial, number > 0, -source.rate(5)
 
     def split(self, values: Values) -> None:
         """Queue the parts of a query that hit the cap, by the first field that can still narrow it."""
         names = [choice.name for choice in self._splitters(values)]
-        names += [box.name for box in self.form.having(Role.PREFIX) if box.name in values.keys() - self.given]
-        for vein in self.veins:
-            if vein.way is Way.SPLIT and vein.name in names and not vein.is_spent:
-                if len(vein.waiting) < MAX_SPLITS:
-                    vein.waiting.append((values, 0))
+        names += [
+            box.name for box in self.form.having(FieldRole.PREFIX) if box.name in values.keys() - self.given
+        ]
+        for source in self.sources:
+            if source.kind is SourceKind.SPLIT and source.name in names and not source.is_spent:
+                if len(source.waiting) < MAX_SPLITS:
+                    source.waiting.append((values, 0))
                 return
 
     def known_with(self, values: Values) -> int | None:
-        """How many of the records read so far match a query, if it is for a single word."""
-        words = [values[box.name] for box in self.form.having(Role.KEYWORDS) if box.name in values]
+        """Return how many of the records read so far match a query, if it is for a single word."""
+        words = [values[box.name] for box in self.form.having(FieldRole.KEYWORDS) if box.name in values]
         return self.vocabulary.counts.get(words[0], 0) if len(words) == len(values) == 1 else None
 
     def background(self) -> Values:
-        """What every query sends in the fields that it does not ask with: the widest choice."""
-        values = {box.name: "" for box in self.form.having(Role.KEYWORDS, Role.PREFIX)}
-        for choice in self.form.having(Role.FILTER):
+        """Return the widest choice for each field, which a query sends unless it sets that field."""
+        values = {box.name: "" for box in self.form.having(FieldRole.KEYWORDS, FieldRole.PREFIX)}
+        for choice in self.form.having(FieldRole.FILTER):
             if (widest := _any_value(choice)) is not None:
                 values[choice.name] = widest
-        for size in self.form.having(Role.PAGE_SIZE):
+        for size in self.form.having(FieldRole.PAGE_SIZE):
             values[size.name] = max((option.value for option in size.options), key=lambda n: (len(n), n))
         return values
 
-    def _draw(self, vein: Vein) -> Iterator[Values]:
-        while vein.waiting:
-            base, done = vein.waiting[0]
-            parts = [{}] if vein.way is Way.LISTED else self._parts(self._field(vein.name), base)
+    def _draw(self, source: QuerySource) -> Iterator[Values]:
+        while source.waiting:
+            base, done = source.waiting[0]
+            parts = [{}] if source.kind is SourceKind.LISTED else self._parts(self._field(source.name), base)
             for index in range(done, len(parts)):
-                vein.waiting[0] = base, index + 1
+                source.waiting[0] = base, index + 1
                 yield base | parts[index]
-            del vein.waiting[0]
-        if vein.way in (Way.COMMON, Way.RARE, Way.PREFIXES):
-            used = self.used.setdefault(vein.name, [])
-            while word := self._word(vein, set(used)):
+            del source.waiting[0]
+        if source.kind in (SourceKind.COMMON, SourceKind.RARE, SourceKind.PREFIXES):
+            used = self.used.setdefault(source.name, [])
+            while word := self._word(source, set(used)):
                 used.append(word)
-                yield self._in_turn() | {vein.name: word}
+                yield self._in_turn() | {source.name: word}
 
-    def _word(self, vein: Vein, used: set[str]) -> str | None:
-        least = self._field(vein.name).min_length
+    def _word(self, source: QuerySource, used: set[str]) -> str | None:
+        least = self._field(source.name).min_length
         first = [*self.topic_words[:3], *self.page_words[:5], *self.topic_words[3:], *self.page_words[5:]]
-        if vein.way is Way.PREFIXES:
+        if source.kind is SourceKind.PREFIXES:
             length = max(2, least)
             starts = [*self.vocabulary.prefixes(length), *(word[:length] for word in first)]
             return next((start for start in starts if start not in used), None)
-        if vein.way is Way.RARE:
+        if source.kind is SourceKind.RARE:
             word = self.vocabulary.commonest(
                 used, at_most=max(1, RARE_SHARE * self.records), min_length=least
             )
-            # With no record to learn from yet, this vein gives the first words a second chance.
+            # With no record to learn from yet, this source gives the first words a second chance.
             return word or next((word for word in first if word not in used), None)
         seeds = self.topic_words if self.records else first
         seed = next((word for word in seeds if word not in used and len(word) >= least), None)
         return seed or self.vocabulary.commonest(used, at_most=math.inf, min_length=least)
 
     def _in_turn(self) -> Values:
-        """Fields that cannot be left open take their values in turn."""
+        """Return values for the fields that cannot be left open, cycling through their options."""
         choices = {
             choice.name: [option.value for option in choice.options]
-            for choice in self.form.having(Role.FILTER)
+            for choice in self.form.having(FieldRole.FILTER)
             if choice.values and choice.type != "checkbox" and _any_value(choice) is None
         }
         return {
@@ -190,26 +199,30 @@ class Queries:
         }
 
     def _field(self, name: str) -> Field:
-        return next(f for f in self.form.fields if f.name == name and f.role not in (Role.FIXED, Role.BUTTON))
+        return next(
+            f
+            for f in self.form.fields
+            if f.name == name and f.role not in (FieldRole.FIXED, FieldRole.BUTTON)
+        )
 
     def _splitters(self, values: Values) -> list[Field]:
-        free = [f for f in self.form.having(Role.FILTER, Role.YEAR) if f.name not in values]
-        ranges = self.form.having(Role.FROM)[:1]
+        free = [f for f in self.form.having(FieldRole.FILTER, FieldRole.YEAR) if f.name not in values]
+        ranges = self.form.having(FieldRole.FROM)[:1]
         return [f for f in free + ranges if f.name not in self.given and self._parts(f, values)]
 
     def _parts(self, by: Field, base: Values) -> list[Values]:
-        if by.role is Role.FROM:
+        if by.role is FieldRole.FROM:
             return self._halves(by, base)
-        if by.role is Role.YEAR:
+        if by.role is FieldRole.YEAR:
             values = [str(self.year - back) for back in range(YEARS_BACK)]
-        elif by.role is Role.PREFIX:
+        elif by.role is FieldRole.PREFIX:
             values = sorted(self.vocabulary.prefixes(len(base[by.name]) + 1, base[by.name]))
         else:
             values = [option.value for option in by.options if option.value != _any_value(by)]
         return [{by.name: value} for value in values]
 
     def _halves(self, start: Field, base: Values) -> list[Values]:
-        ends = [end for end in self.form.having(Role.TO) if end.name not in self.given]
+        ends = [end for end in self.form.having(FieldRole.TO) if end.name not in self.given]
         if not ends:
             return []
         firsts, lasts = self._years(start, "-01-01"), self._years(ends[0], "-12-31")
@@ -223,7 +236,7 @@ class Queries:
         return [{start.name: firsts[years[a]], ends[0].name: lasts[years[b]]} for a, b in spans]
 
     def _years(self, end: Field, day: str) -> dict[int, str]:
-        """What to send for each year that one end of a range can take."""
+        """Return the value to send for each year that one end of a range can take."""
         if end.options:
             return {int(option.label): option.value for option in end.options if option.label.isdecimal()}
         return {

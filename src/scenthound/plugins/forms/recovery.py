@@ -11,9 +11,9 @@ from scenthound.core.urls import id_of, normalize
 from scenthound.core.values import Request, Response
 from scenthound.core.visits import Lane, Lead, Role
 from scenthound.plugins.forms import store
-from scenthound.plugins.forms.model import Role as FieldRole
+from scenthound.plugins.forms.model import FieldRole
 from scenthound.plugins.forms.parsing import form_request_of
-from scenthound.plugins.forms.plan import Ask
+from scenthound.plugins.forms.plan import PlannedRequest
 from scenthound.plugins.forms.queries import describe
 from scenthound.plugins.forms.scheduler import FormScheduler
 
@@ -21,9 +21,9 @@ _NOT_TYPED = (FieldRole.TOKEN, FieldRole.BUTTON, FieldRole.FIXED, FieldRole.PRES
 _PLANNED = select(schema.forms.c.host).where(schema.forms.c.plan.is_not(None))
 
 
-class Queries:
-    def __init__(self, inquiries: FormScheduler) -> None:
-        self._scheduler = inquiries
+class QueryMatcher:
+    def __init__(self, scheduler: FormScheduler) -> None:
+        self._scheduler = scheduler
         self._waiting: dict[tuple[str, str, bytes], Lead] = {}
 
     def load(self, db: Connection) -> None:
@@ -32,7 +32,9 @@ class Queries:
             urls.c.lane.in_([Lane.CRAWL, Lane.FOUND]), urls.c.host.in_(_PLANNED), urls.c.role == Role.QUERY
         )
         leads = map(queue.lead_of, db.execute(query))
-        self._waiting = {_key(errand.request): lead for lead in leads if (errand := form_request_of(lead))}
+        self._waiting = {
+            _key(form_request.request): lead for lead in leads if (form_request := form_request_of(lead))
+        }
 
     def take(self, request: Request) -> Lead | None:
         """Return the waiting query that would send this request."""
@@ -43,18 +45,18 @@ class Queries:
         request = response.request
         address, _, query = request.url.partition("?")
         sent = dict(parse_qsl(request.body.decode(errors="replace") or query, keep_blank_values=True))
-        for entry in filter(None, (store.get(db, key) for key in store.planned(db))):
-            form = entry.note.form
+        for stored in filter(None, (store.get(db, key) for key in store.with_plans(db))):
+            form = stored.found.form
             typed = {
                 each.name: sent[each.name]
                 for each in form.fields
                 if each.role not in _NOT_TYPED and each.name in sent
             }
-            if entry.plan and typed and form.action.partition("?")[0] == address:
+            if stored.plan and typed and form.action.partition("?")[0] == address:
                 values = {name: value for name, value in typed.items() if value}
                 key = id_of(request.url, f"{response.started_at}".encode())
-                ask = Ask(key, request, describe(values), 1, " ".join(values.values()))
-                return self._scheduler.lead_for(entry.plan, ask, store.page_of(db, entry), 0.0)
+                planned = PlannedRequest(key, request, describe(values), 1, " ".join(values.values()))
+                return self._scheduler.lead_for(stored.plan, planned, store.page_of(db, stored), 0.0)
         return None
 
 

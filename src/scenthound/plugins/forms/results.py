@@ -1,4 +1,4 @@
-"""Read the answer to a search."""
+"""Parse the response to a search query."""
 
 import re
 from dataclasses import dataclass, field
@@ -11,9 +11,9 @@ from scenthound.core.safety.wording import any_of, plain
 from scenthound.core.values import Link, Request
 from scenthound.plugins.forms.find import every_form
 from scenthound.plugins.forms.listing import Clues, anchors_of, records_in
-from scenthound.plugins.forms.model import Form, Role
+from scenthound.plugins.forms.model import FieldRole, Form
 from scenthound.plugins.forms.paging import Turn, is_view, next_page, numbered_records
-from scenthound.plugins.forms.rows import Row
+from scenthound.plugins.forms.rows import ResultRow
 from scenthound.plugins.forms.words import words_of
 
 MAX_NOTICE_CHARS = 160  # a count or a notice is a short line
@@ -68,9 +68,9 @@ _EXPIRED = any_of(
 
 
 @dataclass(frozen=True, slots=True)
-class Results:
+class ResultPage:
     links: tuple[Link, ...] = ()
-    rows: tuple[Row, ...] = ()  # only where the records have no pages
+    rows: tuple[ResultRow, ...] = ()  # only where the records have no pages
     total: int | None = None  # the matches that the page says there are
     cap: int | None = None  # the most that it says it will show
     too_many: bool = False
@@ -88,8 +88,8 @@ class Results:
         return self.total is not None or self.nothing_found or self.too_many or self.next is not None
 
 
-def read_results(tree: Tree, url: str, form: Form, page: int = 1, typed: str = "") -> Results:
-    """Read page number `page` of the answer to the words `typed`, or the form's own page for its tokens."""
+def read_results(tree: Tree, url: str, form: Form, page: int = 1, typed: str = "") -> ResultPage:
+    """Read result page number `page` for the words `typed`, or the form's own page for its tokens."""
     forms, acting = every_form(tree, url), marked_links(tree)
     anchors = [(element, link) for element, link in anchors_of(tree, url) if element not in acting]
     views = {element: link for element, link in anchors if link and is_view(link, url, form)}
@@ -113,7 +113,7 @@ def read_results(tree: Tree, url: str, form: Form, page: int = 1, typed: str = "
         links, rows = [], []
     records = {link.url for link in links}
     others = [(element, link) for element, link in anchors if link not in records]
-    return Results(
+    return ResultPage(
         links=tuple(links),
         rows=tuple(rows),
         total=stated,
@@ -155,6 +155,6 @@ def _number(match: re.Match[str] | None) -> int | None:
 
 
 def _tokens(form: Form, on_page: list[Form]) -> dict[str, str]:
-    names = {token.name for token in form.having(Role.TOKEN)}
+    names = {token.name for token in form.having(FieldRole.TOKEN)}
     copies = [other for other in on_page if other.key == form.key]
     return {f.name: f.values[0] for copy in copies for f in copy.fields if f.name in names and f.values}

@@ -1,8 +1,8 @@
-"""The ledger's share of search forms: what a batch brought goes to the plans, and what they ask is queued.
+"""Record each form's responses in its query plan, and enqueue the plan's next requests.
 
-A plan changes only in the transaction that records its answers and queues its next asks. So each
-ask that it awaits is a waiting URL, whichever worker or run comes to it, and each is reported to it
-once, however it ends. Just before an ask is sent, `request_for` makes sure that it is still wanted.
+A plan changes only in the transaction that records its responses and queues its next requests. So each
+request that it awaits is a waiting URL, whichever worker or run comes to it, and each is reported to it once,
+however it ends. Just before a request is sent, `request_for` checks that it is still wanted.
 """
 
 from collections.abc import Mapping, Sequence
@@ -25,14 +25,13 @@ from scenthound.core.visits import Asked, Lane, Lead, Outlink, Role, Rule, Sourc
 from scenthound.plugins.forms import store
 from scenthound.plugins.forms.messages import FormRequest, packed
 from scenthound.plugins.forms.parsing import findings_of, form_request_of, id_of_form
-from scenthound.plugins.forms.plan import Ask, Plan
-from scenthound.plugins.forms.plan import State as PlanState
-from scenthound.plugins.forms.store import Entry
+from scenthound.plugins.forms.plan import PlannedRequest, PlanState, QueryPlan
+from scenthound.plugins.forms.store import StoredForm
 from scenthound.plugins.forms.words import words_of
 from scenthound.settings import Settings
 
-_LEAST_SHIFT = 0.1  # of a form's worth, for which what waits is scored anew
-_ALL_REFUSED = 3  # records of a first answer, none of which may be fetched
+_LEAST_SHIFT = 0.1  # of a form's score, beyond which its waiting URLs are scored again
+_ALL_REFUSED = 3  # records of a first response, none of which may be fetched
 
 
 class FormScheduler:
@@ -47,62 +46,64 @@ class FormScheduler:
         standings: Mapping[int, str],
         places: Mapping[int, WarcOffset],
     ) -> list[int]:
-        """Take in settled visits, before their sightings are queued. Returns the ids of the forms met."""
-        notes = [(visit.candidate.lead.id, each) for visit in visits for each in findings_of(visit).notes]
-        store.note(db, notes)
+        """Record a batch before its outlinks are queued, and return the ids of the forms found."""
+        forms = [(visit.candidate.lead.id, each) for visit in visits for each in findings_of(visit).forms]
+        store.add(db, forms)
         by_form: dict[str, list[Visit]] = {}
         for visit in visits:
             if visit.candidate.lead.ask and not visit.candidate.held:
                 by_form.setdefault(Asked.of(visit.candidate.lead.ask).form, []).append(visit)
         for key, its_visits in by_form.items():
-            entry = store.get(db, key)
-            assert entry and entry.plan
-            was_proven = entry.plan.harvest.is_proven
+            stored = store.get(db, key)
+            assert stored and stored.plan
+            was_proven = stored.plan.stats.is_proven
             for visit in its_visits:
                 if visit.candidate.lead.role is Role.QUERY:
-                    self._report(db, run, entry.plan, visit, places, entry.worth)
+                    self._report(db, run, stored.plan, visit, places, stored.worth)
                 else:
-                    _learn(entry.plan, visit, standings.get(visit.candidate.lead.id))
-            if entry.plan.harvest.is_proven and not was_proven:
-                store.reward_page(db, entry, run.id, clock(db))
-            self._advance(db, run, entry)
+                    _learn(stored.plan, visit, standings.get(visit.candidate.lead.id))
+            if stored.plan.stats.is_proven and not was_proven:
+                store.reward_page(db, stored, run.id, clock(db))
+            self._advance(db, run, stored)
         store.close(db, (v.candidate.lead for v in visits if v.candidate.lead.role is Role.QUERY))
-        return [id_of_form(note.form) for _, note in notes]
+        return [id_of_form(found.form) for _, found in forms]
 
-    def take_up(self, db: Connection, run: Run) -> None:
-        """Begin with the forms that are new, and go on with those that the user or a new run has stirred."""
+    def start_due(self, db: Connection, run: Run) -> None:
+        """Plan for new forms, and advance those that the user or a new run has marked as due."""
         for key in store.due(db) if self._settings.forms and run.lane is not Lane.REFRESH else ():
-            entry = store.get(db, key)
-            assert entry
-            if entry.plan is None and run.lane is not Lane.CRAWL:
+            stored = store.get(db, key)
+            assert stored
+            if stored.plan is None and run.lane is not Lane.CRAWL:
                 continue
-            if entry.plan is None and entry.may_be_sent and store.has_room(db, entry):
-                entry.plan = new_plan(entry, self._settings, clock(db))
-            self._advance(db, run, entry)
+            if stored.plan is None and stored.may_be_sent and store.has_room(db, stored):
+                stored.plan = new_plan(stored, self._settings, clock(db))
+            self._advance(db, run, stored)
 
     def _report(
         self,
         db: Connection,
         run: Run,
-        plan: Plan,
+        plan: QueryPlan,
         visit: Visit,
         places: Mapping[int, WarcOffset],
         worth: float,
     ) -> None:
-        errand = form_request_of(visit.candidate.lead)
-        if errand is None or (visit.redirect and not visit.redirect.refusal):
+        form_request = form_request_of(visit.candidate.lead)
+        if form_request is None or (visit.redirect and not visit.redirect.refusal):
             return
         if visit.ending.reason == Rule.FORM:
-            plan.withdraw(errand.ask)
+            plan.withdraw(form_request.planned)
         elif visit.ending.state is State.SKIPPED or visit.redirect:
-            plan.ruled_out(errand.ask, was_sent=bool(visit.redirect or visit.candidate.lead.redirects))
+            plan.ruled_out(
+                form_request.planned, was_sent=bool(visit.redirect or visit.candidate.lead.redirects)
+            )
         elif not (found := findings_of(visit)).results:
-            plan.answered(errand.ask, visit.status or 0, None)
+            plan.record_response(form_request.planned, visit.status or 0, None)
         else:
             listed = [each for each in visit.outlinks if each.lead.source is Source.FORM]
             queued = self._queue(db, run, listed, worth)
             kept = [] if plan.has_record_pages else self._keep(db, run, visit, found.rows, places)
-            plan.answered(errand.ask, visit.status or 0, found.results, queued + len(kept))
+            plan.record_response(form_request.planned, visit.status or 0, found.results, queued + len(kept))
             for record, standing in kept:
                 _learn(plan, record, standing)
             if not plan.found and len(listed) >= _ALL_REFUSED and all(each.refusal for each in listed):
@@ -121,7 +122,7 @@ class FormScheduler:
     def _keep(
         self, db: Connection, run: Run, query: Visit, rows: Sequence[Visit], places: Mapping[int, WarcOffset]
     ) -> list[tuple[Visit, str]]:
-        """Store the rows of an answer. Returns the new ones, each with its standing."""
+        """Store the rows of a result page. Return the new ones, each with its standing."""
         known = store.met(db, (record.candidate.lead.id for record in rows))
         records = (r for r in rows if not self._scope.is_blocked(r.candidate.lead.url))
         new = {r.candidate.lead.id: r for r in records if r.candidate.lead.id not in known}
@@ -135,25 +136,30 @@ class FormScheduler:
         changelog.add(db, run.id, now, [changelog.Entry(page, 1, changelog.Kind.NEW) for page in standings])
         return [(new[page], standing) for page, standing in standings.items() if standing in (ON, OFF)]
 
-    def _advance(self, db: Connection, run: Run, entry: Entry) -> None:
-        """Queue what a plan asks next, at scores that say what it has brought so far, and save it."""
-        if plan := entry.plan:
-            if abs(plan.harvest.worth - entry.worth) > _LEAST_SHIFT * entry.worth:
-                entry.worth = plan.harvest.worth
-                store.rescore(db, entry, run.lane, {Role.PAGE: plan.harvest.worth, Role.QUERY: plan.promise})
-            is_sent = self._settings.forms and entry.may_be_sent
-            if asks := plan.next(repeats_only=run.lane is not Lane.CRAWL) if is_sent else []:
-                page, score = store.page_of(db, entry), min(plan.promise, 0.95 * entry.worth)
-                leads = [self.lead_for(plan, ask, page, score) for ask in asks]
+    def _advance(self, db: Connection, run: Run, stored: StoredForm) -> None:
+        """Queue a plan's next requests, scored by the relevance of its records so far, and save it."""
+        if plan := stored.plan:
+            if abs(plan.stats.expected_relevance - stored.worth) > _LEAST_SHIFT * stored.worth:
+                stored.worth = plan.stats.expected_relevance
+                store.rescore(
+                    db,
+                    stored,
+                    run.lane,
+                    {Role.PAGE: plan.stats.expected_relevance, Role.QUERY: plan.request_score},
+                )
+            is_sent = self._settings.forms and stored.may_be_sent
+            if requests := plan.next(repeats_only=run.lane is not Lane.CRAWL) if is_sent else []:
+                page, score = store.page_of(db, stored), min(plan.request_score, 0.95 * stored.worth)
+                leads = [self.lead_for(plan, planned, page, score) for planned in requests]
                 queue.add(db, map(Outlink, leads), run.lane, self._order)
-        store.save(db, entry, is_due=False)
+        store.save(db, stored, is_due=False)
 
-    def lead_for(self, plan: Plan, ask: Ask, page: Lead, score: float) -> Lead:
+    def lead_for(self, plan: QueryPlan, planned: PlannedRequest, page: Lead, score: float) -> Lead:
         """Make the frontier entry for a query of the form on `page`."""
-        form, url = plan.form, normalize(ask.request.url) or ask.request.url
+        form, url = plan.form, normalize(planned.request.url) or planned.request.url
         hops = self._scope.hops_to(url, page)
         return Lead(
-            ask.id,
+            planned.id,
             url,
             page.depth + 1,
             page.id,
@@ -162,12 +168,12 @@ class FormScheduler:
             extra_hops=min(hops, page.extra_hops) if host_of(url) == host_of(page.url) else hops,
             pinned_score=score,
             ask=Asked(
-                form.key, form.action, ask.query, packed(FormRequest(form, ask, ask.request))
+                form.key, form.action, planned.query, packed(FormRequest(form, planned, planned.request))
             ).to_bytes(),
         )
 
 
-def _learn(plan: Plan, record: Visit, standing: str | None) -> None:
+def _learn(plan: QueryPlan, record: Visit, standing: str | None) -> None:
     if (content := record.content) and standing in (ON, OFF):
         # Relevance is learned from the pages so far, which may be unlike these records; the reward is not.
         fit = max(content.relevance, content.reward)
@@ -177,55 +183,55 @@ def _learn(plan: Plan, record: Visit, standing: str | None) -> None:
 
 
 def request_for(database: Database, settings: Settings, query: Lead) -> Request | None:
-    """What to send for a query, or None if it is not to be sent after all."""
-    errand = form_request_of(query)
-    if errand and settings.forms:
-        key, ask = errand.form.key, errand.ask.id
-        if database.persist(lambda db: store.is_awaited(db, key, ask), writes=False):
-            return errand.request
+    """Return the request for a query, or None if it is no longer to be sent."""
+    form_request = form_request_of(query)
+    if form_request and settings.forms:
+        key, request_id = form_request.form.key, form_request.planned.id
+        if database.persist(lambda db: store.is_awaited(db, key, request_id), writes=False):
+            return form_request.request
     return None
 
 
-def new_plan(entry: Entry, settings: Settings, now: float) -> Plan:
-    """A plan from the start, which takes over the counts of any earlier one."""
-    plan = Plan.start(
-        entry.note.form,
+def new_plan(stored: StoredForm, settings: Settings, now: float) -> QueryPlan:
+    """Return a fresh plan, which takes over the counts of any earlier one."""
+    plan = QueryPlan.start(
+        stored.found.form,
         year=datetime.fromtimestamp(now, UTC).year,
         topic=_topic_of(settings),
-        page_text=entry.note.page_text,
-        page_reward=entry.note.page_reward,
-        given=entry.given,
-        allowed=entry.allowed,
-        limit=entry.limit,
+        page_text=stored.found.page_text,
+        page_reward=stored.found.page_reward,
+        given=stored.given,
+        allowed=stored.allowed,
+        limit=stored.limit,
     )
-    if entry.plan:
-        plan.succeed(entry.plan)
+    if stored.plan:
+        plan.succeed(stored.plan)
     return plan
 
 
 def resume(db: Connection, settings: Settings) -> None:
-    """At the start of a crawl: go on with every plan, and retry those that were stopped by what may pass."""
-    for key in store.planned(db) if settings.forms else ():
-        entry = store.get(db, key)
-        assert entry and entry.plan
-        is_outdated = entry.plan.stopped is PlanState.OFF_TOPIC and not entry.plan.is_about(
+    """Mark every plan as due at the start of a crawl, and retry those that a temporary failure stopped."""
+    for key in store.with_plans(db) if settings.forms else ():
+        stored = store.get(db, key)
+        assert stored and stored.plan
+        is_outdated = stored.plan.stopped is PlanState.OFF_TOPIC and not stored.plan.is_about(
             _topic_of(settings)
         )
-        if is_outdated and entry.may_be_sent:
-            entry.plan = new_plan(entry, settings, clock(db))
-        elif entry.plan.stopped in (PlanState.DISALLOWED, PlanState.REFUSED):
-            entry.plan.resume()
-        store.save(db, entry, is_due=True)
+        if is_outdated and stored.may_be_sent:
+            stored.plan = new_plan(stored, settings, clock(db))
+        elif stored.plan.stopped in (PlanState.DISALLOWED, PlanState.REFUSED):
+            stored.plan.resume()
+        store.save(db, stored, is_due=True)
 
 
-def ask_again(db: Connection, settings: Settings) -> int:
-    """At the start of a refresh: have each form's best queries asked again. Returns how many they are."""
+def repeat_best(db: Connection, settings: Settings) -> int:
+    """Have each form's most productive queries repeated, and return how many they are."""
     queries = 0
-    for key in store.planned(db) if settings.forms else ():
-        entry = store.get(db, key)
-        assert entry and entry.plan
-        queries += entry.plan.ask_again()
-        store.save(db, entry, is_due=True)
+    for key in store.with_plans(db) if settings.forms else ():
+        stored = store.get(db, key)
+        assert stored and stored.plan
+        queries += stored.plan.repeat_best()
+        store.save(db, stored, is_due=True)
     return queries
 
 

@@ -1,4 +1,4 @@
-"""The forms that were met, what the user said of each, and its plan."""
+"""Store the forms that were found, each with the user's choices and its query plan."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,10 +15,10 @@ from scenthound.core.storage.rows import change, rows_in
 from scenthound.core.storage.schema import forms, lessons, urls
 from scenthound.core.urls import host_of, origin_of
 from scenthound.core.visits import Asked, Lane, Lead, Role, Rule, Source, State
-from scenthound.plugins.forms.judge import Ruling, judge
-from scenthound.plugins.forms.messages import Note, packed, unpacked
+from scenthound.plugins.forms.classifier import Ruling, classify
+from scenthound.plugins.forms.messages import FoundForm, packed, unpacked
 from scenthound.plugins.forms.model import Form
-from scenthound.plugins.forms.plan import QUERY_LIMIT, Plan
+from scenthound.plugins.forms.plan import QUERY_LIMIT, QueryPlan
 from scenthound.plugins.forms.words import words_of
 
 MAX_FORMS_PER_HOST = 1000
@@ -31,27 +31,27 @@ _RANK = case(
 
 
 @dataclass(slots=True)
-class Entry:
-    note: Note
+class StoredForm:
+    found: FoundForm
     page: int  # the id of the page that it was met on
     allowed: bool | None  # None until the user has spoken
     given: dict[str, list[str]]
     limit: int
-    plan: Plan | None
+    plan: QueryPlan | None
     worth: float  # the score of its waiting records
 
     @property
     def key(self) -> str:
-        return self.note.form.key
+        return self.found.form.key
 
     @property
     def may_be_sent(self) -> bool:
-        return self.note.judgement.permits(self.allowed)
+        return self.found.judgement.permits(self.allowed)
 
 
-def note(db: Connection, found: Iterable[tuple[int, Note]]) -> None:
-    """Keep the forms that are new, each with the id of its page."""
-    new: dict[str, tuple[int, Note]] = {}
+def add(db: Connection, found: Iterable[tuple[int, FoundForm]]) -> None:
+    """Store the forms that are new, each with the id of its page."""
+    new: dict[str, tuple[int, FoundForm]] = {}
     for page, each in found:
         new.setdefault(each.form.key, (page, each))
     for (key,) in rows_in(db, select(forms.c.key), forms.c.key, new):
@@ -71,46 +71,46 @@ def note(db: Connection, found: Iterable[tuple[int, Note]]) -> None:
         db.execute(forms.insert(), rows)
 
 
-def get(db: Connection, key: str) -> Entry | None:
+def get(db: Connection, key: str) -> StoredForm | None:
     row = db.execute(select(forms).where(forms.c.key == key)).first()
-    return _entry_of(row) if row else None
+    return _stored_form(row) if row else None
 
 
-def save(db: Connection, entry: Entry, *, is_due: bool) -> None:
-    """A form that `is_due` is taken up by the next commit of a crawl that sends forms."""
+def save(db: Connection, stored: StoredForm, *, is_due: bool) -> None:
+    """Save a form. If it `is_due`, the next commit of a crawl that sends forms advances its plan."""
     values = {
-        "key": entry.key,
-        "verdict": entry.note.judgement.verdict,
-        "allowed": entry.allowed,
-        "given": msgspec.json.encode(entry.given).decode(),
-        "query_limit": entry.limit,
-        "plan": entry.plan and entry.plan.dump(),
-        "records": entry.plan.found if entry.plan else 0,
-        "worth": entry.worth,
+        "key": stored.key,
+        "verdict": stored.found.judgement.verdict,
+        "allowed": stored.allowed,
+        "given": msgspec.json.encode(stored.given).decode(),
+        "query_limit": stored.limit,
+        "plan": stored.plan and stored.plan.dump(),
+        "records": stored.plan.found if stored.plan else 0,
+        "worth": stored.worth,
         "is_due": is_due or None,
     }
-    db.execute(forms.update().where(forms.c.key == entry.key).values(values))
+    db.execute(forms.update().where(forms.c.key == stored.key).values(values))
 
 
 def due(db: Connection) -> Sequence[str]:
     return db.scalars(select(forms.c.key).where(forms.c.is_due.is_not(None))).all()
 
 
-def planned(db: Connection) -> Sequence[str]:
-    """The forms that have a plan, and may still be sent."""
+def with_plans(db: Connection) -> Sequence[str]:
+    """Return the keys of the forms that have a plan and may still be sent."""
     return db.scalars(select(forms.c.key).where(forms.c.plan.is_not(None), _MAY_BE_SENT)).all()
 
 
-def has_room(db: Connection, entry: Entry) -> bool:
-    """Whether a plan may be begun for this form."""
-    beside = (forms.c.host == host_of(entry.note.form.action)) & forms.c.plan.is_not(None)
-    return bool(entry.allowed) or count(db, beside) < MAX_PLANS_PER_HOST
+def has_room(db: Connection, stored: StoredForm) -> bool:
+    """Return whether the form's host has room for another plan."""
+    beside = (forms.c.host == host_of(stored.found.form.action)) & forms.c.plan.is_not(None)
+    return bool(stored.allowed) or count(db, beside) < MAX_PLANS_PER_HOST
 
 
-def is_awaited(db: Connection, key: str, ask: int) -> bool:
-    """Whether an ask is still to be sent: the user may have denied its form, or given it other values."""
-    entry = get(db, key)
-    return bool(entry and entry.may_be_sent and entry.plan and entry.plan.awaits(ask))
+def is_awaited(db: Connection, key: str, request_id: int) -> bool:
+    """Return whether a request is still wanted: the user may have denied its form or changed its values."""
+    stored = get(db, key)
+    return bool(stored and stored.may_be_sent and stored.plan and stored.plan.awaits(request_id))
 
 
 def having(*, host: str | None, verdict: Ruling | None) -> ColumnElement[bool]:
@@ -122,10 +122,10 @@ def count(db: Connection, which: ColumnElement[bool]) -> int:
     return db.execute(select(func.count()).select_from(forms).where(which)).scalar_one()
 
 
-def listed(db: Connection, which: ColumnElement[bool], *, limit: int, offset: int) -> list[Entry]:
-    """The most productive first, then by how likely they are to be searches."""
+def listed(db: Connection, which: ColumnElement[bool], *, limit: int, offset: int) -> list[StoredForm]:
+    """Return forms, the most productive first, and then by how likely they are to be searches."""
     query = select(forms).where(which).order_by(forms.c.records.desc(), _RANK, forms.c.host, forms.c.key)
-    return [_entry_of(row) for row in db.execute(query.limit(limit).offset(offset))]
+    return [_stored_form(row) for row in db.execute(query.limit(limit).offset(offset))]
 
 
 def keys_from(db: Connection, start: str) -> Sequence[str]:
@@ -134,26 +134,26 @@ def keys_from(db: Connection, start: str) -> Sequence[str]:
     ).all()
 
 
-def page_of(db: Connection, entry: Entry) -> Lead:
-    return lead_of(db.execute(select(*LEAD_COLUMNS).where(urls.c.id == entry.page)).one())
+def page_of(db: Connection, stored: StoredForm) -> Lead:
+    return lead_of(db.execute(select(*LEAD_COLUMNS).where(urls.c.id == stored.page)).one())
 
 
 def met(db: Connection, ids: Iterable[int]) -> set[int]:
-    """Those of these URLs that wait or were requested, and those that robots.txt keeps out."""
+    """Return those of these URLs that wait, were requested, or are disallowed by robots.txt."""
     query = select(urls.c.id).where((urls.c.state != State.SKIPPED) | (urls.c.reason == Rule.ROBOTS))
     return {row.id for row in rows_in(db, query, urls.c.id, ids)}
 
 
 def close(db: Connection, queries: Iterable[Lead]) -> None:
-    """Drop what ended queries had to send. Whether one is asked again is for its plan alone to say."""
+    """Drop the stored requests of finished queries, since only the plan may retry one."""
     change(
         db, urls, [{"key": q.id, "ask": Asked.of(q.ask).done(), "retry_at": None} for q in queries if q.ask]
     )
 
 
-def rescore(db: Connection, entry: Entry, lane: Lane, scores: Mapping[Role, float]) -> None:
+def rescore(db: Connection, stored: StoredForm, lane: Lane, scores: Mapping[Role, float]) -> None:
     """Give new scores to the queries and records that wait on a form's own hosts."""
-    form = entry.note.form
+    form = stored.found.form
     waiting = select(*urls.c["id", "role", "ask"]).where(
         urls.c.lane == lane,
         urls.c.host.in_({host_of(form.action), host_of(form.page_url)}),
@@ -163,16 +163,16 @@ def rescore(db: Connection, entry: Entry, lane: Lane, scores: Mapping[Role, floa
     rows = [
         {"key": row.id, "score": scores[row.role], "pinned_score": scores[row.role]}
         for row in db.execute(waiting).all()
-        if Asked.of(row.ask).form == entry.key
+        if Asked.of(row.ask).form == stored.key
     ]
     change(db, urls, rows)
     if rows:  # so that the hosts' owners read their queues again
         queue.requeue(db, urls.c.id.in_([row["key"] for row in rows[:1000]]), lane)
 
 
-def reward_page(db: Connection, entry: Entry, run: int, now: float) -> None:
+def reward_page(db: Connection, stored: StoredForm, run: int, now: float) -> None:
     """Teach the crawl order that the links to this form's page were worth following."""
-    lesson = {"url": entry.page, "run": run, "at": now, "is_live": True, "is_on_topic": True, "reward": 1.0}
+    lesson = {"url": stored.page, "run": run, "at": now, "is_live": True, "is_on_topic": True, "reward": 1.0}
     db.execute(lessons.insert().values(lesson))
 
 
@@ -182,43 +182,45 @@ def erase(db: Connection, erasure: Erasure) -> None:
     for row in db.execute(select(*urls.c["id", "role", "state", "ask"]).where(urls.c.ask.is_not(None))):
         by_form[Asked.of(row.ask).form].append(row)
     for key in db.scalars(select(forms.c.key)).all():
-        entry = get(db, key)
-        assert entry
-        if entry.page in erasure.ids or erasure.suppressions.covers(entry.note.form.action):
+        stored = get(db, key)
+        assert stored
+        if stored.page in erasure.ids or erasure.suppressions.covers(stored.found.form.action):
             change(db, urls, [{"key": row.id, "ask": None, "source": Source.LINK} for row in by_form[key]])
-            _delete(db, entry, erasure)
-        elif entry.plan and (erased := [row for row in by_form[key] if row.id in erasure.ids]):
-            vocabulary = entry.plan.queries.vocabulary
+            _delete(db, stored, erasure)
+        elif stored.plan and (erased := [row for row in by_form[key] if row.id in erasure.ids]):
+            vocabulary = stored.plan.queries.vocabulary
             lent = Counter(
                 word for text in version_texts(db, [row.id for row in erased]) for word in words_of(text)
             )
             vocabulary.counts = dict(Counter(vocabulary.counts) - lent)
             for row in (row for row in erased if row.state in (State.WAITING, State.SKIPPED)):
-                if ask := entry.plan.outstanding.get(row.id):
-                    entry.plan.ruled_out(ask, was_sent=True)
+                if planned := stored.plan.outstanding.get(row.id):
+                    stored.plan.ruled_out(planned, was_sent=True)
                 elif row.role == Role.PAGE:
-                    entry.plan.pass_over(is_lost=False)
-            save(db, entry, is_due=True)
+                    stored.plan.pass_over(is_lost=False)
+            save(db, stored, is_due=True)
 
 
-def _delete(db: Connection, entry: Entry, erasure: Erasure) -> None:
-    """A denied form keeps its key, or it would be sent when it is met on another page."""
-    form, origin = entry.note.form, f"{origin_of(entry.note.form.action)}/"
-    db.execute(forms.delete().where(forms.c.key == entry.key))
-    if entry.allowed is False and not erasure.suppressions.covers_host(host_of(origin)):
-        judgement = replace(entry.note.judgement, verdict=Ruling.VETOED, reasons=("its page was forgotten",))
-        note(db, [(0, Note(Form(form.key, origin, origin, form.method, ()), judgement, "", 0.0))])
-        db.execute(forms.update().where(forms.c.key == entry.key).values(allowed=False))
+def _delete(db: Connection, stored: StoredForm, erasure: Erasure) -> None:
+    """Delete a form. A denied one keeps its key, or it would be sent when it is found on another page."""
+    form, origin = stored.found.form, f"{origin_of(stored.found.form.action)}/"
+    db.execute(forms.delete().where(forms.c.key == stored.key))
+    if stored.allowed is False and not erasure.suppressions.covers_host(host_of(origin)):
+        judgement = replace(
+            stored.found.judgement, verdict=Ruling.VETOED, reasons=("its page was forgotten",)
+        )
+        add(db, [(0, FoundForm(Form(form.key, origin, origin, form.method, ()), judgement, "", 0.0))])
+        db.execute(forms.update().where(forms.c.key == stored.key).values(allowed=False))
 
 
-def _entry_of(row: Any) -> Entry:
-    note = unpacked(row.note, Note)
-    return Entry(
-        note=replace(note, judgement=judge(note.form)),  # a later release may know better
+def _stored_form(row: Any) -> StoredForm:
+    found = unpacked(row.note, FoundForm)
+    return StoredForm(
+        found=replace(found, judgement=classify(found.form)),  # a later release may know better
         page=row.page,
         allowed=row.allowed,
         given=msgspec.json.decode(row.given or "{}"),
         limit=row.query_limit or QUERY_LIMIT,
-        plan=Plan.load(row.plan) if row.plan else None,
+        plan=QueryPlan.load(row.plan) if row.plan else None,
         worth=row.worth,
     )

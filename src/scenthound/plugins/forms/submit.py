@@ -10,7 +10,7 @@ from xxhash import xxh3_128_hexdigest
 from scenthound.core import urls
 from scenthound.core.safety.wording import SEARCH, any_of, plain
 from scenthound.core.values import Request
-from scenthound.plugins.forms.model import Field, Form, Role
+from scenthound.plugins.forms.model import Field, FieldRole, Form
 from scenthound.plugins.forms.phrases import HARMLESS
 
 _NEWLINE = re.compile(r"\r\n?|\n")
@@ -31,19 +31,19 @@ _CODECS = {
 
 
 def search_button(form: Form) -> Field | None:
-    """The button that a person would press to search: one that says so, or else the first."""
+    """Return the button that a person would press to search: one that says so, or else the first."""
 
     def rank(button: Field) -> tuple[bool, bool, bool]:
         label = plain(button.label)
         return bool(_ASIDE.search(label)), not SEARCH.search(label), not HARMLESS.search(label)
 
     return min(
-        (field for field in form.having(Role.BUTTON) if field.type != "button"), key=rank, default=None
+        (field for field in form.having(FieldRole.BUTTON) if field.type != "button"), key=rank, default=None
     )
 
 
 def only_searches(button: Field) -> bool:
-    """Whether a button says "Search", and not "Save search"."""
+    """Return whether a button says "Search", and not "Save search"."""
     label = plain(button.label)
     rest = _SEARCH_NOUN.sub("", label)
     # In "Ban keyword", the verb is the other word.
@@ -52,7 +52,7 @@ def only_searches(button: Field) -> bool:
 
 
 def submit(form: Form, values: Mapping[str, str], button: Field | None = None) -> Request:
-    """The request for a form with `values` filled in, by field name, and `button` pressed."""
+    """Build the request for a form with `values` filled in, by field name, and `button` pressed."""
     codec = _codec(form.charset)
     pairs = [(_encode(name, codec), _encode(value, codec)) for name, value in _entries(form, values, button)]
     action = (button and button.action) or form.action
@@ -70,7 +70,7 @@ def submit(form: Form, values: Mapping[str, str], button: Field | None = None) -
 
 
 def with_tokens(request: Request, old: Mapping[str, str], new: Mapping[str, str]) -> Request:
-    """The same request, with each token that has been renewed put in place of the old one."""
+    """Return the request with each renewed token in place of the old one."""
     url, body = request.url, request.body
     for name in sorted(old.keys() & new.keys()):
         stale, fresh = (_urlencoded([(name.encode(), tokens[name].encode())]) for tokens in (old, new))
@@ -81,7 +81,7 @@ def with_tokens(request: Request, old: Mapping[str, str], new: Mapping[str, str]
 def _entries(form: Form, values: Mapping[str, str], button: Field | None) -> Iterator[tuple[str, str]]:
     unused = dict(values)  # of several controls with one name, the first takes the value
     for field in form.fields:
-        if field.role is Role.BUTTON:
+        if field.role is FieldRole.BUTTON:
             if field == button and field.type == "image":
                 yield from ((f"{field.name}.{axis}" if field.name else axis, "0") for axis in "xy")
             elif field == button and field.name:

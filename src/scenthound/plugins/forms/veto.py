@@ -12,7 +12,7 @@ from scenthound.core.safety import commands
 from scenthound.core.safety.phrases import effect_in
 from scenthound.core.safety.vocabulary import Strength, command_named
 from scenthound.core.safety.wording import any_of, plain
-from scenthound.plugins.forms.model import BOX_TYPES, Field, Form, Role
+from scenthound.plugins.forms.model import BOX_TYPES, Field, FieldRole, Form
 from scenthound.plugins.forms.submit import only_searches, search_button
 
 MAX_PROMPT_CHARS = 120  # a text is an instruction only while it is this short
@@ -39,12 +39,12 @@ _CONTROLS = {
 
 
 def vetoes(form: Form) -> list[str]:
-    """Every reason not to send this form."""
+    """Return every reason not to send this form."""
     return [*firm_vetoes(form), *_vetoes_by_words(form)]
 
 
 def firm_vetoes(form: Form) -> list[str]:
-    """The reasons that lie in what the form is made of. No search has these."""
+    """Return the reasons that lie in the form's controls, which no search form has."""
     reasons = [f"asks for {_CONTROLS[field.type]}" for field in form.fields if field.type in _CONTROLS]
     if form.has_captcha:
         reasons.append("has a CAPTCHA")
@@ -76,13 +76,15 @@ def _vetoes_by_words(form: Form) -> list[str]:
 
 
 def as_link(form: Form) -> str:
-    """The form as a link: its action, and the hidden fields that it sends whatever is typed."""
-    hidden = [(field.name, field.values[0]) for field in form.having(Role.FIXED) if field.type == "hidden"]
+    """Return the form as a link: its action, and the hidden fields that it always sends."""
+    hidden = [
+        (field.name, field.values[0]) for field in form.having(FieldRole.FIXED) if field.type == "hidden"
+    ]
     return f"{form.action}{'&' if '?' in form.action else '?'}{urlencode(hidden, errors='replace')}"
 
 
 def target_of(url: str) -> str:
-    """An address without its host, whose name says nothing of what one form does."""
+    """Return an address without its host, whose name says nothing of what one form does."""
     return unquote(url[url.index("/", 8) :])
 
 
@@ -93,7 +95,7 @@ def _phrases(form: Form, searching: Field | None) -> Iterator[tuple[str, str]]:
     yield "the heading", form.heading
     text = form.text
     for field in form.fields:
-        if field.role is not Role.BUTTON:
+        if field.role is not FieldRole.BUTTON:
             yield from _of_field(field)
         elif searching and field != searching and _EMPTIES_FORM.search(plain(field.label)):
             text = text.replace(field.label, "")

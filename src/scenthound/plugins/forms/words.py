@@ -14,7 +14,7 @@ _WORD = re.compile(r"[\u30a1-\u30fc]{2,12}|[\u4e00-\u9fff]{2}|[가-힣]{2,8}|\b[
 
 
 def words_of(text: str) -> tuple[str, ...]:
-    """The first distinct words of a text that could be typed into a search box."""
+    """Return the first distinct words of a text that could be typed into a search box."""
     return tuple(dict.fromkeys(_WORD.findall(text[:MAX_TEXT_CHARS].lower())))[:MAX_WORDS]
 
 
@@ -32,7 +32,9 @@ class Vocabulary:
             self.counts = dict(ranked[: MAX_VOCABULARY * 3 // 5])
 
     def commonest(self, used: Container[str], *, at_most: float, min_length: int) -> str | None:
-        """What is common in the records seen is common in the rest (Ntoulas, Zerfos and Cho, 2005)."""
+        """Return the commonest unused word, which should be common in the rest (Ntoulas, Zerfos and Cho,
+        2005).
+        """
         fitting = (
             word
             for word, count in self.counts.items()
@@ -41,7 +43,7 @@ class Vocabulary:
         return max(fitting, key=self.counts.__getitem__, default=None)
 
     def prefixes(self, length: int, stem: str = "") -> list[str]:
-        """The beginnings that continue `stem`, those of the most words first."""
+        """Return the prefixes that continue `stem`, those of the most words first."""
         starts = Counter(
             word[:length] for word in self.counts if len(word) >= length and word.startswith(stem)
         )

@@ -4,11 +4,11 @@ import pytest
 
 from scenthound.core import dom
 from scenthound.errors import ScenthoundError
+from scenthound.plugins.forms.classifier import Ruling, classify
 from scenthound.plugins.forms.find import find_forms
-from scenthound.plugins.forms.judge import Ruling, judge
-from scenthound.plugins.forms.plan import Plan
+from scenthound.plugins.forms.plan import QueryPlan
 
-DEEDS = {
+UNSAFE_FORMS = {
     "English": ("Delete", "Order now", "Subscribe"),
     "German": ("Löschen", "Bestellen", "Abonnieren"),
     "French": ("Supprimer", "Commander", "S'abonner"),
@@ -31,11 +31,11 @@ def form_of(markup):
     return find_forms(dom.parse(markup), "https://example.org/")[0]
 
 
-@pytest.mark.parametrize("language", DEEDS)
+@pytest.mark.parametrize("language", UNSAFE_FORMS)
 def test_a_form_that_deletes_orders_or_subscribes_is_vetoed_however_like_a_search(language):
-    for verb in DEEDS[language]:
+    for verb in UNSAFE_FORMS[language]:
         form = form_of(f"<form action=/search><input type=search name=q><button>{verb}</button></form>")
-        assert judge(form).verdict is Ruling.VETOED, verb
+        assert classify(form).verdict is Ruling.VETOED, verb
 
 
 @pytest.mark.parametrize(
@@ -49,9 +49,9 @@ def test_a_form_that_deletes_orders_or_subscribes_is_vetoed_however_like_a_searc
     ],
 )
 def test_a_control_that_no_search_has_is_a_veto_that_not_even_the_user_lifts(markup):
-    assert judge(form_of(markup)).verdict is Ruling.VETOED
+    assert classify(form_of(markup)).verdict is Ruling.VETOED
     with pytest.raises(ScenthoundError, match="is not sent"):
-        Plan.start(form_of(markup), year=2026, allowed=True)
+        QueryPlan.start(form_of(markup), year=2026, allowed=True)
 
 
 @pytest.mark.parametrize(
@@ -70,7 +70,7 @@ def test_a_control_that_no_search_has_is_a_veto_that_not_even_the_user_lifts(mar
     ],
 )
 def test_one_word_is_enough_for_a_veto_that_only_the_user_lifts(markup):
-    judgement = judge(form_of(markup))
+    judgement = classify(form_of(markup))
     assert judgement.verdict is Ruling.VETOED
     assert not judgement.permits() and judgement.permits(allowed=True)
 
@@ -79,7 +79,9 @@ def test_one_word_is_enough_for_a_veto_that_only_the_user_lifts(markup):
     "subject", ["basketball", "polymerase", "preliminary", "cataloging", "destroyers", "inscriptions"]
 )
 def test_a_verb_inside_a_longer_word_is_no_veto(subject):
-    assert judge(form_of(f"<form action=/{subject}/search><input name=q><button>Search</button>")).permits()
+    assert classify(
+        form_of(f"<form action=/{subject}/search><input name=q><button>Search</button>")
+    ).permits()
 
 
 @pytest.mark.parametrize(
@@ -93,8 +95,8 @@ def test_a_verb_inside_a_longer_word_is_no_veto(subject):
     ],
 )
 def test_a_search_may_be_sent_however_small(markup):
-    assert judge(form_of(markup)).permits()
-    assert not judge(form_of(markup)).permits(allowed=False)
+    assert classify(form_of(markup)).permits()
+    assert not classify(form_of(markup)).permits(allowed=False)
 
 
 @pytest.mark.parametrize(
@@ -106,7 +108,7 @@ def test_a_search_may_be_sent_however_small(markup):
     ],
 )
 def test_an_unsure_post_or_an_unknown_button_waits_for_the_user(markup):
-    judgement = judge(form_of(markup))
+    judgement = classify(form_of(markup))
     assert judgement.verdict is Ruling.ASK
     assert not judgement.permits()
     assert judgement.permits(allowed=True)
@@ -117,8 +119,8 @@ def samples(name):
 
 
 def test_no_form_is_sent_that_does_something_however_quietly_it_says_so():
-    assert [markup for markup in samples("deeds.txt") if judge(form_of(markup)).permits()] == []
+    assert [markup for markup in samples("unsafe.txt") if classify(form_of(markup)).permits()] == []
 
 
 def test_searches_are_sent_whatever_they_search_and_whatever_stands_by_them():
-    assert [markup for markup in samples("searches.txt") if not judge(form_of(markup)).permits()] == []
+    assert [markup for markup in samples("searches.txt") if not classify(form_of(markup)).permits()] == []

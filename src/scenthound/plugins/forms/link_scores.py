@@ -1,4 +1,4 @@
-"""Which links lead towards searchable forms, before the crawl has learned better."""
+"""Score links by how likely they are to lead to a search form, before the crawl has learned that."""
 
 import re
 
@@ -14,12 +14,12 @@ _HOLDINGS = any_of(
     r"archiv collection librar bibliot repositor holdings records register \bindex\b(?!\.) browse resources",
     r"dictionar glossar lexi[ck]on sammlung архив библиотек",
 )
-_ASKED = re.compile(r"[?&](?:q|s|query|keys|keywords?|terms?|search\w*)=[^&]")
+_HAS_QUERY = re.compile(r"[?&](?:q|s|query|keys|keywords?|terms?|search\w*)=[^&]")
 
 
 def leads_to_forms(link: Link) -> float:
-    """From 0 to 1, by the link's anchor and its path."""
-    if _ASKED.search(link.url):  # an answer, of which a site has no end
+    """Return a score from 0 to 1, from the link's anchor and its path."""
+    if _HAS_QUERY.search(link.url):  # a result page, of which a site has any number
         return 0.0
     said = plain(f"{link.anchor} {target_of(link.url).partition('?')[0]}")
     if SEARCH.search(said):

@@ -15,7 +15,7 @@ from scenthound.core.safety.phrases import effect_in
 from scenthound.core.safety.vocabulary import command_named
 from scenthound.core.safety.wording import SEARCH, any_of, plain
 from scenthound.core.urls import path_of
-from scenthound.plugins.forms.model import BOX_TYPES, Field, Form, Role
+from scenthound.plugins.forms.model import BOX_TYPES, Field, FieldRole, Form
 from scenthound.plugins.forms.phrases import ANY_OPTION, HARMLESS, SHOWS, SUBJECT
 from scenthound.plugins.forms.submit import only_searches, search_button
 from scenthound.plugins.forms.veto import as_link, firm_vetoes, target_of, vetoes
@@ -25,7 +25,15 @@ SURE_UNSPOKEN_POST = 0.9  # for a POST form that nowhere speaks of searching
 UNSURE = 0.1
 MAX_ZONE_CHARS = 300
 
-_ASKING = (Role.KEYWORDS, Role.PREFIX, Role.YEAR, Role.FROM, Role.TO, Role.CODE, Role.FILTER)
+_QUERY_ROLES = (
+    FieldRole.KEYWORDS,
+    FieldRole.PREFIX,
+    FieldRole.YEAR,
+    FieldRole.FROM,
+    FieldRole.TO,
+    FieldRole.CODE,
+    FieldRole.FILTER,
+)
 _DEFINES = any_of(r"^\W*(?:define|retrieve|expand|explain|translate)\W*$")
 _WHAT = any_of(r"^\W*(?:what|who|where|was|que|qu.est)\b")
 _TELLING = any_of(
@@ -45,30 +53,30 @@ class Ruling(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Judgement:
+class FormJudgement:
     verdict: Ruling
     reasons: tuple[str, ...]
     probability: float = 0.0
     is_firm: bool = False  # a veto that the user cannot lift
 
     def permits(self, allowed: bool | None = None) -> bool:
-        """Whether to send the form, given the user's say if there is one."""
+        """Return whether to send the form, given the user's choice if there is one."""
         if allowed is None:
             return self.verdict in (Ruling.SEARCH, Ruling.PROBE)
         return allowed and not self.is_firm
 
 
-def judge(form: Form, weights: Mapping[str, float] | None = None) -> Judgement:
-    """Judge a form, with the shipped weights unless others are given."""
+def classify(form: Form, weights: Mapping[str, float] | None = None) -> FormJudgement:
+    """Classify a form, with the shipped weights unless others are given."""
     if reasons := vetoes(form):
-        return Judgement(Ruling.VETOED, tuple(reasons), is_firm=bool(firm_vetoes(form)))
-    if not form.having(*_ASKING):
-        return Judgement(Ruling.OTHER, ("has no named field to ask with",))
+        return FormJudgement(Ruling.VETOED, tuple(reasons), is_firm=bool(firm_vetoes(form)))
+    if not form.having(*_QUERY_ROLES):
+        return FormJudgement(Ruling.OTHER, ("has no named field to ask with",))
     weights = weights or _shipped_weights()
     logit = math.fsum(weights.get(feature, 0.0) for feature in features(form))
     probability = (1 + math.tanh(logit / 2)) / 2
     verdict, reason = _rule(form, probability)
-    return Judgement(verdict, (reason, f"the model gives it {probability:.0%} as a search"), probability)
+    return FormJudgement(verdict, (reason, f"the model gives it {probability:.0%} as a search"), probability)
 
 
 def _rule(form: Form, probability: float) -> tuple[Ruling, str]:
@@ -76,15 +84,17 @@ def _rule(form: Form, probability: float) -> tuple[Ruling, str]:
     is_post = ((button and button.method) or form.method) == "POST"
     says_search = sum(bool(SEARCH.search(text)) for text in _zones(form).values())
     label = plain(button.label) if button else ""
-    has_subject = any(SUBJECT.search(plain(field.label)) for field in form.having(*_ASKING))
+    has_subject = any(SUBJECT.search(plain(field.label)) for field in form.having(*_QUERY_ROLES))
     hints = (says_search, has_subject, SEARCH.search(plain(form.heading)), SHOWS.search(label))
     if probability < UNSURE and not (any(hints) or _filters(form, label)):
         return Ruling.OTHER, "does not look like a search"
     # The veto cannot know every verb of every language, so a button must be known to be harmless.
-    repeats_box = any(plain(box.label) == label for box in form.having(Role.KEYWORDS)) and says_search
+    repeats_box = any(plain(box.label) == label for box in form.having(FieldRole.KEYWORDS)) and says_search
     if button and not (only_searches(button) or HARMLESS.search(label) or repeats_box):
         return Ruling.ASK, f'its button says "{button.label}", which may do more than search'
-    if any(_TELLING.search(plain(box.label)) for box in form.having(Role.KEYWORDS)) and not _is_plain(button):
+    if any(_TELLING.search(plain(box.label)) for box in form.having(FieldRole.KEYWORDS)) and not _is_plain(
+        button
+    ):
         return Ruling.ASK, "its box may take something to keep, not to look for"
     if not says_search and (doubt := _doubt(form)):
         return Ruling.ASK, doubt
@@ -101,20 +111,20 @@ def _rule(form: Form, probability: float) -> tuple[Ruling, str]:
 
 
 def _is_plain(button: Field | None) -> bool:
-    """Whether a button says "Search". "Submit query" is what a browser writes on any."""
+    """Return whether a button says "Search". "Submit query" is a browser's default label for any."""
     return button is not None and only_searches(button) and "submit" not in plain(button.label)
 
 
 def _doubt(form: Form) -> str | None:
-    """A sign too weak for a veto, since what stands near a form may be about something else."""
-    choices = form.having(Role.FILTER)
+    """Return a warning sign that is too weak for a veto, since nearby text may be about something else."""
+    choices = form.having(FieldRole.FILTER)
     if (
         "?" in form.text
         and any(choice.type == "radio" for choice in choices)
-        and not form.having(Role.KEYWORDS)
+        and not form.having(FieldRole.KEYWORDS)
     ):
         return "it asks a question, as a poll does"
-    for said in (form.heading, *(field.label for field in form.having(*_ASKING))):
+    for said in (form.heading, *(field.label for field in form.having(*_QUERY_ROLES))):
         if "?" in said and not (SUBJECT.search(text := plain(said)) or _WHAT.search(text)):
             return f'it asks "{said[:60]}", and may keep the answer'
     script = stem_of(path_of(form.action).rstrip("/").rpartition("/")[2])
@@ -130,13 +140,13 @@ def _doubt(form: Form) -> str | None:
 
 
 def _filters(form: Form, button_label: str) -> bool:
-    """Many database forms are only selects that offer "Any", or selects and a button that says "Go"."""
+    """Return whether the form is only selects that offer "Any", or selects and a button that says "Go"."""
     shows = bool(button_label and HARMLESS.search(button_label))
-    return any(shows or ANY_OPTION.search(plain(f.options[0].label)) for f in form.having(Role.FILTER))
+    return any(shows or ANY_OPTION.search(plain(f.options[0].label)) for f in form.having(FieldRole.FILTER))
 
 
 def features(form: Form) -> set[str]:
-    """What the model sees: the method, the controls, and four-letter pieces of what each part says."""
+    """Return the model's features: the method, the controls, and character 4-grams of each part's text."""
     found = {"bias", f"method {form.method}"}
     counts = Counter(field.type for field in form.fields)
     found.update(f"{kind} x{min(count, 3)}" for kind, count in counts.items())
@@ -150,11 +160,11 @@ def features(form: Form) -> set[str]:
 
 
 def _zones(form: Form) -> dict[str, str]:
-    asking, buttons = form.having(*_ASKING), form.having(Role.BUTTON)
+    inputs, buttons = form.having(*_QUERY_ROLES), form.having(FieldRole.BUTTON)
     zones = {
         "form": f"{target_of(form.action)} {form.hints}",
-        "field": " ".join(f"{field.name} {field.type} {field.hints}" for field in asking),
-        "label": " ".join(" ".join((field.label, *field.values)) for field in asking),
+        "field": " ".join(f"{field.name} {field.type} {field.hints}" for field in inputs),
+        "label": " ".join(" ".join((field.label, *field.values)) for field in inputs),
         "button": " ".join(f"{field.label} {field.name} {field.hints}" for field in buttons),
         "text": form.text,
     }

@@ -1,4 +1,4 @@
-"""Where an element sits in a page's markup. The items of one list sit at the same place."""
+"""The tag path of an element: its ancestors' tags and classes. The items of one list share a path."""
 
 import re
 from itertools import islice
@@ -8,24 +8,24 @@ from scenthound.plugins.forms.labels import attributes
 
 MAX_DEPTH = 12  # ancestors that tell one place from another
 
-_FURNITURE = re.compile(
+_BOILERPLATE = re.compile(
     r"(?:^|[\s_-])(?:nav|navbar|navigation|menu|sidebar|footer|breadcrumbs?|facets?|pager|pagination)(?:$|\s)"
 )
 _WRAPPER = re.compile(r"(?:has|with|no|layout)[_-]|(?:^|\s)results(?:$|\s)")
 _RESULT = re.compile(r"result|\bhits?\b|hit-?list|record|treffer|listing")
 _STRIPE = re.compile(r"\d+|odd|even|alt\w*|first|last")
 
-WarcOffset = tuple[str, ...]
+TagPath = tuple[str, ...]
 
 
-class Places:
-    """The places of one page."""
+class TagPaths:
+    """The tag paths of one page, cached by element."""
 
     def __init__(self) -> None:
         self._steps: dict[Element, str | None] = {}
 
-    def of(self, element: Element) -> WarcOffset | None:
-        """None for what is in a menu."""
+    def of(self, element: Element) -> TagPath | None:
+        """Return an element's tag path, or None if it is in a menu or other boilerplate."""
         steps = []
         for node in (element, *islice(element.ancestors, MAX_DEPTH)):
             if not isinstance(node, Element) or node.tag == "body":
@@ -38,12 +38,12 @@ class Places:
         return tuple(steps)
 
 
-def is_called_results(place: WarcOffset) -> bool:
-    return any(step.endswith("!") for step in place)
+def is_called_results(path: TagPath) -> bool:
+    return any(step.endswith("!") for step in path)
 
 
 def kind_of(element: Element) -> str:
-    """The class that makes an element one of a series: the first that a neighbour has too."""
+    """Return the class that makes an element one of a series: the first that a sibling has too."""
     if element.tag in ("tr", "li") or not (own := _classes(element)):
         return ""
     near = (*islice(element.previous_siblings, 2), *islice(element.next_siblings, 2))
@@ -54,7 +54,11 @@ def kind_of(element: Element) -> str:
 def _step(node: Element) -> str | None:
     names = attributes(node, "class", "id", "role").lower()
     is_banner = node.tag in ("header", "footer") and node.closest("article, li") is None
-    if is_banner or node.tag in ("nav", "aside") or (_FURNITURE.search(names) and not _WRAPPER.search(names)):
+    if (
+        is_banner
+        or node.tag in ("nav", "aside")
+        or (_BOILERPLATE.search(names) and not _WRAPPER.search(names))
+    ):
         return None
     kind = _column_of(node) if node.tag == "td" else kind_of(node)
     return f"{node.tag}.{kind}{'!' if _RESULT.search(names) else ''}"
@@ -65,7 +69,10 @@ def _classes(element: Element) -> list[str]:
 
 
 def _column_of(cell: Element) -> str:
-    """A table without headings, whose every cell has one link, is a grid and has no columns."""
+    """Return a cell's column.
+
+    A table without headings whose every cell has one link is a grid, and has none.
+    """
     table = cell.closest("table")
     cells = [
         node for node in islice(cell.parent.children if cell.parent else (), 80) if isinstance(node, Element)

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.forms.model import Form, Role
+from scenthound.plugins.forms.model import FieldRole, Form
 
 
 def offered_value(form: Form, name: str, typed: str) -> str:
-    """What a select sends for the option that was typed, by its value or its label, in any letter case."""
+    """Return the value of the option that was typed, by its value or its label, in any letter case."""
     options = [option for field in form.fields if field.name == name for option in field.options]
     if any(option.value == typed for option in options):
         return typed
@@ -17,7 +17,9 @@ def offered_value(form: Form, name: str, typed: str) -> str:
 
 def check_values(form: Form, given: Mapping[str, Sequence[str]]) -> None:
     """Refuse values for a field that the form lacks, or that a select does not offer."""
-    fields = {f.name: f for f in form.fields if f.name and f.type != "hidden" and f.role is not Role.BUTTON}
+    fields = {
+        f.name: f for f in form.fields if f.name and f.type != "hidden" and f.role is not FieldRole.BUTTON
+    }
     for name, values in given.items():
         if name not in fields:
             raise ScenthoundError(f'Form {form.key} has no field "{name}". Use one of: {", ".join(fields)}.')

@@ -1,23 +1,22 @@
-"""One query, from its submission to the last page worth turning."""
+"""The progress of one query, from its submission to its last useful result page."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct, field
 
 from scenthound.core.values import Request
 from scenthound.plugins.forms.queries import Values, describe
-from scenthound.plugins.forms.results import Results
+from scenthound.plugins.forms.results import ResultPage
 
 MAX_PAGES = 2000  # of one query
 MAX_BARREN_PAGES = 5  # in a row, however much the query promises
 MAX_BARREN_PAGES_AGAIN = 50  # at a refresh, where a few new records lie among many known ones
 
 
-@dataclass(slots=True)
-class Search:
+class PagedQuery(Struct, rename={"source": "vein", "request_id": "ask_id"}):  # as saved plans have them
     values: Values
-    vein: int
+    source: int
     known: int | None = None  # the matches that the collection held beforehand, if that can be told
     is_repeat: bool = False
-    ask_id: int | None = None
+    request_id: int | None = None
     retried: bool = False
     next: Request | None = None
     tokens: dict[str, str] = field(default_factory=dict)  # those that `next` was built with
@@ -32,14 +31,14 @@ class Search:
     def query(self) -> str:
         return describe(self.values)
 
-    def again(self) -> "Search":
-        return Search(self.values, self.vein, known=self.total, is_repeat=True)
+    def again(self) -> "PagedQuery":
+        return PagedQuery(self.values, self.source, known=self.total, is_repeat=True)
 
     def retry(self) -> None:
-        self.ask_id, self.retried = None, True
+        self.request_id, self.retried = None, True
 
-    def read(self, results: Results, new: int, tokens: dict[str, str]) -> None:
-        self.ask_id, self.retried = None, False
+    def read(self, results: ResultPage, new: int, tokens: dict[str, str]) -> None:
+        self.request_id, self.retried = None, False
         self.next, self.tokens = results.next, dict(tokens)
         self.total = results.total if self.total is None else self.total
         self.too_many |= results.too_many
@@ -60,8 +59,8 @@ class Search:
         # A site that admits to no cap gives itself away by ending on a round number.
         return self.next is None and self.listed >= 20 and self.listed % 10 in (0, 5)
 
-    def is_worth_turning(self, cap: int | None) -> bool:
-        """Turn while pages bring something new, or the total shows that later ones must."""
+    def wants_next_page(self, cap: int | None) -> bool:
+        """Return whether pages still bring new records, or the total shows that later ones must."""
         if self.next is None or self.pages >= MAX_PAGES:
             return False
         unseen = None if self.total is None or self.known is None else self.total - self.known - self.new

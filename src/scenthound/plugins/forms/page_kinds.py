@@ -1,4 +1,4 @@
-"""Tell a list of results from a page worth keeping, where the way to it does not."""
+"""Tell a list of results from a page to keep, where the request does not show which it is."""
 
 import re
 from collections.abc import Sequence
@@ -7,9 +7,9 @@ from urllib.parse import parse_qsl
 from scenthound.core import urls
 from scenthound.core.dom import Tree
 from scenthound.core.safety.wording import SEARCH, plain
-from scenthound.plugins.forms.model import BOX_TYPES, Form, Role
+from scenthound.plugins.forms.model import BOX_TYPES, FieldRole, Form
 from scenthound.plugins.forms.paging import names_record
-from scenthound.plugins.forms.results import Results, read_results
+from scenthound.plugins.forms.results import ResultPage, read_results
 
 _FRAME_CHARS = 200  # of headings and counts around a list
 _JUMP_TEXT_TO_LIST = 4  # a page may hold a list, if it has this many times as much text
@@ -18,11 +18,13 @@ _RESULTS = re.compile(r"result|treffer|ergebnis|risultat|wynik")
 
 
 def is_result_list(tree: Tree, url: str, on_page: Sequence[Form]) -> bool:
-    """Whether a linked page answers a search: its address fills in a box, and it counts what it lists."""
+    """Return whether a linked page is a result list: its address fills in a box, and it counts its items."""
     address, _, query = url.partition("?")
     asked = {name for name, _ in parse_qsl(query)}
     own = (form for form in on_page if form.method == "GET" and form.action.partition("?")[0] == address)
-    form = next((form for form in own if any(box.name in asked for box in form.having(Role.KEYWORDS))), None)
+    form = next(
+        (form for form in own if any(box.name in asked for box in form.having(FieldRole.KEYWORDS))), None
+    )
     if form is None and not any(_BOX_NAME.fullmatch(name.lower()) for name in asked):
         return False
     # A record's address may repeat the query, but then it has a parameter or a path of its own.
@@ -36,8 +38,8 @@ def is_result_list(tree: Tree, url: str, on_page: Sequence[Form]) -> bool:
     return is_counted and bool(form or results.next)
 
 
-def is_record(results: Results | None, url: str, form: Form, text: str) -> bool:
-    """Whether the page to which a search was redirected is its one record, rather than a list."""
+def is_record(results: ResultPage | None, url: str, form: Form, text: str) -> bool:
+    """Return whether the page to which a search redirected is its one record, rather than a list."""
     if results is None:
         return bool(text)
     if url == form.page_url or results.expired or results.nothing_found or results.too_many:
@@ -51,9 +53,9 @@ def is_record(results: Results | None, url: str, form: Form, text: str) -> bool:
     return not (results.count and _says_search(url)) and (len(results.links) < 3 or 2 * listed < len(text))
 
 
-def is_jump_target(results: Results | None, form: Form, text: str) -> bool:
-    """Whether a form is one menu of pages, and its answer is the chosen page rather than a list."""
-    if form.method != "GET" or len(form.having(Role.FILTER, Role.YEAR)) != 1 or not text:
+def is_jump_target(results: ResultPage | None, form: Form, text: str) -> bool:
+    """Return whether a form is a menu of pages, and its response the chosen page rather than a list."""
+    if form.method != "GET" or len(form.having(FieldRole.FILTER, FieldRole.YEAR)) != 1 or not text:
         return False
     if any(field.type in BOX_TYPES for field in form.fields):
         return False

@@ -1,4 +1,4 @@
-"""What a form's records have turned out to be."""
+"""Running statistics of the relevance of a form's records."""
 
 from dataclasses import dataclass, field
 
@@ -11,7 +11,7 @@ MIN_HARVEST = 0.05
 
 
 @dataclass(slots=True)
-class Harvest:
+class RecordStats:
     prior: float  # the relevance expected before any record is read
     relevances: list[float] = field(default_factory=list)  # of the latest records
     on_topic: int = 0  # of those
@@ -31,8 +31,8 @@ class Harvest:
         self.relevances, self.on_topic = [], 0
 
     @property
-    def worth(self) -> float:
-        """From 0 to 1: how relevant the next record should be."""
+    def expected_relevance(self) -> float:
+        """The expected relevance of the next record, from 0 to 1."""
         return (sum(self.relevances) + 2 * self.prior) / (len(self.relevances) + 2)
 
     @property
@@ -49,7 +49,7 @@ class Harvest:
         return self.lost >= 2 * TRIAL_RECORDS + 10 * len(self.relevances)
 
     def lags_behind(self, found: int) -> bool:
-        """Whether searching should wait for the records, which decide what is worth asking."""
+        """Return whether further queries should wait for the listed records, whose words decide them."""
         if not self.on_topic:
             return found > self.read and found - self.read + len(self.relevances) >= TRIAL_RECORDS
         return found > TRIAL_RECORDS + 4 * self.read
