@@ -18,11 +18,11 @@ from scenthound.core import dom, extract, inputs
 from scenthound.core.frontier.robots import Robots
 from scenthound.plugins.auth.cookie_files import read_cookies
 from scenthound.plugins.auth.credentials import UserCredentials
+from scenthound.plugins.forms.classifier import Ruling, classify
 from scenthound.plugins.forms.find import find_forms
-from scenthound.plugins.forms.judge import judge
 from scenthound.plugins.forms.messages import packed, unpacked
-from scenthound.plugins.forms.plan import Plan
-from scenthound.plugins.forms.results import Results, read_results
+from scenthound.plugins.forms.plan import QueryPlan
+from scenthound.plugins.forms.results import ResultPage, read_results
 from scenthound.plugins.lab.labels import read_labels
 from scenthound.plugins.people.facts import Reading
 from scenthound.plugins.people.inputs import read_institutions, read_names, read_ror, read_words
@@ -138,19 +138,24 @@ def lines(name):
 
 
 def test_any_form_is_judged_and_planned_for():
-    for markup in damaged([*lines("forms/pages/deeds.txt"), *lines("forms/pages/searches.txt") * 3]):
+    verdicts, planned = set(), 0
+    for markup in damaged([*lines("forms/pages/unsafe.txt"), *lines("forms/pages/searches.txt") * 3]):
         for form in find_forms(dom.parse(markup), URL):
-            if judge(form).permits(allowed=True):
-                plan = Plan.start(form, year=2026, topic="water mills", allowed=True)
-                assert all(request.url.startswith("https://") for _, request in plan.preview(5)), markup
+            verdicts.add((judgement := classify(form)).verdict)
+            if judgement.permits(allowed=True):
+                plan = QueryPlan.start(form, year=2026, topic="water mills", allowed=True)
+                requests = [request for _, request in plan.preview(5)]
+                assert all(request.url.startswith("https://") for request in requests), markup
+                planned += bool(requests)
+    assert {Ruling.SEARCH, Ruling.VETOED} <= verdicts and planned > ROUNDS / 4
 
 
-def test_any_answer_is_read_and_never_paged_off_its_host():
+def test_any_response_is_read_and_never_paged_off_its_host():
     [form] = find_forms(dom.parse("<form action=/s><input name=q></form>"), URL)
     pages = [text.replace("$N", "1") for _, text in samples(HERE / "forms/pages/results.txt")]
     for markup in damaged(pages):
         results = read_results(dom.parse(markup), URL, form, 1, "mill")
-        assert unpacked(packed(results), Results) == results, markup
+        assert unpacked(packed(results), ResultPage) == results, markup
         assert results.next is None or results.next.url.startswith("https://example.org/"), markup
 
 
@@ -168,10 +173,13 @@ def test_any_page_is_read_for_its_person():
 
 
 def test_any_page_is_read_for_its_entries():
+    pages_read = 0
     for markup in damaged(ENTRIES):
         for preset in Preset:
             found = read_entries(dom.parse(markup), URL, preset)
             assert len(msgspec.json.decode(msgspec.json.encode([e.fields for e in found]))) == len(found)
+            pages_read += bool(found)
+    assert pages_read > ROUNDS / 4
 
 
 @pytest.mark.parametrize("media_type", ANSWERS)
