@@ -139,7 +139,9 @@ def lines(name):
 
 def test_any_form_is_judged_and_planned_for():
     verdicts, planned = set(), 0
-    for markup in damaged([*lines("forms/pages/unsafe.txt"), *lines("forms/pages/searches.txt") * 3]):
+    for markup in damaged(
+        [*lines("plugins/forms/pages/unsafe.txt"), *lines("plugins/forms/pages/searches.txt") * 3]
+    ):
         for form in find_forms(dom.parse(markup), URL):
             verdicts.add((judgement := classify(form)).verdict)
             if judgement.permits(allowed=True):
@@ -152,7 +154,7 @@ def test_any_form_is_judged_and_planned_for():
 
 def test_any_response_is_read_and_never_paged_off_its_host():
     [form] = find_forms(dom.parse("<form action=/s><input name=q></form>"), URL)
-    pages = [text.replace("$N", "1") for _, text in samples(HERE / "forms/pages/results.txt")]
+    pages = [text.replace("$N", "1") for _, text in samples(HERE / "plugins/forms/pages/results.txt")]
     for markup in damaged(pages):
         results = read_results(dom.parse(markup), URL, form, 1, "mill")
         assert unpacked(packed(results), ResultPage) == results, markup
@@ -161,8 +163,12 @@ def test_any_response_is_read_and_never_paged_off_its_host():
 
 def test_any_page_is_read_for_its_person():
     lexicon = Lexicon.load()
-    said = [f"<h1>Maya Okoro</h1><p>Professor<p>{line}" for line in lines("people/pages/statements.txt")]
-    for markup in damaged([*said, *(text for _, text in samples(HERE / "people/pages/makes.txt") * 5)]):
+    said = [
+        f"<h1>Maya Okoro</h1><p>Professor<p>{line}" for line in lines("plugins/people/pages/statements.txt")
+    ]
+    for markup in damaged(
+        [*said, *(text for _, text in samples(HERE / "plugins/people/pages/makes.txt") * 5)]
+    ):
         tree = dom.parse(markup)
         for reading in (
             read_profile(tree, URL, lexicon),
