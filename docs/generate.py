@@ -14,8 +14,8 @@ import tomlkit
 import typer
 
 import scenthound
-from scenthound.cli.app import app
 from scenthound.cli.help import help_of
+from scenthound.cli.root import app
 from scenthound.core.declaration import Setting
 from scenthound.settings import Settings, declarations
 

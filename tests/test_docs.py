@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 from docs import generate
 from scenthound import Collection
-from scenthound.cli import app
+from scenthound.cli.root import app
 from scenthound.web import Server
 from tests.crawling import command, json_lines, page, prose
 from tests.loopback import html

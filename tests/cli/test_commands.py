@@ -8,8 +8,8 @@ import pytest
 from typer.testing import CliRunner
 
 from scenthound import ScenthoundError
-from scenthound.cli.app import app
-from scenthound.cli.help import COMMANDS
+from scenthound.cli.help import SECTIONS
+from scenthound.cli.root import app
 from tests.crawling import command, json_lines, page, prose, run, tree_site
 from tests.loopback import Reply, html
 
@@ -117,7 +117,7 @@ def test_a_terminal_gets_one_live_line_that_is_wiped_before_the_summary(serve, c
 def test_help_is_grouped_by_task_and_loads_no_heavy_library():
     done = run("--help", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
 
-    assert re.findall(r"^(\w.*):$", done.stdout, re.MULTILINE) == [*COMMANDS, "Options", "Examples"]
+    assert re.findall(r"^(\w.*):$", done.stdout, re.MULTILINE) == [*SECTIONS, "Options", "Examples"]
     assert not re.findall(r"\| +(sqlalchemy|numpy|aiohttp|fastapi|rich)$", done.stderr, re.MULTILINE)
 
 

@@ -1,6 +1,6 @@
 """The command line. Results go to standard output, and everything else to standard error.
 
-These modules import only Typer at the top, so that `--help` is quick.
+These modules and the plugins' `commands.py` import nothing heavy at the top, so that `--help` is quick.
 """
 
 import errno
@@ -9,27 +9,9 @@ import logging
 import os
 import sys
 
-from scenthound.cli import (
-    crawl,  # noqa: F401
-    serve,  # noqa: F401
-    status,  # noqa: F401
-)
-from scenthound.cli.app import app, say
+from scenthound.cli.app import say
 from scenthound.core import process
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.alerts import commands as alerts  # noqa: F401
-from scenthound.plugins.check import commands as check  # noqa: F401
-from scenthound.plugins.cluster import commands as cluster  # noqa: F401
-from scenthound.plugins.demo import commands as demo  # noqa: F401
-from scenthound.plugins.export import commands as export  # noqa: F401
-from scenthound.plugins.forget import commands as forget  # noqa: F401
-from scenthound.plugins.forms import commands as forms  # noqa: F401
-from scenthound.plugins.lab import commands as study  # noqa: F401
-from scenthound.plugins.people import commands as people  # noqa: F401
-from scenthound.plugins.refresh import commands as refresh  # noqa: F401
-from scenthound.plugins.refresh import history_commands as history  # noqa: F401
-from scenthound.plugins.review import commands as teaching  # noqa: F401
-from scenthound.plugins.search import commands as search  # noqa: F401
 
 
 def main() -> None:
@@ -40,6 +22,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
+        from scenthound.cli.root import app
+
         app(prog_name="scenthound", windows_expand_args=False)  # * belongs to queries and patterns
     except ScenthoundError as error:
         say(f"Error: {error}")

@@ -1,4 +1,4 @@
-"""What the commands share: the app, their common arguments, and printing."""
+"""What all commands share: the class that groups them, common arguments, and printing."""
 
 import os
 import re
@@ -12,19 +12,18 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from scenthound.cli.help import Command, Group
+from scenthound.cli.help import DEFAULT_RANK, Command, Group
 
 if TYPE_CHECKING:
     from scenthound.collection import Collection
 
-COLLECT, USE, STEER, STUDY = "Collect", "Use", "Watch and steer", "Study"  # the groups in --help
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-class App(typer.Typer):
-    """A group of commands, with our own help."""
+class Commands(typer.Typer):
+    """A group of commands with plain-text help. Added without a name, its commands join the parent's."""
 
-    def __init__(self, *, help: str, epilog: str) -> None:
+    def __init__(self, *, help: str | None = None, epilog: str | None = None) -> None:
         super().__init__(
             cls=Group,
             help=help,
@@ -35,34 +34,26 @@ class App(typer.Typer):
             context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
         )
 
-    def command(self, name: str | None = None, **options: Any) -> Callable[[Function], Function]:
-        return super().command(name, **{"cls": Command, **options})
+    def command(
+        self, name: str | None = None, *, section: str | None = None, rank: int = DEFAULT_RANK, **options: Any
+    ) -> Callable[[Function], Function]:
+        """Add a command, which `--help` lists under `section`, with the lowest `rank` first."""
+        add = super().command(name, **{"cls": Command, "rich_help_panel": section, **options})
+
+        def ranked(function: Function) -> Function:
+            vars(function)["help_rank"] = rank
+            return add(function)
+
+        return ranked
 
 
-app = App(
-    help="Give it a topic and seeds. It finds the pages on that topic, for you to search and export.",
-    epilog="""scenthound demo
-scenthound crawl birds example.org --topic "birds, nests" --max-pages 200
-scenthound search birds tern
-scenthound crawl --help""",
-)
-
+app = Commands()
+STEER, STUDY = "Watch and steer", "Study"
 Dir = Annotated[Path, typer.Argument(metavar="DIR", help="The collection's folder.", show_default=False)]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 
 # Control characters could steer the terminal, and these others can reorder what it shows.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-@app.callback(invoke_without_command=True)
-def _version(
-    version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
-) -> None:
-    if version:
-        from importlib import metadata
-
-        show(f"scenthound {metadata.version('scenthound')}")
-        raise typer.Exit
 
 
 def opened(folder: Path) -> "Collection":
@@ -115,7 +106,7 @@ def show_json(values: Iterable[object]) -> None:
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Columns of plain text, with numbers to the right."""
+    """Print columns of plain text, with numbers aligned to the right."""
     body = [list(row) for row in rows]
     is_number = [any(isinstance(row[at], int | float) for row in body) for at in range(len(header))]
     cells = [list(header), *([_cell(value) for value in row] for row in body)]
@@ -139,6 +130,6 @@ def counted(count: int, noun: str) -> str:
 
 
 def command(*words: object) -> str:
-    """A command to suggest, quoted for the user's shell."""
+    """Return a command line to suggest, quoted for the user's shell."""
     line = ["scenthound", *map(str, words)]
     return subprocess.list2cmdline(line) if os.name == "nt" else shlex.join(line)

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from scenthound.cli.app import Dir, app, command, counted, opened, say
-from scenthound.cli.help import Command
+from scenthound.cli.app import Commands, Dir, command, counted, opened, say
+from scenthound.cli.help import COLLECT, Command
 from scenthound.cli.options import with_settings
 from scenthound.cli.watching import watching
 from scenthound.core.declaration import FIND, GO, RUN
@@ -16,6 +16,8 @@ from scenthound.settings import FILE_NAME, installed_declarations, name_of
 if TYPE_CHECKING:
     from scenthound.collection import Collection
     from scenthound.core.reports.status import Progress, Status
+
+app = Commands()
 
 
 def _option(metavar: str, help: str, *names: str, section: str | None = None, **more: Any) -> Any:
@@ -39,6 +41,8 @@ class _CrawlCommand(Command):
 
 
 @app.command(
+    section=COLLECT,
+    rank=20,
     cls=_CrawlCommand,
     epilog="""scenthound crawl birds example.org --topic "birds, nests" --max-pages 200
 scenthound crawl birds --max-pages 1000

@@ -8,14 +8,27 @@ from typing import Any
 
 from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
 
-# Each task's commands, in the order in which one needs them.
-COMMANDS = {
-    "Collect": ("demo", "crawl", "seeds"),
-    "Use": ("search", "export", "serve", "people", "records"),
-    "Watch and steer": ("status", "explain", "harvest", "review", "label", "forms"),
-    "Keep up to date": ("refresh", "changes", "versions", "diff", "alerts", "check", "forget"),
-    "Study": ("compare", "train", "report"),
-    "Several machines": ("worker", "move"),
+# The headings under which `--help` lists commands. A plugin may use one of its own.
+SECTIONS = COLLECT, USE, STEER, UPDATE, STUDY, CLUSTER = (
+    "Collect",
+    "Use",
+    "Watch and steer",
+    "Keep up to date",
+    "Study",
+    "Several machines",
+)
+DEFAULT_RANK = 50
+_UNMOVED = {
+    name: section
+    for section, names in {
+        "Collect": ("demo", "crawl", "seeds"),
+        "Use": ("search", "export", "serve", "people", "records"),
+        "Watch and steer": ("status", "explain", "harvest", "review", "label", "forms"),
+        "Keep up to date": ("refresh", "changes", "versions", "diff", "alerts", "check", "forget"),
+        "Study": ("compare", "train", "report"),
+        "Several machines": ("worker", "move"),
+    }.items()
+    for name in names
 }
 
 Rows = list[tuple[str, str]]
@@ -23,6 +36,8 @@ Rows = list[tuple[str, str]]
 
 @dataclass(frozen=True, slots=True)
 class Help:
+    """The parts of one command's help."""
+
     usage: str  # what follows the command's name
     about: str
     sections: dict[str, Rows]
@@ -52,12 +67,16 @@ def help_of(command: TyperCommand | TyperGroup) -> Help:
 
 
 def _commands_of(group: TyperGroup) -> dict[str, Rows]:
-    abouts = {name: _first_sentence(each.help) for name, each in group.commands.items() if not each.hidden}
-    sections = {
-        task: [(name, abouts.pop(name)) for name in names if name in abouts]
-        for task, names in COMMANDS.items()
-    }
-    return sections | {"Commands": list(abouts.items())}
+    sections: dict[str, Rows] = {heading: [] for heading in SECTIONS}
+    for name, each in sorted(group.commands.items(), key=lambda item: _rank_of(item[1])):
+        if not each.hidden:
+            heading = getattr(each, "rich_help_panel", None) or _UNMOVED.get(name) or "Commands"
+            sections.setdefault(heading, []).append((name, _first_sentence(each.help)))
+    return sections
+
+
+def _rank_of(command: Any) -> int:
+    return int(getattr(command.callback, "help_rank", DEFAULT_RANK))
 
 
 def _first_sentence(text: str | None) -> str:

@@ -5,10 +5,13 @@ from typing import Annotated
 
 import typer
 
-from scenthound.cli.app import Dir, app, opened, say
+from scenthound.cli.app import Commands, Dir, say
+from scenthound.cli.help import USE
+
+app = Commands()
 
 
-@app.command(epilog="Example: scenthound serve birds --port 8080")
+@app.command(section=USE, rank=30, epilog="Example: scenthound serve birds --port 8080")
 def serve(
     folder: Dir,
     port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free port.")] = 8000,
@@ -40,20 +43,3 @@ def serve(
         say(f"Sign in with this token, or set your own in SCENTHOUND_TOKEN: {access.token}")
     say("Ctrl-C stops the app. A crawl that it started goes on.")
     server.run()
-
-
-@app.command(hidden=True)
-def errand(folder: Dir, id: str) -> None:
-    """The process in which the app has a crawl or a refresh run."""
-    from scenthound.core.engine.running import OnProgress
-    from scenthound.plugins.jobs.process import Job
-
-    collection = opened(folder)
-
-    def work(job: Job, on_progress: OnProgress) -> None:
-        if job is Job.CRAWL:
-            collection.crawl(on_progress=on_progress)
-        else:
-            collection.refresh(all=job is Job.REFRESH_ALL, watch=job is Job.WATCH, on_progress=on_progress)
-
-    collection.steering.carry_out(id, work)

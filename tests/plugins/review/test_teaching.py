@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from scenthound import ScenthoundError
-from scenthound.cli.app import app
+from scenthound.cli.root import app
 from tests.crawling import json_lines, page, paths, prose
 from tests.loopback import html, redirect
 

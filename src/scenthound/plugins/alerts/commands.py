@@ -5,14 +5,17 @@ from typing import Annotated
 
 import typer
 
-from scenthound.cli.app import App, Dir, Json, app, command, counted, opened, say, show, show_json, show_table
+from scenthound.cli.app import Commands, Dir, Json, command, counted, opened, say, show, show_json, show_table
+from scenthound.cli.help import UPDATE
 from scenthound.errors import ScenthoundError
 
-alerts = App(
+app = Commands()
+
+alerts = Commands(
     help="Keep a search, and be told of each new or changed page that matches.",
     epilog='Example: scenthound alerts add birds "avian flu"',
 )
-app.add_typer(alerts, name="alerts")
+app.add_typer(alerts, name="alerts", rich_help_panel=UPDATE)
 
 Id = Annotated[int, typer.Argument(metavar="ID", help="As `alerts list` shows it.", show_default=False)]
 

@@ -5,13 +5,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scenthound.cli.app import Dir, Json, StepBars, app, command, counted, opened, say, show, show_json
+from scenthound.cli.app import Commands, Dir, Json, StepBars, command, counted, opened, say, show, show_json
+from scenthound.cli.help import UPDATE
 
 if TYPE_CHECKING:
     from scenthound.plugins.check.api import Checked
 
+app = Commands()
 
-@app.command(epilog="Example: scenthound check birds --repair")
+
+@app.command(section=UPDATE, rank=60, epilog="Example: scenthound check birds --repair")
 def check(
     folder: Dir,
     repair: Annotated[

@@ -4,10 +4,15 @@ from typing import Annotated
 
 import typer
 
-from scenthound.cli.app import Dir, app, opened, say
+from scenthound.cli.app import Commands, Dir, opened, say
+from scenthound.cli.help import CLUSTER
+
+app = Commands()
 
 
 @app.command(
+    section=CLUSTER,
+    rank=10,
     epilog="Example: scenthound worker --database postgresql://crawler@db.example/birds",
 )
 def worker(
@@ -63,6 +68,8 @@ def worker(
 
 
 @app.command(
+    section=CLUSTER,
+    rank=20,
     epilog="Example: scenthound move birds --database postgresql://crawler@db.example/birds --archive s3://crawls/birds",
 )
 def move(

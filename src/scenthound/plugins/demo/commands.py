@@ -7,11 +7,14 @@ from typing import Annotated
 
 import typer
 
-from scenthound.cli.app import app, command, say, show, show_table
+from scenthound.cli.app import Commands, command, say, show, show_table
+from scenthound.cli.help import COLLECT
 from scenthound.plugins.search.commands import show_hit
 
+app = Commands()
 
-@app.command(epilog="Example: scenthound demo --keep demo")
+
+@app.command(section=COLLECT, rank=10, epilog="Example: scenthound demo --keep demo")
 def demo(
     keep: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Keep the two collections in this folder.")

@@ -6,16 +6,23 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scenthound.cli.app import Dir, app, command, counted, opened, say
+from scenthound.cli.app import Commands, Dir, command, counted, opened, say
+from scenthound.cli.help import UPDATE
 from scenthound.errors import ScenthoundError
 
 if TYPE_CHECKING:
     from scenthound.plugins.forget.api import Forgotten
 
+app = Commands()
+
 _SHOWN = 20
 
 
-@app.command(epilog="Example: scenthound forget birds https://example.org/private old.example.org")
+@app.command(
+    section=UPDATE,
+    rank=70,
+    epilog="Example: scenthound forget birds https://example.org/private old.example.org",
+)
 def forget(
     folder: Dir,
     targets: Annotated[

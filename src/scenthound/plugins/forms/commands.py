@@ -5,11 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scenthound.cli.app import Dir, Json, app, command, counted, opened, say, show, show_json, show_table
+from scenthound.cli.app import Commands, Dir, Json, command, counted, opened, say, show, show_json, show_table
+from scenthound.cli.help import STEER
 from scenthound.errors import ScenthoundError
 
 if TYPE_CHECKING:
     from scenthound.plugins.forms.api import FormDetail, FormField, FormListing
+
+app = Commands()
 
 _ONE, _MANY = "For one form", "For the list"
 _SHOWN_VALUES = 5
@@ -17,6 +20,8 @@ _SHOWN_CHARS = 500  # of a request
 
 
 @app.command(
+    section=STEER,
+    rank=60,
     epilog="Example: scenthound forms birds 3fa9 --allow --value county=Kent --value county=Essex",
 )
 def forms(

@@ -1,26 +1,17 @@
-"""`scenthound compare`, `train`, `report` and `seeds`."""
+"""`scenthound compare`, `train` and `report`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from scenthound.cli.app import (
-    STUDY,
-    Dir,
-    Json,
-    app,
-    command,
-    counted,
-    opened,
-    say,
-    show,
-    show_json,
-    show_table,
-)
+from scenthound.cli.app import Commands, Dir, Json, command, counted, opened, say, show_json, show_table
+from scenthound.cli.help import STUDY
 
 if TYPE_CHECKING:
     from scenthound.plugins.lab.comparison import Comparison
+
+app = Commands()
 
 _FEATURES_SHOWN = 12
 
@@ -36,7 +27,7 @@ Wanted = Annotated[list[str] | None, _option("LABEL", "A wanted label, unless th
 
 
 @app.command(
-    rich_help_panel=STUDY, epilog="Example: scenthound compare birds --labels labels.csv --plot orders.svg"
+    section=STUDY, rank=10, epilog="Example: scenthound compare birds --labels labels.csv --plot orders.svg"
 )
 def compare(
     sources: Annotated[
@@ -120,7 +111,7 @@ def _explain_comparison(found: "Comparison") -> None:
         say("Lacked: URLs that an order wanted and the recording does not have. They cost no request.")
 
 
-@app.command(rich_help_panel=STUDY, epilog="Example: scenthound train birds --labels labels.csv --use svm")
+@app.command(section=STUDY, rank=20, epilog="Example: scenthound train birds --labels labels.csv --use svm")
 def train(
     folder: Dir,
     labels: Labels = None,
@@ -158,7 +149,7 @@ def train(
         say(f"To let the best one guide the crawl, repeat the command with: --use {best}")
 
 
-@app.command(rich_help_panel=STUDY, epilog="Example: scenthound report birds -o birds.html")
+@app.command(section=STUDY, rank=30, epilog="Example: scenthound report birds -o birds.html")
 def report(
     folder: Dir,
     output: Annotated[
@@ -175,54 +166,6 @@ def report(
     say(f"Wrote {path}.")
     if promote:
         say(f"Promoted {counted(study.promote(), 'link')}. Go on: {command('crawl', folder)}")
-
-
-@app.command(
-    rich_help_panel=STUDY,
-    epilog='Example: scenthound seeds --topic "arctic tern" --mediawiki en.wikipedia.org > seeds.txt',
-)
-def seeds(
-    folder: Annotated[
-        Path | None,
-        typer.Argument(metavar="[DIR]", help="A collection, for its topic and hubs.", show_default=False),
-    ] = None,
-    topic: Topic = None,
-    keywords: Keywords = None,
-    searxng: Annotated[str | None, _option("URL", "Ask this SearXNG instance.")] = None,
-    mediawiki: Annotated[str | None, _option("URL", "Ask this wiki for articles and outside links.")] = None,
-    reverse: Annotated[
-        bool,
-        typer.Option("--reverse", help="Also search for pages that mention the collection's best sites."),
-    ] = False,
-    limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many seeds at most.")] = 20,
-    contact: Annotated[
-        str | None, _option("TEXT", "Your e-mail address or page, for the agent string.")
-    ] = None,
-    delay: Annotated[
-        str | None, _option("SECONDS", "Pause between requests to a service (default 1).")
-    ] = None,
-    json: Json = False,
-) -> None:
-    """Propose seeds for a topic, as a list for `crawl --seeds`. Only a service that you name is asked."""
-    given = _given(keywords=keywords, searxng=searxng, contact=contact, delay=delay)
-    if folder:
-        given |= _given(topic=topic)
-        found = opened(folder).study.seeds(mediawiki=mediawiki, reverse=reverse, limit=limit, **given)
-    elif reverse:
-        raise typer.BadParameter("--reverse needs a collection's folder.")
-    else:
-        from scenthound.plugins.seeds.api import propose_seeds
-
-        found = propose_seeds(topic or "", mediawiki=mediawiki, limit=limit, **given)
-    if json:
-        show_json(found.seeds)
-    else:
-        for seed in found.seeds:
-            show(f"{seed.url}  # {' '.join(seed.title.split())} ({', '.join(seed.sources)})")
-    for problem in found.problems:
-        say(f"Warning: {problem}")
-    dropped = ", ".join(f"{count:,} {why}" for why, count in found.dropped.items())
-    say(f"{counted(len(found.seeds), 'seed')}{f'; dropped {dropped}' if dropped else ''}.")
 
 
 def _given(**settings: object) -> dict[str, Any]:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from scenthound.cli.app import Dir, app, command, counted, opened, say
+from scenthound.cli.app import Commands, Dir, command, counted, opened, say
+from scenthound.cli.help import UPDATE
 from scenthound.cli.options import with_settings
 from scenthound.cli.status import checks_in_words
 from scenthound.cli.watching import watching
@@ -14,8 +15,10 @@ from scenthound.cli.watching import watching
 if TYPE_CHECKING:
     from scenthound.plugins.refresh.rounds import Refresh
 
+app = Commands()
 
-@app.command(epilog="Example: scenthound refresh birds --watch --requests-a-day 500")
+
+@app.command(section=UPDATE, rank=10, epilog="Example: scenthound refresh birds --watch --requests-a-day 500")
 @with_settings
 def refresh(
     folder: Dir,

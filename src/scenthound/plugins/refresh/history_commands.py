@@ -4,18 +4,32 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scenthound.cli.app import Dir, Json, app, counted, opened, printable, say, show, show_json, show_table
+from scenthound.cli.app import (
+    Commands,
+    Dir,
+    Json,
+    counted,
+    opened,
+    printable,
+    say,
+    show,
+    show_json,
+    show_table,
+)
+from scenthound.cli.help import UPDATE
 from scenthound.cli.status import checks_in_words
 
 if TYPE_CHECKING:
     from scenthound.plugins.refresh.history import Edit, Version
+
+app = Commands()
 
 Url = Annotated[str, typer.Argument(metavar="URL", help="The page's address.", show_default=False)]
 
 _MARKS = {"same": ("{}", ""), "removed": ("[-{}-]", "red"), "added": ("{{+{}+}}", "green")}
 
 
-@app.command(epilog="Example: scenthound changes birds --since yesterday")
+@app.command(section=UPDATE, rank=20, epilog="Example: scenthound changes birds --since yesterday")
 def changes(
     folder: Dir,
     since: Annotated[
@@ -65,7 +79,7 @@ def changes(
         say(f"The latest refresh: {checks_in_words(checks)}.")
 
 
-@app.command(epilog="Example: scenthound versions birds example.org/terns")
+@app.command(section=UPDATE, rank=30, epilog="Example: scenthound versions birds example.org/terns")
 def versions(folder: Dir, url: Url, json: Json = False) -> None:
     """List the versions of a page."""
     found = opened(folder).history.versions(url)
@@ -77,7 +91,7 @@ def versions(folder: Dir, url: Url, json: Json = False) -> None:
         )
 
 
-@app.command(epilog="Example: scenthound diff birds example.org/terns --from 1")
+@app.command(section=UPDATE, rank=40, epilog="Example: scenthound diff birds example.org/terns --from 1")
 def diff(
     folder: Dir,
     url: Url,

@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from scenthound.cli.app import Dir, Json, app, counted, opened, printable, say, show_json
-from scenthound.cli.help import Command
+from scenthound.cli.app import Commands, Dir, Json, counted, opened, printable, say, show_json
+from scenthound.cli.help import USE, Command
 
 if TYPE_CHECKING:
     from scenthound.plugins.search.results import Hit
+
+app = Commands()
 
 
 class _Search(Command):
@@ -18,7 +20,12 @@ class _Search(Command):
         return super().parse_args(ctx, [f" {each}" if re.match("-[^-].", each) else each for each in args])
 
 
-@app.command(cls=_Search, epilog="Example: scenthound search birds '\"arctic tern\" AND (nest* OR egg~1)'")
+@app.command(
+    section=USE,
+    rank=10,
+    cls=_Search,
+    epilog="Example: scenthound search birds '\"arctic tern\" AND (nest* OR egg~1)'",
+)
 def search(
     folder: Dir,
     query: Annotated[
