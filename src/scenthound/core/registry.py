@@ -3,6 +3,7 @@
 No code is ever imported from a collection's folder, so it is safe to open one that somebody else made.
 """
 
+import logging
 import sys
 import traceback
 from collections.abc import Iterator
@@ -42,6 +43,8 @@ BUILT_IN = (
 ENTRY_POINTS = "scenthound"
 SETTINGS_FILE = "scenthound.toml"
 
+_log = logging.getLogger(__name__)
+
 
 class Plugins:
     """The built-in plugins, and some more by import path or entry point."""
@@ -79,7 +82,7 @@ def plugins_named(names: tuple[str, ...]) -> Plugins:
 
 def installed_plugins(more: tuple[str, ...] = ()) -> Plugins:
     """Return the plugins whose `register_` hooks count: all that have an entry point, and `more`."""
-    return plugins_named((*_entry_points(), *more))
+    return plugins_named((*_working_entry_points(), *more))
 
 
 @contextmanager
@@ -105,6 +108,19 @@ def object_named(path: str) -> Any:
 @lru_cache(maxsize=1)
 def _entry_points() -> dict[str, str]:
     return {each.name: each.module for each in metadata.entry_points(group=ENTRY_POINTS)}
+
+
+@lru_cache(maxsize=1)
+def _working_entry_points() -> list[str]:
+    """Return the installed plugins that load. A broken one must not stop the commands that do not need it."""
+    names = []
+    for name in _entry_points():
+        try:
+            Plugins((name,))
+            names.append(name)
+        except ScenthoundError as error:
+            _log.warning("The installed plugin %s is left out. %s", name, error)
+    return names
 
 
 def _plugin_named(name: str) -> ModuleType:
