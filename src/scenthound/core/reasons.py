@@ -44,8 +44,8 @@ _NEXT_STEPS: dict[str, str] = {
     Rule.ORDER: "Choose another --strategy, or give it as a seed.",
     Rule.PLUGIN: "Change the plugin, or give it as a seed.",
     Rule.FORM: "Crawl with --forms, and allow its form.",
-    Verdict.SOFT_404: f"Ask again with --retry. {_LABEL}",
-    Verdict.PLACEHOLDER: f"Ask again with --retry. {_LABEL}",
+    Verdict.SOFT_404: f"Request it again with --retry. {_LABEL}",
+    Verdict.PLACEHOLDER: f"Request it again with --retry. {_LABEL}",
     Verdict.RESULT_LIST: f"Ask about the pages that it lists. {_LABEL}",
     Verdict.NOINDEX: "The site asks that it is not indexed. A WARC export has it.",
     Verdict.NEEDS_BROWSER: "Run its scripts with --render auto.",
@@ -63,12 +63,27 @@ _NEXT_STEPS: dict[str, str] = {
     Cause.CUT_OFF: _AGAIN,
     "HTTP 401": _SIGN_IN,
     "HTTP 403": f"{_ASK_OWNER} {_SIGN_IN}",
-    "HTTP 404": "The link may be dead. If the page has come back, ask again with --retry.",
-    "HTTP 410": "The site says that it is gone for good. If it has come back, ask again with --retry.",
+    "HTTP 404": "The link may be dead. If the page has come back, request it again with --retry.",
+    "HTTP 410": "The site says that it is gone for good. If it has come back, request it again with --retry.",
     "HTTP 429": f"Raise --delay. {_AGAIN}",
     "not a page": "It is in the archive, and a WARC export has it.",
 }
-_OTHERWISE = "Ask again with --retry."
+_OTHERWISE = "Request it again with --retry."
+
+# The reasons for which each action helps. A failure that has no next step of its own is retried.
+_ACTIONS = {
+    "seed": (
+        *("unseen", "waiting", Rule.SCOPE, Rule.PATTERN, Rule.DEPTH, Rule.FILE_TYPE),
+        *(Rule.UNSAFE, Rule.TRAP, Rule.SOCIAL, Rule.ORDER, Rule.PLUGIN),
+    ),
+    "resume": ("waiting", "parked"),
+    "unblock": (Rule.BLOCKED,),
+    "retry": (
+        *(Verdict.SOFT_404, Verdict.PLACEHOLDER, Verdict.CHALLENGE, Verdict.BLOCKED, Rule.ROBOTS),
+        *(Cause.TOO_SLOW, Cause.NO_ANSWER, Cause.NO_SUCH_HOST, Cause.CONNECTION, Cause.TLS, Cause.CUT_OFF),
+        *("HTTP 403", "HTTP 404", "HTTP 410", "HTTP 429"),
+    ),
+}
 
 
 def code_of(label: str) -> str:
@@ -79,6 +94,15 @@ def code_of(label: str) -> str:
 def next_step(label: str) -> str:
     """Return what the user can do about a reason."""
     return _NEXT_STEPS.get(label) or (_AGAIN if label.startswith("HTTP 5") else _OTHERWISE)
+
+
+def actions_for(label: str) -> list[str]:
+    """Return the actions that a front end can offer for a reason: seed, resume, unblock or retry."""
+    return (
+        [action for action, labels in _ACTIONS.items() if label in labels]
+        if label in _NEXT_STEPS
+        else ["retry"]
+    )
 
 
 def named_by(typed: str, labels: Iterable[str]) -> list[str]:

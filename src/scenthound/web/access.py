@@ -1,5 +1,6 @@
 """Who may reach the app, and what they may do in it."""
 
+import hmac
 import secrets
 import socket
 from collections.abc import Iterable
@@ -47,6 +48,18 @@ class Access:
         """Another site can point its own name at us (DNS rebinding), but it cannot own a bare address."""
         name = name_of(host.lower())
         return _is_loopback(name) or name in self.names or (self.is_exposed and _is_address(name))
+
+    @property
+    def cookie(self) -> str:
+        """The name of the sign-in cookie. Browsers share cookies between ports, so each token has its own."""
+        return f"scenthound_{self.key_for('cookie')[:8]}"
+
+    def key_for(self, path: str) -> str:
+        """Return a key that lets its holder read one path, such as a feed, and that hides the token."""
+        return hmac.new((self.token or "").encode(), path.encode(errors="replace"), "sha256").hexdigest()[:32]
+
+    def accepts_key(self, key: str, path: str) -> bool:
+        return secrets.compare_digest(key.encode(errors="replace"), self.key_for(path).encode())
 
     def accepts(self, token: str) -> bool:
         return not self.token or secrets.compare_digest(token.encode(errors="replace"), self.token.encode())

@@ -10,15 +10,16 @@ from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 
+from scenthound.core.folder import Folder
 from scenthound.core.registry import installed_plugins
 from scenthound.errors import ScenthoundError
 from scenthound.web import failures
 from scenthound.web.access import Access
-from scenthound.web.context import Served
+from scenthound.web.context import Served, ServedFolder
 from scenthound.web.middleware import HEADERS, AccessMiddleware
+from scenthound.web.mounting import MountMiddleware
 from scenthound.web.rendering import Layout
-from scenthound.web.routes import home, metrics, page, settings
-from scenthound.web.routing import Routes
+from scenthound.web.routes import collections, home, metrics, page
 
 
 def create_app(path: Path, access: Access) -> FastAPI:
@@ -30,14 +31,14 @@ def create_app(path: Path, access: Access) -> FastAPI:
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.served = Served(path, access)
-    parts = [
-        page.routes,
-        Routes(pages=settings.pages, api=settings.api),
-        *installed_plugins().hook.register_routes(),
-    ]
+    is_folder = not Folder(path).is_collection and bool(ServedFolder.collections_in(path))
+    app.state.served = (ServedFolder if is_folder else Served)(path, access)
+    parts = [page.routes, *installed_plugins().hook.register_routes()]
+    parts += [collections.routes] if is_folder else []
     app.state.layout = Layout(parts, read_only=access.read_only)
     app.add_middleware(AccessMiddleware, access=access)
+    if is_folder:
+        app.add_middleware(MountMiddleware)
     for kind in (ScenthoundError, HTTPException, RequestValidationError, ValidationError):
         app.add_exception_handler(kind, failures.answer)
     app.add_exception_handler(Exception, _answer_bug)
@@ -45,7 +46,7 @@ def create_app(path: Path, access: Access) -> FastAPI:
     pages = APIRouter(include_in_schema=False)
     api = APIRouter(
         responses={"default": {"model": failures.Failure, "description": "The cause and the next step."}},
-        # The gate checks the token. This only describes it.
+        # The middleware checks the token. This only describes it.
         dependencies=[Depends(HTTPBearer(auto_error=False))] if access.token else [],
     )
     pages.include_router(home.pages)
@@ -66,7 +67,7 @@ def create_app(path: Path, access: Access) -> FastAPI:
 
 
 def _answer_bug(request: Request, error: Exception) -> Response:
-    """Starlette sends this answer from outside the gate, and then logs the error."""
+    """Starlette sends this response from outside the middleware, and then logs the error."""
     response = failures.answer(request, error)
     response.headers.update(HEADERS)
     return response

@@ -12,13 +12,14 @@ from scenthound.collection import Collection
 from scenthound.core.folder import Folder
 from scenthound.core.urls import MAX_URL_CHARS
 from scenthound.errors import NotFound
-from scenthound.plugins.jobs.validation import vetted
-from scenthound.settings import Settings
+from scenthound.settings import FILE_NAME
 from scenthound.web.access import Access
+from scenthound.web.mounting import name_in
 
 MAX_LIMIT = 100  # items in one answer
 MAX_OFFSET = 10**9
 MAX_TEXT_CHARS = 2000
+MAX_NAME_BYTES = 100  # of a collection in a served folder
 
 _NO_NULL = r"^[^\x00]*$"
 Text = Annotated[str, StringConstraints(max_length=MAX_TEXT_CHARS, pattern=_NO_NULL)]
@@ -35,6 +36,11 @@ class Given(BaseModel):
 
 class NoCollection(NotFound):
     code = "no-collection"
+    page = "/new"  # where a browser is sent
+
+
+class NoCollectionChosen(NoCollection):
+    page = "/"
 
 
 class Served:
@@ -67,19 +73,68 @@ class Served:
         """A message that does not tell where on the server the folder lies."""
         return message.replace(str(self._folder.path), self.name) if self.name else message
 
-    def create(self, given: Mapping[str, Any]) -> Collection:
-        settings = vetted(given, Settings(), allow_private=self.access.allow_private)
+    def create(self, settings: Mapping[str, Any]) -> Collection:
         with self._turn:
             self._collection = Collection.create(self._folder.path, **settings)
             return self._collection
 
 
-async def _served(request: Request) -> Served:
+class ServedFolder(Served):
+    """A folder whose subfolders are collections, each of which is served under /c/NAME."""
+
+    def __init__(self, path: Path, access: Access) -> None:
+        self.access, self._folder = access, Folder(path.expanduser().resolve())
+        self.name = self._folder.path.name
+        self._members: dict[str, Served] = {}
+        self._turn = threading.RLock()
+
+    @staticmethod
+    def collections_in(path: Path) -> list[str]:
+        folders = (file.parent for file in path.expanduser().glob(f"*/{FILE_NAME}"))
+        return sorted((each.name for each in folders if _is_name(each.name)), key=str.casefold)
+
+    def names(self) -> list[str]:
+        return self.collections_in(self._folder.path)
+
+    def member(self, name: str) -> Served:
+        """Return a collection by its name, or the place for a new one."""
+        path = self._folder.path / name
+        if not _is_name(name):
+            raise NotFound(
+                f"A collection's name has 1 to {MAX_NAME_BYTES} bytes, no slash, and no dot at its start."
+            )
+        with self._turn:
+            if not (path / FILE_NAME).is_file():
+                self._members.pop(name, None)
+                if self.access.read_only:
+                    raise NotFound("There is no collection of that name. The home page lists them.")
+                return Served(path, self.access)
+            if name not in self._members:
+                self._members[name] = Served(path, self.access)
+            return self._members[name]
+
+    @property
+    def has_collection(self) -> bool:
+        return True
+
+    @property
+    def collection(self) -> Collection:
+        raise NoCollectionChosen("This app serves several collections. Put /c/NAME before the path.")
+
+
+def _is_name(name: str) -> bool:
+    is_plain = name.isprintable() and not name.startswith(".") and not set(name) & set("/\\:")
+    return is_plain and 0 < len(name.encode()) <= MAX_NAME_BYTES
+
+
+def served_by(request: Request) -> Served:
+    """Return what a request is for: the app's folder, or the collection that its prefix names."""
     served: Served = request.app.state.served
-    return served
+    name = name_in(request.scope)
+    return served.member(name) if name and isinstance(served, ServedFolder) else served
 
 
-App = Annotated[Served, Depends(_served)]
+App = Annotated[Served, Depends(served_by)]
 
 
 async def _collection(served: App) -> Collection:

@@ -46,7 +46,7 @@ def failure(
     code: str | None = None,
     is_stranger: bool = False,
 ) -> Response:
-    """A stranger, whom the gate turned away, is shown nothing of the collection."""
+    """Return an error as JSON or as a page. A stranger, who lacks access, sees nothing of the collection."""
     message = message.encode(errors="replace").decode()  # it may quote half a surrogate pair
     if request.scope["path"].startswith(_FOR_PROGRAMS):
         problem = Problem(
@@ -70,7 +70,7 @@ def _wanted(request: Request) -> str:
 def answer(request: Request, error: Exception) -> Response:
     match error:
         case NoCollection() if not request.scope["path"].startswith(_FOR_PROGRAMS):
-            return RedirectResponse("/new", 303)
+            return RedirectResponse(error.page, 303)
         case HTTPException():
             return failure(
                 request, error.status_code, _CLEARER.get(error.detail, error.detail), error.headers

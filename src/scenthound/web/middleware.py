@@ -1,4 +1,4 @@
-"""What every request passes before a route sees it, and the headers that every answer carries."""
+"""What every request passes before a route sees it, and the headers that every response carries."""
 
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
@@ -7,10 +7,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from scenthound.web.access import Access
 from scenthound.web.failures import failure
+from scenthound.web.mounting import name_in, prefix_for
 
 MAX_BODY_BYTES = 2**20
 MAX_ADDRESS_BYTES = 32 * 2**10  # the longest query, in a script that takes 9 bytes a character, and filters
-TOKEN_COOKIE = "scenthound_token"
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -47,8 +47,8 @@ class AccessMiddleware:
 
         request = Request(scope)
         refusal = self._refusal(request)
-        answer = failure(request, *refusal, is_stranger=True) if refusal else self._app
-        await answer(scope, receive_within_limit, send_with_headers)
+        respond = failure(request, *refusal, is_stranger=True) if refusal else self._app
+        await respond(scope, receive_within_limit, send_with_headers)
 
     def _refusal(self, request: Request) -> tuple[int, str] | None:
         path, query = request.scope["path"], request.scope["query_string"]
@@ -66,9 +66,17 @@ class AccessMiddleware:
         return (413, _TOO_LARGE) if length.isdecimal() and float(length) > MAX_BODY_BYTES else None
 
     def _has_token(self, request: Request) -> bool:
+        key, path = (
+            request.query_params.get("key"),
+            prefix_for(name_in(request.scope)) + request.scope["path"],
+        )
+        if key and request.method == "GET" and self._access.accepts_key(key, path):
+            return True
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         is_bearer = scheme.lower() == "bearer"
-        return self._access.accepts(token.strip() if is_bearer else request.cookies.get(TOKEN_COOKIE, ""))
+        return self._access.accepts(
+            token.strip() if is_bearer else request.cookies.get(self._access.cookie, "")
+        )
 
 
 def _is_cross_site(request: Request) -> bool:

@@ -12,11 +12,13 @@ from markupsafe import Markup
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse
 
-from scenthound.core import messages
+from scenthound.core import messages, reasons
 from scenthound.errors import ScenthoundError
-from scenthound.settings import FILE_NAME, Settings
+from scenthound.settings import FILE_NAME, Settings, declarations
 from scenthound.web import charts
-from scenthound.web.context import Served
+from scenthound.web.access import Access
+from scenthound.web.context import Served, served_by
+from scenthound.web.mounting import name_in, prefix_for, with_prefix
 from scenthound.web.routing import Link, MenuItem, Routes
 
 
@@ -29,31 +31,34 @@ class Layout:
         # A URL carries only a notice's key, so a link from elsewhere cannot put its own text on a page.
         self.notices = {key: text for part in parts for key, text in part.notices.items()}
         self._references = {name: link for part in parts for name, link in part.references.items()}
+        self._options = {key: setting.flag for key, setting in declarations().items()}
         self._read_only = read_only
         self.templates = _environment([part.templates for part in parts])
         self.templates.globals.update(
             panels=lambda page: [part.panels[page] for part in parts if page in part.panels],
             offers=lambda path: any(item.path == path for item in self.menu_items),
         )
+        for part in parts:
+            self.templates.globals.update(part.template_globals)
         self.templates.filters.update(worded=self.worded, links_in=self.links_in)
 
     def worded(self, message: str) -> Markup:
         """Return a message as HTML, with the app's own names for the options and commands in it."""
-        pieces = messages.split(str(message))
+        pieces = messages.split(str(message), self._options)
         return Markup().join(self._spelled(text) if is_reference else text for text, is_reference in pieces)
 
     def links_in(self, message: str) -> list[Link]:
         """Return the fields and pages that a message refers to."""
-        names = (text for text, is_reference in messages.split(message) if is_reference)
-        return [self._references[name] for name in dict.fromkeys(names) if name in self._references]
+        names = (text for text, is_reference in messages.split(message, self._options) if is_reference)
+        return [link for name in dict.fromkeys(names) if (link := self._references.get(name)) and link.path]
 
     def _spelled(self, reference: str) -> Markup:
         if link := self._references.get(reference):
-            html = "“{0.label}”" if self._read_only else '“<a href="{0.path}">{0.label}</a>”'
+            html = "“{0.label}”" if self._read_only or not link.path else '“<a href="{0.path}">{0.label}</a>”'
             return Markup(html).format(link)
-        key = reference.removeprefix("--").replace("-", "_")
-        if key in Settings.__struct_fields__:
-            return Markup("<code>{}</code> in {}").format(key, FILE_NAME)
+        for key, option in self._options.items():
+            if option == reference:
+                return Markup("<code>{}</code> in {}").format(key, FILE_NAME)
         return Markup("<code>{}</code>").format(reference)
 
     def menu(self, settings: Settings, name: str, id: str = "") -> list[tuple[str, str]]:
@@ -72,13 +77,15 @@ def render(
     error: str | None = None,
     **values: object,
 ) -> HTMLResponse:
-    """Render a template. It is also given `settings`, `query`, `read_only`, `link` and `menu`."""
-    served: Served = request.app.state.served
+    """Render a template, which is also given `collection`, `settings`, `query`, `link` and `menu`."""
+    root: Served = request.app.state.served
     layout: Layout = request.app.state.layout
-    settings = None
+    served, collection, settings, member = root, None, None, name_in(request.scope)
     if not is_stranger:
         with contextlib.suppress(ScenthoundError):  # the page may be the one that reports it
-            settings = served.collection.settings
+            served = served_by(request)
+            collection = served.collection
+            settings = collection.settings
 
     def link(path: str | None = None, **changes: object) -> str:
         """This address with some parameters changed or, by None, removed. Paging starts anew."""
@@ -87,16 +94,31 @@ def render(
 
     frame = {
         "name": "scenthound" if is_stranger else served.name,
+        "collection": collection,
         "settings": settings,
+        "is_member": bool(member) and not is_stranger,
+        "is_signed_in": bool(root.access.token) and not is_stranger,
         "read_only": served.access.read_only,
         "query": request.query_params,
         "notice": layout.notices.get(request.query_params.get("done", "")),
         "status_code": status,
         "link": link,
         "menu": settings and partial(layout.menu, settings),
-        "error": error and served.discreet(error),
+        "error": error and root.discreet(served.discreet(error)),
     }
-    return HTMLResponse(layout.templates.get_template(template).render(frame | values), status)
+    html = layout.templates.get_template(template).render(frame | values)
+    return HTMLResponse(with_prefix(html, member), status)
+
+
+def shareable(request: Request, path: str) -> str:
+    """Return a path with the key that lets a program read it, and nothing else, without the token."""
+    access: Access = request.app.state.served.access
+    return address(path, key=access.token and access.key_for(prefix_for(name_in(request.scope)) + path))
+
+
+def full_url(request: Request) -> str:
+    """Return the URL that the client requested."""
+    return str(request.url.replace(path=prefix_for(name_in(request.scope)) + request.url.path))
 
 
 def go_to(path: str, **query: object) -> RedirectResponse:
@@ -145,7 +167,7 @@ def _environment(sources: Sequence[Path | Mapping[str, str]]) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals.update(address=address, charts=charts)
+    environment.globals.update(address=address, charts=charts, actions_for=reasons.actions_for)
     environment.filters.update(
         href=_href,
         readable=_readable,

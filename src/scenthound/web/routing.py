@@ -27,7 +27,7 @@ class MenuItem:
 @dataclass(frozen=True, slots=True)
 class Link:
     label: str
-    path: str
+    path: str = ""  # none for a button that stands next to the message
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -42,5 +42,6 @@ class Routes:
     menu: Sequence[MenuItem] = ()
     notices: Mapping[str, str] = field(default_factory=dict)  # shown after `go_to(path, done=KEY)`
     panels: Mapping[str, str] = field(default_factory=dict)  # a template to include in "page" or "explain"
+    template_globals: Mapping[str, object] = field(default_factory=dict)
     # The field or page that stands for an option or a command in messages, such as "--max-pages".
     references: Mapping[str, Link] = field(default_factory=dict)

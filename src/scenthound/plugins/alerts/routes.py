@@ -1,16 +1,18 @@
 """Standing queries: searches that are kept, and tell of new matches."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
+from pydantic import Field
 
 from scenthound.core.reports.browsing import Listing
-from scenthound.errors import ScenthoundError
+from scenthound.errors import NotFound, ScenthoundError
 from scenthound.plugins.alerts.api import Alert, Match
 from scenthound.plugins.jobs.validation import vetted_webhook
 from scenthound.web.context import Address, App, Given, Limit, Offset, Opened, Text
-from scenthound.web.rendering import go_to, render
+from scenthound.web.rendering import full_url, go_to, render, shareable
 from scenthound.web.routing import Link, MenuItem, Routes
 
 pages, api = APIRouter(prefix="/alerts"), APIRouter(prefix="/alerts", tags=["Standing queries"])
@@ -21,6 +23,9 @@ _ROWS = 50
 class Kept(Given):
     query: Text = ""
     webhook: Address = ""
+    steer: Annotated[
+        bool | None, Field(description="Add its words to the topic. By default, if it finds nothing.")
+    ] = None
 
 
 @api.get("")
@@ -35,7 +40,7 @@ def keep(served: App, collection: Opened, given: Kept) -> Alert:
     """Keep a search. Its new matches are listed, put in a feed, and posted to any webhook."""
     allow_private = served.access.allow_private
     webhook = vetted_webhook(given.webhook, allow_private=allow_private) if given.webhook.strip() else None
-    return collection.alerts.add(given.query, webhook=webhook, allow_private=allow_private)
+    return collection.alerts.add(given.query, webhook=webhook, steer=given.steer, allow_private=allow_private)
 
 
 @api.delete("/{id}", status_code=204)
@@ -58,7 +63,7 @@ class Atom(Response):
 @api.get("/{id}/feed", response_class=Atom)
 def feed(request: Request, collection: Opened, id: int) -> Atom:
     """The latest matches as an Atom feed."""
-    return Atom(collection.alerts.feed(id, self_url=str(request.url)))
+    return Atom(collection.alerts.feed(id, self_url=full_url(request)))
 
 
 @pages.get("")
@@ -69,6 +74,7 @@ def alerts_page(request: Request, collection: Opened, q: Text = "", offset: Offs
 
 @pages.post("")
 def keep_form(request: Request, served: App, collection: Opened, given: Annotated[Kept, Form()]) -> Response:
+    given.steer = bool(given.steer)  # a box that is not ticked is not sent
     try:
         return go_to(f"/alerts/{keep(served, collection, given).id}", done="kept")
     except ScenthoundError as error:
@@ -82,12 +88,14 @@ def keep_form(request: Request, served: App, collection: Opened, given: Annotate
 def alert_page(request: Request, collection: Opened, id: int, offset: Offset = 0) -> Response:
     found = matches(collection, id, _ROWS, offset)
     alert = next(each for each in collection.alerts.all() if each.id == id)
-    return render(request, "alert.html", alert=alert, matches=found, offset=offset, rows=_ROWS)
+    feed = shareable(request, f"/api/v1/alerts/{id}/feed")
+    return render(request, "alert.html", alert=alert, feed=feed, matches=found, offset=offset, rows=_ROWS)
 
 
 @pages.post("/{id}/drop")
 def drop_form(collection: Opened, id: int) -> Response:
-    drop(collection, id)
+    with suppress(NotFound):  # a second click has nothing left to delete
+        drop(collection, id)
     return go_to("/alerts", done="dropped")
 
 

@@ -7,6 +7,7 @@ from scenthound.hooks import hookimpl
 if TYPE_CHECKING:
     from scenthound.core.folder import Folder
     from scenthound.core.pages.erasure import Erasure
+    from scenthound.web import Routes
 
 
 @hookimpl
@@ -21,3 +22,10 @@ def forget(folder: "Folder", erasure: "Erasure") -> None:
     from scenthound.plugins.forget.api import erase_rows
 
     erase_rows(folder, erasure)
+
+
+@hookimpl
+def register_routes() -> "Routes":
+    from scenthound.plugins.forget.routes import routes
+
+    return routes

@@ -34,6 +34,7 @@ class FormField:
     role: str  # keywords, filter, year, token, fixed ...
     options: list[str]
     given: list[str]  # the user's values
+    labels: dict[str, str]  # what the form shows for each option
 
 
 @dataclass(frozen=True, slots=True)
@@ -218,9 +219,15 @@ def _summary(db: Connection, stored: StoredForm, settings: Settings) -> FormSumm
 
 
 def _field(field: Field, stored: StoredForm) -> FormField:
-    options = [option.value for option in field.options]
+    labels = {option.value: option.label or option.value for option in field.options}
     return FormField(
-        field.name, field.type, field.label, field.role.value, options, stored.given.get(field.name, [])
+        field.name,
+        field.type,
+        field.label,
+        field.role.value,
+        [*labels],
+        stored.given.get(field.name, []),
+        labels,
     )
 
 

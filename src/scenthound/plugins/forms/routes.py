@@ -4,8 +4,10 @@ from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
+from pydantic import Field
 
 from scenthound.core.reports.browsing import Listing
+from scenthound.errors import ScenthoundError
 from scenthound.plugins.forms.api import FormDetail, FormSummary
 from scenthound.web.context import Given, Limit, Offset, Opened, Text
 from scenthound.web.rendering import go_to, render
@@ -19,6 +21,14 @@ _ROWS = 50
 class Values(Given):
     field: Text
     values: list[Text]
+
+
+class TypedValues(Given):
+    """For each field in turn: its name, its values one to a line, and those that the page first showed."""
+
+    field: list[Text]
+    values: list[str] = Field(default_factory=list)
+    shown: list[str] = Field(default_factory=list)
 
 
 class QueryLimit(Given):
@@ -74,7 +84,7 @@ def forms_page(
 
 @pages.get("/{key}")
 def form_page(request: Request, collection: Opened, key: str) -> Response:
-    return render(request, "form.html", detail=form(collection, key))
+    return render(request, "form.html", detail=form(collection, key), typed={})
 
 
 @pages.post("/{key}/decide")
@@ -85,9 +95,19 @@ def decide_form(collection: Opened, key: str, allowed: Annotated[bool, Form()]) 
 
 @pages.post("/{key}/values")
 def give_form(
-    collection: Opened, key: str, field: Annotated[Text, Form()], values: Annotated[str, Form()] = ""
+    request: Request, collection: Opened, key: str, given: Annotated[TypedValues, Form()]
 ) -> Response:
-    give(collection, key, Values(field=field, values=values.splitlines()))
+    """Save every field that was edited. If one is refused, show the form again with what was typed."""
+    typed, shown = (
+        dict(zip(given.field, given.values, strict=False)),
+        dict(zip(given.field, given.shown, strict=False)),
+    )
+    try:
+        for name, text in typed.items():
+            if name not in shown or text.splitlines() != shown[name].splitlines():
+                collection.forms.give(key, name, text.splitlines())
+    except ScenthoundError as error:
+        return render(request, "form.html", 400, detail=form(collection, key), typed=typed, error=str(error))
     return go_to(f"/forms/{key}", done="decided")
 
 

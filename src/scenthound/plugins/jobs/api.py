@@ -3,6 +3,7 @@
 A run reads its settings when it opens, so steering one is saving the change and opening the next.
 """
 
+import re
 import threading
 import time
 from collections.abc import Mapping
@@ -14,10 +15,13 @@ from scenthound.core.engine.configuring import configured
 from scenthound.core.engine.running import stop
 from scenthound.core.folder import Folder
 from scenthound.core.frontier import runs
+from scenthound.core.frontier.scope import Scope
 from scenthound.core.inputs import parse_seeds
+from scenthound.core.pages import retries
 from scenthound.core.reports.status import status_of
-from scenthound.core.urls import host_of
-from scenthound.core.visits import Lane
+from scenthound.core.storage.schema import urls
+from scenthound.core.urls import host_of, id_of
+from scenthound.core.visits import Lane, Lead, Source, State
 from scenthound.errors import ScenthoundError
 from scenthound.plugins.jobs import process
 from scenthound.plugins.jobs.process import Job, Work
@@ -71,7 +75,10 @@ class Steering:
             with self._folder.database.read() as db:
                 is_spent = budget is not None and runs.spent(db, Lane.CRAWL) >= budget
             if is_spent and not self._is_going(refresh=False):
-                raise ScenthoundError(f"The budget of {budget:,} requests is spent. Raise it to go on.")
+                raise ScenthoundError(
+                    f"The budget of {budget:,} requests is spent. Raise --max-pages to go on.",
+                    code="budget-spent",
+                )
             self._begin(Job.CRAWL)
 
     def refresh(self, *, all: bool = False, watch: bool = False) -> None:
@@ -98,6 +105,36 @@ class Steering:
         with self._turn:
             self._apply(blocked_hosts=list(dict.fromkeys([*self._folder.settings().blocked_hosts, name])))
 
+    def exclude(self, address: str) -> None:
+        """Request nothing more at an address or below it."""
+        rest = parse_seeds([address])[0].partition("://")[2].rstrip("/")
+        with self._turn:
+            patterns = [*self._folder.settings().exclude, rf"^https?://{re.escape(rest)}(?:[/?&]|$)"]
+            self._apply(exclude=list(dict.fromkeys(patterns)))
+
+    def replace_seed(self, old: str, new: str = "", *, allow_private: bool = False) -> None:
+        """Remove a seed, and add any `new` one. If the old one is not stored, it is judged as a link."""
+        with self._turn:
+            before = self._folder.settings()
+            changes = vetted({"seeds": [new]}, before, allow_private=allow_private) if new.strip() else {}
+            if changes and old in parse_seeds([new]):
+                return
+            after = configured(self._folder, changes)
+            if not (seeds := [seed for seed in after.seeds if seed != old]):
+                raise ScenthoundError("A crawl needs a seed. Add another before you remove this one.")
+            after = after.changed({"seeds": seeds})
+            with self._folder.database.write() as db:
+                hops = Scope(after).hops_to(old, Lead(0, old, extra_hops=after.extra_hops))
+                as_link = {"source": Source.LINK, "pinned_score": None, "retry_at": None, "extra_hops": hops}
+                is_unstored = urls.c.state.in_((State.WAITING, State.FAILED)) & (urls.c.source == Source.SEED)
+                db.execute(urls.update().where(urls.c.id == id_of(old), is_unstored).values(as_link))
+            self._save(before, after)
+
+    def retry(self, reason: str) -> int:
+        """Queue again the URLs that have a reason, and return their number."""
+        with self._folder.database.write() as db:
+            return retries.on_request(db, [reason])
+
     def unblock(self, host: str) -> None:
         with self._turn:
             blocked = self._folder.settings().blocked_hosts
@@ -108,12 +145,20 @@ class Steering:
         process.carry_out(self._folder, errand, work)
 
     def _apply(self, **changes: Any) -> None:
-        before, after = self._folder.settings(), configured(self._folder, changes)
+        self._save(self._folder.settings(), configured(self._folder, changes))
+
+    def _save(self, before: Settings, after: Settings) -> None:
         self._folder.save(after)
         if after != before and self._is_going(refresh=False):
             process.send(self._folder, Job.CRAWL)
+        elif after != before and self._is_watching():
+            process.send(self._folder, Job.WATCH)
         elif _aim_of(after) != _aim_of(before) and not self._folder.is_crawling:
             Teaching(self._folder).rejudge()
+
+    def _is_watching(self) -> bool:
+        request = process.current(self._folder)
+        return bool(request and request.job is Job.WATCH and self._is_going(refresh=True))
 
     def _is_going(self, *, refresh: bool) -> bool:
         now = self.activity()

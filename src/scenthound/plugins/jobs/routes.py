@@ -1,16 +1,25 @@
-"""Watching a crawl, and starting, pausing and fencing it."""
+"""Watching and steering a crawl: start, pause, retry, seeds and blocked hosts."""
 
 from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
+from scenthound.collection import Collection
+from scenthound.core.inputs import parse_seeds
+from scenthound.core.reasons import next_step
 from scenthound.core.reports.browsing import Host, Listing, Miss, Waiting
+from scenthound.core.reports.explain import Explanation
 from scenthound.core.reports.harvest import Harvest
 from scenthound.core.reports.status import Status
 from scenthound.core.reports.timeline import Timeline
+from scenthound.core.urls import host_of
+from scenthound.core.visits import HOST_LIMIT
+from scenthound.errors import ScenthoundError
+from scenthound.plugins.jobs import settings_routes
 from scenthound.plugins.jobs.api import Activity, Phase
-from scenthound.web.context import Given, Limit, Offset, Opened, Text
+from scenthound.plugins.jobs.settings_routes import saved_notice
+from scenthound.web.context import Address, App, Given, Limit, Offset, Opened, Text
 from scenthound.web.rendering import go_to, render
 from scenthound.web.routing import Link, MenuItem, Routes
 
@@ -22,6 +31,15 @@ _GLIMPSE = 8  # rows of a list on the overview
 
 class Blocked(Given):
     host: Text
+
+
+class Retried(Given):
+    reason: Text
+
+
+class SeedChange(Given):
+    old: Address = ""
+    new: Address = ""
 
 
 @api.get("/status")
@@ -48,6 +66,22 @@ def pause(collection: Opened) -> Activity:
     """Stop the run after its requests in flight."""
     collection.steering.pause()
     return activity(collection)
+
+
+@api.post("/crawl/retry")
+def retry(collection: Opened, given: Retried) -> int:
+    """Queue again the URLs that failed or were left out for a reason, and return their number."""
+    return collection.steering.retry(given.reason)
+
+
+@api.post("/seeds/replace", status_code=204)
+def replace_seed(served: App, collection: Opened, given: SeedChange) -> None:
+    """Remove the seed `old`, add the seed `new`, or both."""
+    steering, allow_private = collection.steering, served.access.allow_private
+    if given.old:
+        steering.replace_seed(given.old, given.new, allow_private=allow_private)
+    else:
+        steering.change({"seeds": [given.new]}, allow_private=allow_private)
 
 
 @api.get("/crawl/timeline")
@@ -94,10 +128,10 @@ def unblock(collection: Opened, given: Blocked) -> None:
 
 @pages.get("")
 def overview_page(request: Request, collection: Opened, seen: Text = "") -> Response:
-    """The page asks for itself again and again, and says what it has `seen`, so that a still one stays."""
+    """The page polls itself, and passes the version that it has `seen`, so that an idle one is not sent."""
     now, status = activity(collection), collection.status()
-    validators = f"{now.phase} {status.started_at} {status.on_topic} {bool(now.error)}"
-    if seen == validators and now.phase is Phase.STOPPED:
+    version = f"{now.phase} {status.started_at} {status.on_topic} {bool(now.error)}"
+    if seen == version and now.phase is Phase.STOPPED:
         return Response(status_code=204)
     can_go_on = now.phase is Phase.STOPPED and status.pages and status.waiting
     return render(
@@ -105,7 +139,8 @@ def overview_page(request: Request, collection: Opened, seen: Text = "") -> Resp
         "crawl.html",
         outlook=collection.teaching.outlook() if can_go_on and collection.settings.has_topic else None,
         now=now,
-        validators=validators,
+        version=version,
+        is_host_limited=status.stop == "dry" and {host.parked for host in status.parked} == {HOST_LIMIT},
         status=status,
         timeline=timeline(collection),
         hosts=hosts(collection, _GLIMPSE),
@@ -115,8 +150,58 @@ def overview_page(request: Request, collection: Opened, seen: Text = "") -> Resp
 
 @pages.post("/start")
 def start_form(collection: Opened) -> Response:
-    start(collection)
-    return go_to("/crawl")
+    return _resume(collection)
+
+
+@pages.post("/retry")
+def retry_form(collection: Opened, given: Annotated[Retried, Form()]) -> Response:
+    return (
+        _resume(collection, "retried") if retry(collection, given) else go_to("/crawl", done="none-retried")
+    )
+
+
+@pages.get("/seeds")
+def seeds_page(request: Request, collection: Opened, offset: Offset = 0) -> Response:
+    return render(request, "seeds.html", typed=SeedChange(), offset=offset, rows=_ROWS)
+
+
+@pages.post("/seeds")
+def seed_form(
+    request: Request,
+    served: App,
+    collection: Opened,
+    given: Annotated[SeedChange, Form()],
+    offset: Offset = 0,
+) -> Response:
+    try:
+        replace_seed(served, collection, given)
+    except ScenthoundError as error:
+        return render(request, "seeds.html", 400, typed=given, offset=offset, rows=_ROWS, error=str(error))
+    return go_to("/crawl/seeds", offset=offset or None, done=saved_notice(collection))
+
+
+@pages.post("/seeds/remove")
+def remove_seed_form(
+    request: Request, served: App, collection: Opened, old: Annotated[Address, Form()], offset: Offset = 0
+) -> Response:
+    return seed_form(request, served, collection, SeedChange(old=old), offset)
+
+
+@pages.post("/seeds/fetch")
+def fetch_seed_form(served: App, collection: Opened, new: Annotated[Address, Form()]) -> Response:
+    replace_seed(served, collection, SeedChange(new=new))
+    return _resume(collection, "seeded")
+
+
+def _resume(collection: Collection, notice: str | None = None) -> Response:
+    """Start the crawl. If it cannot start now, say that the work is queued, and what it waits for."""
+    try:
+        collection.steering.start()
+    except ScenthoundError as error:
+        if not notice:
+            raise
+        notice = "queued-for-budget" if error.code == "budget-spent" else "queued"
+    return go_to("/crawl", done=notice)
 
 
 @pages.post("/pause")
@@ -139,7 +224,8 @@ def waiting_page(request: Request, collection: Opened, offset: Offset = 0) -> Re
 @pages.get("/misses")
 def misses_page(request: Request, collection: Opened, reason: Text, offset: Offset = 0) -> Response:
     found = misses(collection, reason, _ROWS, offset)
-    return render(request, "misses.html", misses=found, reason=reason, offset=offset, rows=_ROWS)
+    why = Explanation("", "", reason, "", next_step(reason))
+    return render(request, "misses.html", misses=found, why=why, reason=reason, offset=offset, rows=_ROWS)
 
 
 @pages.get("/hosts")
@@ -149,6 +235,11 @@ def hosts_page(request: Request, collection: Opened, offset: Offset = 0) -> Resp
 
 @pages.post("/block")
 def block_form(collection: Opened, given: Annotated[Blocked, Form()]) -> Response:
+    """Block a host. Of `host/path`, only that part is left out."""
+    url = parse_seeds([given.host])[0]
+    if not url.endswith(f"//{host_of(url)}/"):
+        collection.steering.exclude(given.host)
+        return go_to("/crawl/settings", done="excluded")
     block(collection, given)
     return go_to("/crawl/hosts", done="blocked")
 
@@ -160,8 +251,6 @@ def unblock_form(collection: Opened, given: Annotated[Blocked, Form()]) -> Respo
 
 
 routes = Routes(
-    pages=pages,
-    api=api,
     templates=Path(__file__).with_name("templates"),
     menu=[
         MenuItem("Crawl", "/crawl", order=40),
@@ -169,21 +258,31 @@ routes = Routes(
         MenuItem("Harvest", "/crawl/harvest", "crawl", 20),
         MenuItem("Hosts", "/crawl/hosts", "crawl", 30),
         MenuItem("Waiting", "/crawl/waiting", "crawl", 40),
+        MenuItem("Seeds", "/crawl/seeds", "crawl", 55),
         MenuItem("Settings", "/crawl/settings", "crawl", 60),
     ],
     notices={
-        "saved": "The settings are saved. Whatever is running follows them in a moment.",
+        "saved": "The settings are saved. What is running restarts with them in a moment.",
+        "saved-for-later": "The settings are saved. They apply when you resume the crawl, or next refresh.",
+        "seeded": "The seed is added, and the crawl requests it first.",
+        "retried": "They are queued again, and the crawl is resumed.",
+        "none-retried": "No URL has that reason now, so nothing was queued.",
+        "queued": "It is queued. Resume the crawl when the refresh has stopped.",
+        "queued-for-budget": "It is queued, but the budget is spent. Raise it, and resume the crawl.",
+        "excluded": "That is a part of a host, so it was added to “Never request”. The rest is not blocked.",
         "blocked": "The host is blocked. Its stored pages stay.",
         "unblocked": "The host is no longer blocked.",
     },
+    panels={"explain": "next_steps.html"},
     references={
+        "--retry": Link("Retry"),
         "--topic": Link("Topic", "/crawl/settings#topic"),
         "--keyword": Link("Keywords", "/crawl/settings#keywords"),
         "--example": Link("Wanted pages", "/crawl/settings#examples"),
         "--counterexample": Link("Unwanted pages", "/crawl/settings#counterexamples"),
         "--language": Link("Languages", "/crawl/settings#languages"),
         "--preset": Link("Collect", "/crawl/settings#preset"),
-        "--seeds": Link("Seeds", "/crawl/settings#seeds"),
+        "--seeds": Link("Seeds", "/crawl/seeds"),
         "--scope": Link("Stay within", "/crawl/settings#scope"),
         "--forms": Link("Search forms", "/crawl/settings#forms"),
         "--include": Link("Follow only", "/crawl/settings#include"),
@@ -197,3 +296,6 @@ routes = Routes(
         "--contact": Link("Contact", "/crawl/settings#contact"),
     },
 )
+for module_pages, module_api in ((pages, api), (settings_routes.pages, settings_routes.api)):
+    routes.pages.include_router(module_pages)
+    routes.api.include_router(module_api)

@@ -78,7 +78,7 @@ def _check_public(urls: Iterable[str]) -> None:
     if private := sorted(name for name, look_up in look_ups.items() if look_up in done and look_up.result()):
         raise ScenthoundError(
             f"This is a private address: {', '.join(private)}. "
-            "If it is yours, start the app again with --allow-private."
+            "If it is yours, start the app again with `scenthound serve --allow-private`."
         )
 
 

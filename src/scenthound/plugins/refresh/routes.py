@@ -8,6 +8,7 @@ from fastapi import APIRouter, Form, Query, Request, Response
 from scenthound.core.reports.browsing import Listing
 from scenthound.errors import ScenthoundError
 from scenthound.plugins.jobs.api import Activity
+from scenthound.plugins.refresh.events import events_of, recent_start
 from scenthound.plugins.refresh.history import Change, Diff, Version
 from scenthound.web.context import Limit, Offset, Opened, Text
 from scenthound.web.rendering import go_to, render
@@ -82,8 +83,12 @@ def changes_page(
     offset: Offset = 0,
 ) -> Response:
     state: dict[str, Any] = {"now": collection.steering.activity(), "checks": collection.history.checks()}
+    # By default the page shows the latest refreshes that found something, and not an empty one after them.
+    recent = state["recent"] = None if since else recent_start(collection.browsing.folder)
     try:
-        found = changes(collection, since, layer, all, url, topic, _ROWS, offset)
+        found = changes(
+            collection, recent.isoformat() if recent else since, layer, all, url, topic, _ROWS, offset
+        )
     except ScenthoundError as error:
         return render(request, "changes.html", 400, changes=None, error=str(error), **state)
     return render(request, "changes.html", changes=found, offset=offset, rows=_ROWS, **state)
@@ -132,8 +137,11 @@ routes = Routes(
         MenuItem("Schedule", "/changes/settings", "changes", 30),
         MenuItem("Versions", "/pages/{id}/versions", "page", 30),
     ],
-    panels={"page": "count_open.html"},
+    template_globals={"page_events": lambda collection, id: events_of(collection.browsing.folder, id)},
+    panels={"page": "history_panel.html"},
     references={
+        "--freshness": Link("Share to keep up to date", "/changes/settings#freshness"),
+        "--interval": Link("Time between revisits", "/changes/settings#interval"),
         "--hours": Link("Only in these hours", "/changes/settings#hours"),
         "--requests-a-day": Link("Requests a day", "/changes/settings#requests_a_day"),
     },

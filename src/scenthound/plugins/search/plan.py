@@ -211,6 +211,10 @@ def _facet(name: str, value: str) -> Query:
     match name:
         case "site":
             return _site(value)
+        case "on_topic":
+            if value not in ("on-topic", "off-topic"):
+                raise ScenthoundError(f"A page cannot be {value!r}. Write is:on-topic or is:off-topic.")
+            return Query.term_query(SCHEMA, name, value == "on-topic", "basic")
         case "language":
             value = re.split("[-_]", value)[0]
         case "media" if value not in _PAGE_MEDIA:

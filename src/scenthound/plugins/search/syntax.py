@@ -24,7 +24,14 @@ MAX_EDITS = 2
 NEAR_GAP_WORDS = 10
 
 TEXT_FIELDS = ("title", "text", "url")
-_FACET_FIELDS = {"site": "site", "lang": "language", "language": "language", "type": "media", "year": "year"}
+_FACET_FIELDS = {
+    "site": "site",
+    "lang": "language",
+    "language": "language",
+    "type": "media",
+    "year": "year",
+    "is": "on_topic",
+}
 
 _TOKEN = re.compile(
     rf"""

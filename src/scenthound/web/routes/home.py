@@ -6,8 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 from starlette.types import Receive, Scope, Send
 
-from scenthound.web.context import App, Opened, Text
-from scenthound.web.middleware import TOKEN_COOKIE
+from scenthound.web.context import App, ServedFolder, Text
 from scenthound.web.rendering import go_to, render
 
 pages, signing_in = APIRouter(), APIRouter()
@@ -27,9 +26,11 @@ class _Forward(Response):
 
 
 @pages.get("/")
-def home(request: Request, collection: Opened) -> Response:
-    """Show the first page of the main menu."""
-    menu = request.app.state.layout.menu(collection.settings, "main")
+def home(request: Request, served: App) -> Response:
+    """Show the first page of the main menu, or the list of collections."""
+    if isinstance(served, ServedFolder):
+        return _Forward("/collections")
+    menu = request.app.state.layout.menu(served.collection.settings, "main")
     return _Forward(menu[0][1] if menu else "/api")
 
 
@@ -62,5 +63,12 @@ def sign_in(
             request, "sign_in.html", 401, is_stranger=True, then=then, error="That is not the token."
         )
     response = go_to(then if _OWN_PAGE.fullmatch(then) else "/")
-    response.set_cookie(TOKEN_COOKIE, token, httponly=True, secure=request.url.scheme == "https")
+    response.set_cookie(served.access.cookie, token, httponly=True, secure=request.url.scheme == "https")
+    return response
+
+
+@signing_in.post("/sign-out")
+def sign_out(served: App) -> Response:
+    response = go_to("/sign-in")
+    response.delete_cookie(served.access.cookie)
     return response

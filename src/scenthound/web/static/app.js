@@ -39,3 +39,22 @@ for (const element of document.querySelectorAll("[data-language]")) {
   const code = element.dataset.language;
   if (/^[a-z]{2,3}$/.test(code)) element.textContent = code === "und" ? "Unknown" : languages.of(code);
 }
+
+// A second click, while the first one's request is on its way, would repeat what cannot be done twice.
+let isSubmitting = false;
+document.addEventListener("submit", (event) => {
+  if (event.defaultPrevented || event.target.method !== "post") return;
+  if (isSubmitting) return event.preventDefault();
+  isSubmitting = true;
+  setTimeout(() => (isSubmitting = false), 10_000); // the user may have stopped the request
+});
+addEventListener("pageshow", () => (isSubmitting = false));
+
+// Live parts are updated in place, and not while a button is held down, since it might move or change.
+let isPressed = false;
+for (const type of ["pointerdown", "pointerup", "pointercancel", "dragend", "contextmenu"]) {
+  addEventListener(type, () => (isPressed = type === "pointerdown"), true);
+}
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (isPressed && detail.requestConfig.elt.matches("[hx-trigger^=every]")) detail.shouldSwap = false;
+});

@@ -10,8 +10,10 @@ from pydantic import Field, ValidationError, create_model
 from scenthound.collection import Collection
 from scenthound.core.declaration import Setting
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.jobs.validation import visible, web_settings
-from scenthound.web import typed
+from scenthound.plugins.jobs.api import Phase
+from scenthound.plugins.jobs.validation import vetted, visible, web_settings
+from scenthound.settings import Settings
+from scenthound.web import typed as form_values
 from scenthound.web.context import Address, App, Given, Opened, Served, Text
 from scenthound.web.failures import in_words
 from scenthound.web.rendering import go_to, render
@@ -64,7 +66,7 @@ Fields = Annotated[dict[str, str], Depends(_fields)]
 @api.post("/collection", status_code=201)
 def create(served: App, patch: SettingsPatch) -> dict[str, Any]:
     """Make the collection in the app's empty folder. Nothing is fetched until the crawl is started."""
-    return visible(served.create(patch.model_dump(exclude_unset=True)).settings)
+    return visible(_create(served, patch.model_dump(exclude_unset=True)).settings)
 
 
 @api.get("/settings")
@@ -92,8 +94,12 @@ def new_page(request: Request, served: App) -> Response:
 @pages.post("/new")
 def new_form(request: Request, served: App, fields: Fields) -> Response:
     try:
-        collection = served.create(SettingsPatch(**typed.settings_in(fields)).model_dump(exclude_unset=True))
+        collection = _create(
+            served, SettingsPatch(**form_values.settings_in(fields)).model_dump(exclude_unset=True)
+        )
     except (ScenthoundError, ValidationError) as error:
+        if served.has_collection:  # as after a second click
+            return go_to("/crawl")
         return render(request, "new.html", 400, fields=fields, error=in_words(error))
     collection.steering.start()
     return go_to("/crawl")
@@ -101,22 +107,30 @@ def new_form(request: Request, served: App, fields: Fields) -> Response:
 
 @pages.get("/crawl/settings")
 def settings_page(request: Request, collection: Opened) -> Response:
-    return render(request, "settings.html", fields=typed.fields_of(settings(collection)))
+    return render(request, "settings.html", fields=form_values.fields_of(settings(collection)))
 
 
 @pages.get("/changes/settings")
 def schedule_page(request: Request, collection: Opened) -> Response:
-    return render(request, "schedule.html", fields=typed.fields_of(settings(collection)))
+    return render(request, "schedule.html", fields=form_values.fields_of(settings(collection)))
 
 
 @pages.post("/crawl/settings")
 def settings_form(request: Request, served: App, collection: Opened, fields: Fields) -> Response:
-    return _save(request, served, collection, fields, "settings.html") or go_to("/crawl", done="saved")
+    return _save(request, served, collection, fields, "settings.html") or go_to(
+        "/crawl", done=saved_notice(collection)
+    )
 
 
 @pages.post("/changes/settings")
 def schedule_form(request: Request, served: App, collection: Opened, fields: Fields) -> Response:
-    return _save(request, served, collection, fields, "schedule.html") or go_to("/changes", done="saved")
+    return _save(request, served, collection, fields, "schedule.html") or go_to(
+        "/changes", done=saved_notice(collection)
+    )
+
+
+def _create(served: Served, given: dict[str, Any]) -> Collection:
+    return served.create(vetted(given, Settings(), allow_private=served.access.allow_private))
 
 
 def _save(
@@ -124,8 +138,16 @@ def _save(
 ) -> Response | None:
     """Save the settings. If they are refused, return the form again with what was typed."""
     try:
-        change(served, collection, SettingsPatch(**typed.settings_in(fields)))
+        change(served, collection, SettingsPatch(**form_values.settings_in(fields)))
     except (ScenthoundError, ValidationError) as error:
-        shown = typed.fields_of(settings(collection)) | fields
+        shown = form_values.fields_of(settings(collection)) | fields
         return render(request, template, 400, fields=shown, error=in_words(error))
     return None
+
+
+def saved_notice(collection: Collection) -> str:
+    """Return the key of the notice that says when saved settings take effect."""
+    now = collection.steering.activity()
+    is_going = now.phase in (Phase.STARTING, Phase.RUNNING)
+    is_restarted = now.is_watch or not now.is_refresh or now.phase is Phase.STARTING
+    return "saved" if is_going and is_restarted else "saved-for-later"
