@@ -111,6 +111,10 @@ def explain(folder: Dir, url: Annotated[str, typer.Argument(metavar="URL")], jso
         show(f"Relevance: {found.relevance:.2f}{_for(found.page_words)}")
     if found.score is not None:
         show(f"Score:     {found.score:g}, from {counted(found.in_links, 'link')}{_for(found.link_words)}")
+    if found.subjects:
+        show(f"Subjects:  {'; '.join(found.subjects)}")
+    for reason in found.order_reasons:
+        show(f"Strategy:  {reason}")
     if found.form:
         show(f"Form:      {found.form}, asked for {found.query}")
     for number, step in enumerate(found.path):

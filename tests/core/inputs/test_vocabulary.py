@@ -19,6 +19,16 @@ OWL = """<?xml version="1.0"?>{doctype}
 </rdf:RDF>"""
 
 
+def related(*arguments):
+    return [each for each in read_vocabulary(*arguments) if each.kind != "identifier"]
+
+
+def test_a_class_is_known_by_its_iri_and_its_notation(saved):
+    found = set(read_vocabulary(saved("a.ttl", f'{TURTLE} :b s:notation "598.4" .'), ["de"]))
+
+    assert {("Seevogel", name, "identifier") for name in ("598.4", "http://example.org/b")} <= found
+
+
 @pytest.mark.parametrize(
     ("name", "text"),
     [
@@ -31,11 +41,11 @@ OWL = """<?xml version="1.0"?>{doctype}
     ],
 )
 def test_each_form_of_a_vocabulary_gives_the_same_relations(saved, name, text):
-    assert set(read_vocabulary(saved(name, text, "utf-16"), ["en"])) == EXPECTED
+    assert set(related(saved(name, text, "utf-16"), ["en"])) == EXPECTED
 
 
 def test_concepts_are_related_within_each_language(saved):
-    assert set(read_vocabulary(saved("a.ttl", TURTLE))) == EXPECTED | {("Seeschwalbe", "Seevogel", "broader")}
+    assert set(related(saved("a.ttl", TURTLE))) == EXPECTED | {("Seeschwalbe", "Seevogel", "broader")}
 
 
 @pytest.mark.parametrize(
@@ -58,7 +68,7 @@ def test_reading_a_vocabulary_fetches_nothing(saved, serve):
     url = site.url("/other")
     owl = OWL.format(doctype=f'<!DOCTYPE r [<!ENTITY e SYSTEM "{url}">]>', imported=url, entity="&e;")
 
-    assert set(read_vocabulary(saved("a.owl", owl))) == EXPECTED
+    assert set(related(saved("a.owl", owl))) == EXPECTED
     for context in (url, [[url]], {"@import": url}, {"a": {"@id": SKOS, "@context": url}}):
         with pytest.raises(ScenthoundError, match="never fetched"):
             read_vocabulary(saved("a.jsonld", json.dumps({"@context": context, "a": {}})))

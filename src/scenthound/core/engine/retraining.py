@@ -19,6 +19,7 @@ from scenthound.core.frontier.queue import lead_of
 from scenthound.core.inputs import read_vocabulary
 from scenthound.core.pages import judgements, learning, opinions
 from scenthound.core.pages.judgements import Rows
+from scenthound.core.pages.learning import published as published
 from scenthound.core.pages.opinions import Authority, Opinion
 from scenthound.core.pages.stored import text_of
 from scenthound.core.storage.database import Database
@@ -35,10 +36,6 @@ def topic_of(settings: Settings) -> Topic:
     """The settings' topic with its vocabulary, which is a file on this machine."""
     languages = Topic.of(settings).languages
     return Topic.of(settings, read_vocabulary(settings.vocabulary, languages) if settings.vocabulary else ())
-
-
-def published(db: Connection) -> PageModel:
-    return PageModel.from_bytes(learning.arrays(db)) if learning.edition(db).version else PageModel(Topic())
 
 
 def train(db: Connection, topic: Topic) -> PageModel:

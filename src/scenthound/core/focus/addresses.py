@@ -65,6 +65,7 @@ def path_words(url: str) -> str:
     return _HUMP.sub(" ", _PAGE_SUFFIX.sub("", unquote(path_of(url))))
 
 
+@lru_cache(maxsize=10_000)
 def section_of(url: str) -> str:
     """Return where the site files a page: its folders, and any qualifier of a name like `scipy.fft.dct`."""
     path = path_words(url).rstrip("/")

@@ -1,6 +1,7 @@
 """The models of all subjects for one language, and the labels' corrections to what they say together."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from scenthound.core.focus.terms import Floats
 
 
 class StoredEnsemble(NamedTuple):
-    models: list[tuple[StoredLinear, StoredLinear, StoredLinear, StoredLinear]]
+    models: list[list[StoredLinear]]  # the fields of each `SubjectModel`
     corrections: list[tuple[StoredLinear, dict[int, float]]]
 
 
@@ -35,23 +36,6 @@ class Ensemble:
     @classmethod
     def untrained(cls, queries: Sequence[Query]) -> "Ensemble":
         return cls(queries, [SubjectModel.untrained(query) for query in queries])
-
-    @classmethod
-    def trained(cls, queries: Sequence[Query], pages: Pages, labels: Mapping[bytes, bool]) -> "Ensemble":
-        """With labels the models are trained twice, the second time on the corrected rewards."""
-        labelled, examples = _labelled(labels), _examples_by_subject(queries, labels)
-
-        def train(shifts: Floats | float) -> "Ensemble":
-            models = [
-                SubjectModel.trained(query, pages, own, shifts)
-                for query, own in zip(queries, examples, strict=True)
-            ]
-            plain = cls(queries, models)
-            opinions = plain.opinions(labelled.pages) if labels else ()
-            return replace(plain, corrections=[Correction.fitted(labelled, each, pages) for each in opinions])
-
-        first = train(0.0)
-        return train(first.corrections[0](pages)) if labels and pages.size else first
 
     def opinions(self, pages: Pages) -> Opinions:
         """A page is as good as it is for the subject that it fits best."""
@@ -74,20 +58,6 @@ class Ensemble:
         weights: Floats = np.maximum.reduce([model.relevance.emphasis for model in self.models])
         return weights + 4 * self.corrections[1].linear.terms if self.corrections else weights  # to log odds
 
-    def stored(self) -> StoredEnsemble:
-        return StoredEnsemble(
-            [
-                (
-                    Linear(each.given).stored(),
-                    each.learned.stored(),
-                    each.reward.stored(),
-                    each.relevance.stored(),
-                )
-                for each in self.models
-            ],
-            [(each.linear.stored(), each.groups) for each in self.corrections],
-        )
-
     @classmethod
     def of_stored(cls, queries: Sequence[Query], stored: StoredEnsemble) -> "Ensemble":
         parts = (map(Linear.of_stored, each) for each in stored.models)
@@ -98,20 +68,60 @@ class Ensemble:
         )
 
 
-def _labelled(labels: Mapping[bytes, bool]) -> Labelled:
-    return Labelled(Pages.unpack(list(labels)), np.array(list(labels.values()), float))
+def train(queries: Sequence[Query], crawled: Sequence[bytes], labels: Mapping[bytes, bool]) -> StoredEnsemble:
+    """With labels the models are trained twice, the second time on the corrected rewards."""
+    space = _TermSpace(queries, whole := Pages.unpack(crawled), Pages.unpack(list(labels)))
+    queries, pages = [space.query(query) for query in queries], space.pages(whole)
 
+    def labelled(chosen: Mapping[bytes, bool]) -> Labelled:
+        return Labelled(space.pages(Pages.unpack(list(chosen))), np.array(list(chosen.values()), float))
 
-def _examples_by_subject(queries: Sequence[Query], labels: Mapping[bytes, bool]) -> list[Labelled]:
-    """A wanted page is an example of the subject that it fits best. An unwanted one counts against all."""
-    if len(queries) == 1 or not labels:
-        return [_labelled(labels)] * len(queries)
-    pages = _labelled(labels).pages
-    homes = np.argmax(
-        [SubjectModel.untrained(query).reward(pages, query.priors(pages)) for query in queries], axis=0
+    everything = labelled(labels)
+    examples = [labelled(each) for each in _by_subject(queries, everything.pages, labels)]
+
+    def fitted(shifts: Floats | float) -> Ensemble:
+        pairs = zip(queries, examples, strict=True)
+        plain = Ensemble(queries, [SubjectModel.trained(query, pages, own, shifts) for query, own in pairs])
+        opinions = plain.opinions(everything.pages) if labels else ()
+        return replace(plain, corrections=[Correction.fitted(everything, each, pages) for each in opinions])
+
+    ensemble = fitted(0.0)
+    if labels and crawled:
+        ensemble = fitted(ensemble.corrections[0](pages))
+    parts = ((Linear(each.given), each.learned, each.reward, each.relevance) for each in ensemble.models)
+    return StoredEnsemble(
+        [[part.stored(space.codes) for part in model] for model in parts],
+        [(each.linear.stored(space.codes), each.groups) for each in ensemble.corrections],
     )
-    placed = list(zip(labels.items(), homes, strict=True))
+
+
+class _TermSpace:
+    """The terms that occur, numbered from 0. Vectors of all hashed terms would make training far slower."""
+
+    def __init__(self, queries: Sequence[Query], *pages: Pages) -> None:
+        occurs = np.logical_or.reduce([query.terms != 0 for query in queries])
+        for each in pages:
+            occurs[each.terms.terms] = True
+        self.codes, self._numbers = np.flatnonzero(occurs), np.zeros(len(occurs), np.int32)
+        self._numbers[self.codes] = np.arange(len(self.codes))
+
+    def query(self, query: Query) -> Query:
+        renumbered = copy(query)
+        renumbered.terms = query.terms[self.codes]
+        return renumbered
+
+    def pages(self, pages: Pages) -> Pages:
+        numbers = self._numbers[pages.terms.terms].astype(np.intp)
+        return pages._replace(terms=pages.terms._replace(terms=numbers, dimensions=len(self.codes)))
+
+
+def _by_subject(
+    queries: Sequence[Query], pages: Pages, labels: Mapping[bytes, bool]
+) -> list[Mapping[bytes, bool]]:
+    """A wanted page is an example of the subject that it fits best. An unwanted one counts against all."""
+    odds = [SubjectModel.untrained(query).reward(pages, query.priors(pages)) for query in queries]
+    placed = list(zip(labels.items(), np.argmax(odds, axis=0), strict=True))
     return [
-        _labelled({page: is_wanted for (page, is_wanted), home in placed if home == at or not is_wanted})
+        {page: is_wanted for (page, is_wanted), home in placed if home == at or not is_wanted}
         for at in range(len(queries))
     ]

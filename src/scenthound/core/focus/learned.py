@@ -9,18 +9,21 @@ so the crawl tunnels through such pages when it has nothing better.
 
 import re
 from collections.abc import Sequence
+from functools import cache, partial
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
 from scenthound.core.focus import word_table
 from scenthound.core.focus.addresses import Address, address_of, name_of
-from scenthound.core.focus.encoder import Encoder
 from scenthound.core.focus.features import cosines
 from scenthound.core.focus.order import Order
 from scenthound.core.focus.tallies import Tallies
 from scenthound.core.focus.terms import Floats
 from scenthound.core.visits import Evidence, Lead, Lesson
 
+MAX_CACHED_TARGETS = 10_000
 _PRIOR_STRENGTH = 90.0  # the starting weights count as this many requests
 _COPY_CHANCE = 0.05  # that another spelling of a requested address brings something new
 _EDITION_CHANCE = 0.2  # that its translation, other version or other format does
@@ -58,11 +61,20 @@ _HUB_WORD = re.compile(
 )
 
 
+class _Target(NamedTuple):
+    """What a lead's URL and anchor say, which is worked out once."""
+
+    address: Address
+    words: frozenset[str]
+    is_hub: bool
+    name: Floats  # the embedding
+
+
 class Learned(Order):
     explores = True
 
     def __init__(self) -> None:
-        self._encoder = Encoder(has_table=True, model=None)
+        self._known: dict[tuple[str, str], _Target] = {}
         self.forget()
 
     def forget(self) -> bool:
@@ -77,12 +89,13 @@ class Learned(Order):
 
     def learn(self, lesson: Lesson) -> None:
         lead, reward = lesson.lead, lesson.reward
-        address = address_of(lead.url)
+        (target,) = self._targets([lead])
+        address = target.address
         if lesson.is_live and lead.evidence.links:
-            (features,) = self._features([lead], [address], _evidence_of([lead]))
-            self._gram += np.outer(features, features)
+            (features,) = self._features([lead], [target], _evidence_of([lead]))
+            self._gram += features[:, None] * features
             self._moments += reward * features
-            self._names += np.outer([1, reward], self._embedded([lead]))
+            self._names += [target.name, reward * target.name]
         for folder in address.folders:
             self._life.add(folder, lesson.is_live)
         if lesson.is_live:
@@ -91,7 +104,7 @@ class Learned(Order):
             self._by_shape.add(address.shape, reward)
             for group in address.groups:
                 self._by_group.add(group, reward)
-            for word in _words_of(lead, address):
+            for word in target.words:
                 self._by_word.add(word, reward)
         self._by_parent.add(lead.parent, reward)
         self._requests += 1
@@ -99,28 +112,39 @@ class Learned(Order):
         self._rewards += reward
 
     def scores(self, leads: Sequence[Lead]) -> list[float]:
-        addresses, evidence = [address_of(lead.url) for lead in leads], _evidence_of(leads)
-        rewards = self._features(leads, addresses, evidence) @ np.linalg.solve(self._gram, self._moments)
-        rewards += self._bonuses(leads, addresses, evidence)
-        by_folder = {each: self._chance_of_life(each) for each in {address.folders for address in addresses}}
-        chances = np.array([by_folder[each.folders] * self._chance_of_news(each) for each in addresses])
+        targets, evidence = self._targets(leads), _evidence_of(leads)
+        rewards = self._features(leads, targets, evidence) @ np.linalg.solve(self._gram, self._moments)
+        rewards += self._bonuses(leads, targets, evidence)
+        alive = cache(partial(self._life.nested_mean, prior=(self._live + 1) / (self._requests + 1)))
+        chances = [alive(each.address.folders) * self._chance_of_news(each.address) for each in targets]
         scores: list[float] = np.minimum(rewards, rewards * chances).tolist()
         return scores
+
+    def _targets(self, leads: Sequence[Lead]) -> list[_Target]:
+        if len(self._known) > MAX_CACHED_TARGETS:
+            self._known.clear()
+        keys = [(lead.url, lead.anchor) for lead in leads]
+        if new := [key for key in keys if key not in self._known]:
+            names = word_table.load().embed([name_of(*key) for key in new])
+            for (url, anchor), name in zip(new, names, strict=True):
+                address, said = address_of(url), anchor.lower()
+                is_hub = bool(_HUB_WORD.search(" ".join([said, *address.words[-1:]])))
+                words = frozenset([*said.split()[:8], *address.words])
+                self._known[url, anchor] = _Target(address, words, is_hub, name)
+        return [self._known[key] for key in keys]
 
     def _chance_of_news(self, address: Address) -> float:
         if address.work not in self._requested:
             return 1.0
         return _COPY_CHANCE if address.page in self._requested else _EDITION_CHANCE
 
-    def _chance_of_life(self, folders: Sequence[str]) -> float:
-        return self._life.nested_mean(folders, (self._live + 1) / (self._requests + 1))
-
-    def _bonuses(self, leads: Sequence[Lead], addresses: Sequence[Address], evidence: Evidence) -> Floats:
-        is_index = np.array([each.is_index for each in addresses])
-        is_hub = np.array([_has_hub_word(*each) for each in zip(leads, addresses, strict=True)])
-        pages = np.array([self._by_group.count(each.groups[0]) for each in addresses])
-        fading = _HUB_DECAY ** (np.array([lead.depth for lead in leads]) - 1.0).clip(min=0)
-        fading /= (1 + (pages - 1).clip(min=0) / _HUB_PAGES) ** 1.5
+    def _bonuses(self, leads: Sequence[Lead], targets: Sequence[_Target], evidence: Evidence) -> Floats:
+        count = self._by_group.count
+        is_index, is_hub, pages = np.array(
+            [(each.address.is_index, each.is_hub, count(each.address.groups[0])) for each in targets]
+        ).T
+        fading = _HUB_DECAY ** np.maximum([lead.depth - 1 for lead in leads], 0)
+        fading /= (1 + np.maximum(pages - 1, 0) / _HUB_PAGES) ** 1.5
         share, parent = np.asarray(evidence.share), np.clip(evidence.best_parent, 0.02, 0.98)
         bonuses: Floats = (
             _INDEX_BONUS * is_index
@@ -130,26 +154,26 @@ class Learned(Order):
         )
         return bonuses
 
-    def _features(self, leads: Sequence[Lead], addresses: Sequence[Address], evidence: Evidence) -> Floats:
-        links, groups = np.asarray(evidence.links), self._by_group
+    def _features(self, leads: Sequence[Lead], targets: Sequence[_Target], evidence: Evidence) -> Floats:
+        links, groups, least_links = np.asarray(evidence.links), self._by_group, np.maximum(evidence.links, 1)
         of_request, of_page = self._rewards / (self._requests + 1), self._rewards / (self._live + 1)
         rewarded_names = (self._names[1] - of_page * self._names[0]) / (3 + self._live / 12)
         columns = [
             evidence.parents / (links + 1),
-            evidence.name / links.clip(min=1),
+            evidence.name / least_links,
             evidence.context / (links + 1),
-            evidence.name_keywords / links.clip(min=1),
+            evidence.name_keywords / least_links,
             evidence.context_keywords / (links + 1),
             np.log1p(evidence.parents),
-            np.log1p((links - evidence.parents).clip(min=0)),
+            np.log1p(np.maximum(links - evidence.parents, 0)),
             np.where(evidence.meaning, evidence.meaning - 0.1, 0),
             evidence.section,
-            cosines(self._embedded(leads), rewarded_names),
+            cosines(np.array([each.name for each in targets]), rewarded_names),
             [self._by_parent.mean(lead.parent, of_request) - of_request for lead in leads],
-            [groups.mean(each.groups[2], of_page) - of_page for each in addresses],
-            [groups.nested_mean(each.groups, of_page) - of_page for each in addresses],
-            [self._by_shape.mean(each.shape, of_page) - of_page for each in addresses],
-            [self._by_word.lift(_words_of(*each), of_page) for each in zip(leads, addresses, strict=True)],
+            [groups.mean(each.address.groups[2], of_page) - of_page for each in targets],
+            [groups.nested_mean(each.address.groups, of_page) - of_page for each in targets],
+            [self._by_shape.mean(each.address.shape, of_page) - of_page for each in targets],
+            [self._by_word.lift(each.words, of_page) for each in targets],
             evidence.promise,
             [lead.extra_hops for lead in leads],
             np.ones(len(leads)),
@@ -157,18 +181,8 @@ class Learned(Order):
         features: Floats = np.array(columns).T / self._spreads
         return features
 
-    def _embedded(self, leads: Sequence[Lead]) -> Floats:
-        return self._encoder.names([name_of(lead.url, lead.anchor) for lead in leads])
-
 
 def _evidence_of(leads: Sequence[Lead]) -> Evidence:
     """Return the leads' evidence by column: each field is an array."""
-    return Evidence(*np.array([lead.evidence for lead in leads]).T)
-
-
-def _words_of(lead: Lead, address: Address) -> set[str]:
-    return {*lead.anchor.lower().split()[:8], *address.words}
-
-
-def _has_hub_word(lead: Lead, address: Address) -> bool:
-    return bool(_HUB_WORD.search(" ".join([lead.anchor.lower(), *address.words[-1:]])))
+    values = np.fromiter(chain.from_iterable(lead.evidence for lead in leads), float)
+    return Evidence(*values.reshape(len(leads), -1).T)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scenthound.core.focus.features import Pages, cosines
-from scenthound.core.focus.terms import DIMENSIONS, Floats
+from scenthound.core.focus.terms import DIMENSIONS, Floats, Integers
 
 NO_TERMS = np.zeros(DIMENSIONS, np.float32)
 NO_DIRECTION = np.zeros(0, np.float32)
@@ -42,9 +42,16 @@ class Linear(NamedTuple):
         keywords, terms, direction = map(_sum, self[:3], other[:3])
         return Linear(keywords, terms, direction, self.prior + other.prior, self.bias + other.bias)
 
-    def stored(self) -> StoredLinear:
+    def stored(self, codes: Integers) -> StoredLinear:
+        """`codes` are the terms that this function's dimensions stand for."""
         direction = self.direction.astype("<f4").tobytes()
-        return _sparse(self.keywords), _sparse(self.terms), direction, float(self.prior), float(self.bias)
+        return (
+            _sparse(self.keywords, codes),
+            _sparse(self.terms, codes),
+            direction,
+            float(self.prior),
+            float(self.bias),
+        )
 
     @classmethod
     def of_stored(cls, stored: StoredLinear) -> "Linear":
@@ -58,11 +65,11 @@ def sigmoid(odds: Floats) -> Floats:
 
 def strongest(dense: Floats, count: int) -> Floats:
     """Return the vector with all but its largest weights, of either sign, set to 0."""
-    terms = np.flatnonzero(dense)
+    terms = np.flatnonzero(dense != 0)
     if len(terms) <= count:
         return dense
     terms = terms[np.argpartition(-abs(dense[terms]), count)[:count]]
-    kept = np.zeros(DIMENSIONS, np.float32)
+    kept = np.zeros_like(dense)
     kept[terms] = dense[terms]
     return kept
 
@@ -73,11 +80,11 @@ def _sum(one: Floats, other: Floats) -> Floats:
     return one if other is NO_TERMS or not len(other) else one + other
 
 
-def _sparse(dense: Floats) -> bytes:
+def _sparse(dense: Floats, codes: Integers) -> bytes:
     if dense is NO_TERMS:
         return b""
     terms = np.flatnonzero(dense != 0)
-    return np.rec.fromarrays([terms, dense[terms]], dtype=_CELL).tobytes()
+    return np.rec.fromarrays([codes[terms], dense[terms]], dtype=_CELL).tobytes()
 
 
 def _dense(sparse: bytes) -> Floats:

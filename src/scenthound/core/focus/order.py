@@ -39,6 +39,10 @@ class Order(ABC):
         """Labels have changed past rewards. To be taught the past again, drop what was learned and say so."""
         return False
 
+    def explain(self, lead: Lead) -> list[str]:
+        """Return sentences on why a URL has its score, which `scenthound explain` prints."""
+        return []
+
     @abstractmethod
     def scores(self, leads: Sequence[Lead]) -> Sequence[float]:
         """Score waiting URLs. The highest goes first, and of equals the one seen first."""

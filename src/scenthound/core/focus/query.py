@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -12,7 +12,7 @@ from scenthound.core.focus.addresses import section_of
 from scenthound.core.focus.encoder import Encoder
 from scenthound.core.focus.features import Pages, cosines
 from scenthound.core.focus.linear import NO_DIRECTION
-from scenthound.core.focus.subjects import Subject
+from scenthound.core.focus.subjects import MAX_SUBJECTS, Subject
 from scenthound.core.focus.terms import DIMENSIONS, Floats, Terms, spellings, unit, words
 from scenthound.core.focus.topic import Topic
 from scenthound.core.urls import host_of
@@ -39,7 +39,7 @@ class Query:
         self.terms = _term_vector(topic, subject, topic.terms(language))
         self.embedding = _embedding(encoder, subject, topic) if encoder and text else NO_DIRECTION
         self._sites = {host for host, word in topic.sites.items() if word in words(text)}
-        self._section_match = lru_cache(_CACHED_SECTIONS)(_SectionMatch(text)) if topic.has_table else None
+        self._section_match = _section_match(text) if topic.has_table else None
 
     @property
     def has_meaning(self) -> bool:
@@ -81,9 +81,15 @@ class _SectionMatch:
         return float(self._table.embed([section])[0] @ self._whole + coverage) / 2
 
 
+@lru_cache(maxsize=2 * MAX_SUBJECTS)
+def _section_match(subject: str) -> Callable[[str], float]:
+    """The cache outlives the query, which is made again with each version of the model."""
+    return lru_cache(_CACHED_SECTIONS)(_SectionMatch(subject))
+
+
 def _embedding(encoder: Encoder, subject: Subject, topic: Topic) -> Floats:
     """A vocabulary's close terms widen the subject's meaning, and unwanted keywords are taken from it."""
-    close = [term for term, worth in topic.related.items() if worth > 0.5]
+    close = [term for term, worth in topic.related_terms(subject).items() if worth > 0.5]
     unwanted = {keyword: weight for keyword, weight in subject.keywords.items() if weight < 0}
     text = ", ".join(subject.wanted)
     stated, related, *others = encoder.texts([text, ", ".join(close), *unwanted])
@@ -108,7 +114,7 @@ def _term_vector(topic: Topic, subject: Subject, terms: Terms) -> Floats:
     most = max([_MOST_UNDAMPED, *subject.keywords.values()])
     weights = {term: most + math.log(w / most) if w > most else w for term, w in own.items()}
     length = math.hypot(*(weight for weight in weights.values() if weight > 0)) or 1.0
-    for expression, weight in topic.related.items():
+    for expression, weight in topic.related_terms(subject).items():
         weights = _weights(terms, expression, weight) | weights
     vector = np.zeros(DIMENSIONS, np.float32)
     vector[list(weights)] = [weight / length for weight in weights.values()]

@@ -15,7 +15,7 @@ import numpy as np
 
 from scenthound.core.focus import features
 from scenthound.core.focus.addresses import name_of, path_words
-from scenthound.core.focus.ensemble import Ensemble, Opinions, StoredEnsemble
+from scenthound.core.focus.ensemble import Ensemble, Opinions, StoredEnsemble, train
 from scenthound.core.focus.features import Pages, cosines, language_in
 from scenthound.core.focus.labels import MAX_LABELS
 from scenthound.core.focus.languages import UNKNOWN, hinted_language
@@ -49,6 +49,11 @@ class PageModel:
         self.wants_everything = not topic.wanted and not self._stored
         self._trained: dict[str, Ensemble] = {}
         self._untrained = lru_cache(_CACHED_LANGUAGES)(lambda each: Ensemble.untrained(self._queries(each)))
+        self._steering = lru_cache(_CACHED_LANGUAGES)(
+            lambda each: Ensemble.untrained(
+                [Query(topic, subject, each) for subject in topic.steering_subjects()]
+            )
+        )
 
     @classmethod
     def of(cls, settings: Settings, examples: Sequence[bytes] = ()) -> "PageModel":
@@ -71,8 +76,7 @@ class PageModel:
             : min(MAX_TRAINED_LANGUAGES, MAX_SUBJECT_MODELS // len(self.subjects))
         ]:
             shown = {page: labels[page] for page in labelled[language][-MAX_LABELS:]}
-            ensemble = Ensemble.trained(self._queries(language), Pages.unpack(crawled[language]), shown)
-            stored[language] = ensemble.stored()
+            stored[language] = train(self._queries(language), crawled[language], shown)
         return PageModel(self.topic, stored)
 
     def _by_language(self, pages: Iterable[bytes]) -> dict[str, list[bytes]]:
@@ -118,22 +122,30 @@ class PageModel:
 
     def _opinions(self, pages: Sequence[bytes]) -> Opinions:
         """A page in an unwanted language gets 0."""
-        values, places = np.zeros((2, len(pages))), defaultdict(list)
-        for at, page in enumerate(pages):
-            places[language_in(page)].append(at)
+        values, places = np.zeros((2, len(pages))), _places(pages)
         for language in filter(self.topic.admits, places):
             own = [pages[at] for at in places[language]]
-            said = 1.0 if self.wants_everything else self._ensemble(language).opinions(Pages.unpack(own))
-            values[:, places[language]] = said
+            values[:, places[language]] = 1.0 if self.wants_everything else self._opinions_in(language, own)
         return Opinions(values[0], values[1].round(2))
 
-    def subjects_of(self, page: bytes) -> list[str]:
-        """Name the subjects that an on-topic page is about, the closest first. There is at least one."""
-        if not self.topic.wanted:
-            return []
-        fits = self._ensemble(language_in(page)).by_subject(Pages.unpack([page])).relevances[:, 0]
-        ranked = np.argsort(-fits, kind="stable")
-        return [self.subjects[at].name for at in ranked if fits[at] >= ON_TOPIC or at == ranked[0]]
+    def _opinions_in(self, language: str, packed: Sequence[bytes]) -> Opinions:
+        """What steers the crawl can raise a page's reward, and never its relevance."""
+        pages = Pages.unpack(packed)
+        rewards, relevances = self._ensemble(language).opinions(pages)
+        if self.topic.steering:
+            rewards = np.maximum(rewards, self._steering(language).opinions(pages).rewards)
+        return Opinions(rewards, relevances)
+
+    def subjects_of(self, pages: Sequence[bytes]) -> list[tuple[str, ...]]:
+        """Name the subjects that each on-topic page is about, the closest first. Each gets at least one."""
+        names = tuple(subject.name for subject in self.subjects if subject.name)
+        found = [names] * len(pages)
+        for language, places in _places(pages).items() if len(names) > 1 else ():
+            fits = self._ensemble(language).by_subject(Pages.unpack([pages[at] for at in places])).relevances
+            for place, fit in zip(places, fits.T, strict=True):
+                ranked = np.argsort(-fit, kind="stable")
+                found[place] = tuple(names[at] for at in ranked if fit[at] >= ON_TOPIC or at == ranked[0])
+        return found
 
     def evidence(
         self, links: Sequence[Link], reward: float, terms: Terms, source: str = ""
@@ -151,7 +163,8 @@ class PageModel:
 
     def _matches(self, links: Sequence[Link], terms: Terms) -> Floats:
         """Return a row for each link, with the fields of `Evidence` that compare it with the subjects."""
-        urls, ensemble = [link.url for link in links], self._ensemble(terms.language)
+        urls, ensembles = [link.url for link in links], [self._ensemble(terms.language)]
+        ensembles += [self._steering(terms.language)] if self.topic.steering else []
         paths = (terms.with_acronyms(path_words(url)) for url in urls)
         pairs = ((f"{link.anchor} {path}", link.context) for link, path in zip(links, paths, strict=True))
         vectors = terms.vectors([text for pair in pairs for text in pair])
@@ -169,6 +182,7 @@ class PageModel:
                     [query.names_site(url) for url in urls],
                 ]
             )
+            for ensemble in ensembles
             for model, query in zip(ensemble.models, ensemble.queries, strict=True)
         ]
         best: Floats = np.maximum.reduce(by_subject)
@@ -216,6 +230,14 @@ class PageModel:
         return cls(
             topic, msgspec.msgpack.decode(stored, type=dict[str, StoredEnsemble]) if topic.version else {}
         )
+
+
+def _places(pages: Sequence[bytes]) -> dict[str, list[int]]:
+    """Return the indices of each language's pages."""
+    places = defaultdict(list)
+    for at, page in enumerate(pages):
+        places[language_in(page)].append(at)
+    return places
 
 
 def _shown(word: str, term: int, terms: Terms) -> str:

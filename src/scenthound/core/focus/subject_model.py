@@ -18,7 +18,7 @@ from scenthound.core.focus.features import Pages, weighted_sum
 from scenthound.core.focus.labels import Labelled
 from scenthound.core.focus.linear import Linear, sigmoid, strongest
 from scenthound.core.focus.query import Query
-from scenthound.core.focus.terms import DIMENSIONS, Floats, inner, unit
+from scenthound.core.focus.terms import Floats, inner, unit
 
 MAX_LEARNED_TERMS = 30_000
 _ENOUGH_PAGES = 3  # so many wanted pages are trusted about as much as the user's words
@@ -194,7 +194,7 @@ def _with_examples(
         return given, rule
     share = _EXAMPLE_SHARE * _trust(count) if (query.terms > 0).any() else 1.0
     typical = shown.total(examples.is_wanted) / count
-    support = np.bincount(shown.terms, examples.is_wanted[shown.rows], DIMENSIONS) / count
+    support = np.bincount(shown.terms, examples.is_wanted[shown.rows], shown.dimensions) / count
     kept = np.where(query.terms > 0, 1 - share, 1)  # an unwanted word stays as unwanted
     stated = rule.times(1 - share)._replace(keywords=kept * rule.keywords)
     for _ in range(2):

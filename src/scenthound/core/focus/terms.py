@@ -236,6 +236,7 @@ class Vectors(NamedTuple):
     terms: Integers
     weights: Floats
     prominences: Floats
+    dimensions: int = DIMENSIONS
 
     @classmethod
     def unpack(cls, packed: Sequence[bytes]) -> "Vectors":
@@ -262,7 +263,7 @@ class Vectors(NamedTuple):
 
     def total(self, shares: Floats) -> Floats:
         """The dense sum of the texts, each multiplied by its share."""
-        return np.bincount(self.terms, self.weights * shares[self.rows], DIMENSIONS).astype(np.float64)
+        return np.bincount(self.terms, self.weights * shares[self.rows], self.dimensions).astype(np.float64)
 
 
 def _prominences(cells: Integers, rows: Integers) -> Floats:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
 import msgspec
@@ -11,7 +11,7 @@ from scenthound.core.focus import word_table
 from scenthound.core.focus.encoder import Encoder, encoder_for
 from scenthound.core.focus.languages import UNKNOWN, parse_language, plain_code
 from scenthound.core.focus.stopwords import stop_words
-from scenthound.core.focus.subjects import MAX_SUBJECTS, Subject, statements_of, subjects_of
+from scenthound.core.focus.subjects import MAX_SUBJECTS, SEPARATOR, Subject, statements_of, subjects_of
 from scenthound.core.focus.terms import MAX_PHRASE_WORDS, Terms, words
 from scenthound.core.urls import host_of
 from scenthound.errors import ScenthoundError
@@ -21,8 +21,12 @@ VERSION = 1  # raise it when stored features or models change, and they are made
 MAX_RELATED = 500  # the terms that a vocabulary may add, the closest first
 # What a term is worth, next to the one that it is related to. A narrower term is always on topic.
 _WORTH = {"synonym": 1.0, "narrower": 1.0, "broader": 0.3}
+_IDENTIFIER = "identifier"
 _CONVERSE = {"synonym": "synonym", "narrower": "broader", "broader": "narrower"}
 _LEAST_PREFIX = 4  # letters of a word that name a site by its beginning, as Postgres does postgresql.org
+
+_Key = tuple[int, ...]  # the codes of a term's words
+_Links = defaultdict[_Key, list[tuple[str, str]]]  # each term's related terms, with the kind of relation
 
 
 class Topic(msgspec.Struct, frozen=True):
@@ -33,17 +37,33 @@ class Topic(msgspec.Struct, frozen=True):
     has_examples: bool = False
     embed: str | None = None  # the name of a sentence model
     sites: Mapping[str, str] = {}  # the seeds' hosts that the topic names, each with the word that does
+    related_to: Mapping[str, str] = {}  # for each related term, the name of the subject that brought it
+    steering: tuple[str, ...] = ()  # more subjects to pursue, which are not on topic for that
     version: int = 0
 
     @classmethod
     def of(cls, settings: Settings, relations: Iterable[tuple[str, str, str]] = ()) -> "Topic":
-        """A relation is a term, another, and what the other is to it: synonym, broader or narrower."""
-        languages = tuple(dict.fromkeys(map(parse_language, settings.languages)))
-        topic = cls(settings.topic, settings.keywords, {}, languages, bool(settings.examples), settings.embed)
-        topic._check()
-        topic = msgspec.structs.replace(topic, sites=topic._named_sites(settings.seeds), version=VERSION)
-        relations = list(relations)
-        return msgspec.structs.replace(topic, related=topic._related(relations)) if relations else topic
+        """A relation is a term, another, and what the other is to it, as in `inputs.relations.Kind`."""
+        relations, languages = list(relations), tuple(dict.fromkeys(map(parse_language, settings.languages)))
+        labels = {other: term for term, other, kind in relations if kind == _IDENTIFIER}
+        statements = statements_of(settings.topic)
+        description = SEPARATOR.join(labels.get(each, each) for each in statements)
+        topic = cls(
+            description or settings.topic,
+            settings.keywords,
+            languages=languages,
+            has_examples=bool(settings.examples),
+            embed=settings.embed,
+            steering=(),
+            version=VERSION,
+        )
+        topic._check(is_whole=bool(relations) or not settings.vocabulary)
+        topic = msgspec.structs.replace(topic, sites=topic._named_sites(settings.seeds))
+        return (
+            topic._with_vocabulary([each for each in relations if each[2] != _IDENTIFIER])
+            if relations
+            else topic
+        )
 
     @property
     def main_language(self) -> str:
@@ -66,6 +86,18 @@ class Topic(msgspec.Struct, frozen=True):
 
     def subjects(self) -> list[Subject]:
         return subjects_of(self.description, self.keywords, self.main_language)
+
+    def steering_subjects(self) -> list[Subject]:
+        """Beyond `MAX_SUBJECTS`, phrases share a subject."""
+        groups = (self.steering[at::MAX_SUBJECTS] for at in range(min(len(self.steering), MAX_SUBJECTS)))
+        return [Subject(" ".join(group), {}) for group in groups]
+
+    def related_terms(self, subject: Subject) -> dict[str, float]:
+        return {
+            term: worth
+            for term, worth in self.related.items()
+            if worth < 0 or self.related_to.get(term, subject.name) == subject.name
+        }
 
     def encoder(self, language: str) -> Encoder | None:
         has_table = self.has_table and language == word_table.LANGUAGE
@@ -90,8 +122,9 @@ class Topic(msgspec.Struct, frozen=True):
             if label == word or (len(word) >= _LEAST_PREFIX and label.startswith(word))
         }
 
-    def _check(self) -> None:
-        if self.wanted and not any(map(self.terms().of, self.wanted)):
+    def _check(self, *, is_whole: bool) -> None:
+        """Until its vocabulary is read, a topic may be a class's notation, which has no words."""
+        if is_whole and self.wanted and not any(map(self.terms().of, self.wanted)):
             said = ", ".join(map(repr, self.wanted))[:200]
             raise ScenthoundError(
                 f"The topic {said} has no word that a page could match: stop words, single letters and "
@@ -111,30 +144,42 @@ class Topic(msgspec.Struct, frozen=True):
                 "sentence, or give them as keywords."
             )
 
-    def _related(self, relations: list[tuple[str, str, str]]) -> dict[str, float]:
-        """What the vocabulary relates to the topic's words. Only synonyms and narrower terms lead further."""
-        terms = self.terms()
-        links: dict[tuple[int, ...], list[tuple[str, str]]] = defaultdict(list)
+    def _with_vocabulary(self, relations: list[tuple[str, str, str]]) -> "Topic":
+        terms, links = self.terms(), _Links(list)
         for term, other, kind in relations:
             links[tuple(terms.of(term))].append((other, kind))
             links[tuple(terms.of(other))].append((term, _CONVERSE[kind]))
         links.pop((), None)
-        said = terms.of(self.description)
-        runs = (said[at : at + size] for at in range(len(said)) for size in range(1, MAX_PHRASE_WORDS + 1))
-        worth = {tuple(run): 1.0 for run in runs}
-        worth |= {tuple(terms.of(keyword)): weight for keyword, weight in self.keywords.items()}
-        queue, related = [key for key in worth if key in links], {}
-        if not queue:
+        starts = {subject.name: _named_terms(subject, terms, links) for subject in self.subjects()}
+        if not any(key in links for worth in starts.values() for key in worth):
             raise ScenthoundError(
                 "No term of the vocabulary is in the topic. Name one of its terms with --topic or --keyword."
             )
-        for key in queue:
-            for other, kind in links[key]:
-                is_wider_ban = kind == "broader" and worth[key] < 0
-                if (found := tuple(terms.of(other))) not in worth and not is_wider_ban:
-                    worth[found] = related[other] = worth[key] * _WORTH[kind]
-                    queue += [found] * (kind != "broader")
-        return dict(sorted(related.items(), key=lambda pair: -abs(pair[1]))[:MAX_RELATED])
+        found = [(*each, name) for name, worth in starts.items() for each in _expanded(worth, terms, links)]
+        kept = sorted(found, key=lambda each: (-abs(each[1]), each[2]))[:MAX_RELATED]
+        related = {term: worth for term, worth, _, _ in kept}
+        related_to = {term: name for term, _, _, name in reversed(kept)}
+        return msgspec.structs.replace(self, related=related, related_to=related_to)
+
+
+def _named_terms(subject: Subject, terms: Terms, links: _Links) -> dict[_Key, float]:
+    """A subject that is itself a class names that class alone: "sea birds" does not name "birds"."""
+    said = tuple(terms.of(subject.description))
+    runs = (said[at : at + size] for at in range(len(said)) for size in range(1, MAX_PHRASE_WORDS + 1))
+    worth = dict.fromkeys([said] if said in links else runs, 1.0)
+    return worth | {tuple(terms.of(keyword)): weight for keyword, weight in subject.keywords.items()}
+
+
+def _expanded(start: Mapping[_Key, float], terms: Terms, links: _Links) -> Iterator[tuple[str, float, int]]:
+    """Yield each related term, its worth and its distance. Only synonyms and narrower terms lead further."""
+    worth, queue = dict(start), [(key, 1) for key in start if key in links]
+    for key, distance in queue:
+        for other, kind in links[key]:
+            is_wider_ban = kind == "broader" and worth[key] < 0
+            if (found := tuple(terms.of(other))) not in worth and not is_wider_ban:
+                worth[found] = worth[key] * _WORTH[kind]
+                yield other, worth[found], distance
+                queue += [(found, distance + 1)] * (kind != "broader")
 
 
 @lru_cache(maxsize=16)

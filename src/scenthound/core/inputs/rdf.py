@@ -43,6 +43,10 @@ def relations_in(text: str, name: str, languages: Collection[str]) -> list[Relat
         if _is_wanted(language, languages)
         for other in terms[1:]
     ]
+    for concept, by_language in labels.items():
+        label = next((by_language[each][0] for each in (*languages, "en", "") if by_language.get(each)), None)
+        identifiers = [concept] * isinstance(concept, URIRef) + [*graph.objects(concept, SKOS.notation)]
+        relations += [Relation(label, str(each).strip(), Kind.IDENTIFIER) for each in identifiers if label]
     for link, kind in _LINKS.items():
         for concept, other in graph.subject_objects(link):
             ends = (

@@ -8,6 +8,7 @@ class Kind(StrEnum):
     SYNONYM = "synonym"
     BROADER = "broader"
     NARROWER = "narrower"
+    IDENTIFIER = "identifier"  # a class's IRI or notation, by which a topic may name it
 
 
 class Relation(NamedTuple):

@@ -14,6 +14,7 @@ _COLUMNS = {
     "synonym": ("alt label", "alias", "aliases", "variant"),
     "broader": ("broader term", "parent"),
     "narrower": ("narrower term", "child", "children"),
+    "identifier": ("notation", "code", "iri", "uri"),
     "other": ("other term", "related", "related term"),
     "kind": ("relation", "type"),
 }
@@ -39,7 +40,7 @@ def read_vocabulary(path: Path | str, languages: Collection[str] = ()) -> list[R
         lines = ((f"line {number}", line.strip()) for number, line in enumerate(text.split("\n"), 1))
         groups = parse_each((line for line in lines if line[1][:1] not in ("", "#")), _in_line, heading)
     relations = [relation for group in groups for relation in group if relation.term != relation.other]
-    if not relations:
+    if all(relation.kind is Kind.IDENTIFIER for relation in relations):
         raise ScenthoundError(
             f"{name_of(path)} relates no terms. Write lines like 'tern = sea swallow' or 'bird > tern', "
             "or give a SKOS or OWL file whose concepts have labels in the topic's language."

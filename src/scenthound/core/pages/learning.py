@@ -2,10 +2,13 @@
 
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from sqlalchemy import Connection, case, func, select
 
+from scenthound.core.focus.relevance import PageModel
+from scenthound.core.focus.topic import Topic
 from scenthound.core.frontier.queue import LEAD_COLUMNS, lead_of
 from scenthound.core.pages.standing import IS_ORIGINAL, OFF, ON
 from scenthound.core.storage.rows import insert, put
@@ -15,6 +18,7 @@ from scenthound.core.values import Verdict
 from scenthound.core.visits import Lesson, Role, State, Visit
 
 _CHUNK = 2000
+_decoded = lru_cache(maxsize=1)(PageModel.from_bytes)
 
 
 class Label(NamedTuple):
@@ -133,6 +137,11 @@ def edition(db: Connection) -> Edition:
 
 def arrays(db: Connection) -> bytes:
     return bytes(db.execute(select(models.c.arrays)).scalar_one())
+
+
+def published(db: Connection) -> PageModel:
+    """Return the latest page model."""
+    return _decoded(arrays(db)) if edition(db).version else PageModel(Topic())
 
 
 def publish(db: Connection, model: bytes) -> None:

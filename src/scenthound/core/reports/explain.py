@@ -9,7 +9,9 @@ from sqlalchemy import Connection, select
 from scenthound.core import reasons
 from scenthound.core.agents import product_tokens
 from scenthound.core.fetch import agent_string
-from scenthound.core.focus.relevance import PageModel
+from scenthound.core.focus.order import Order
+from scenthound.core.focus.relevance import ON_TOPIC
+from scenthound.core.focus.strategies import order_for
 from scenthound.core.folder import Folder
 from scenthound.core.frontier import queue, robots_cache
 from scenthound.core.frontier.junk_last import tier_in
@@ -22,7 +24,7 @@ from scenthound.core.pages import learning, unchecked
 from scenthound.core.pages.acceptance import OUTAGE_S, Symptom
 from scenthound.core.pages.standing import DUPLICATE, INDEX, OFF, ON, REMOVED, standing_of
 from scenthound.core.pages.stored import text_of
-from scenthound.core.storage.schema import CURRENT, hosts, labels, pages, urls, versions
+from scenthound.core.storage.schema import CURRENT, hosts, labels, lessons, pages, urls, versions
 from scenthound.core.urls import from_typed, id_of, origin_of
 from scenthound.core.values import Verdict
 from scenthound.core.visits import CUT_BY_LIMIT, HOST_LIMIT, Asked, Ending, Lead, State
@@ -30,6 +32,7 @@ from scenthound.errors import ScenthoundError
 from scenthound.settings import Settings
 
 MAX_STEPS = 1000
+MAX_REPLAYED = 5000  # requests, that a crawl order is taught before it explains a link
 _WORDS = 8
 
 
@@ -57,6 +60,8 @@ class Explanation:
     page_words: list[str] = field(default_factory=list)  # of its text, that speak for it
     form: str | None = None  # the action of the form that found it
     query: str | None = None  # and what was asked
+    subjects: list[str] = field(default_factory=list)  # those that it is about, if the topic has several
+    order_reasons: list[str] = field(default_factory=list)  # what the crawl order says of its link
 
 
 def explain(folder: Folder, typed: str) -> Explanation:
@@ -88,16 +93,17 @@ def _explain(folder: Folder, url: str) -> Explanation:
         if row is None:
             return _unseen(db, settings, url)
         lead = lead_of(row)
-        stored = select(pages, *versions.c["title", "packed_text"], labels.c.is_wanted).join(
+        stored = select(pages, *versions.c["title", "packed_text", "terms"], labels.c.is_wanted).join(
             versions, CURRENT
         )
         page = db.execute(
             stored.outerjoin(labels, labels.c.id == pages.c.id).where(pages.c.id == lead.id)
         ).first()
-        model = PageModel.from_bytes(learning.arrays(db))
+        model = learning.published(db)
         terms = model.terms()
         verdict, why = _of_page(db, page, row) if page else _of_url(db, settings, row)
         why += f" But {CUT_BY_LIMIT}." * (row.detail == CUT_BY_LIMIT)
+        has_subjects = page and page.relevance >= ON_TOPIC and len(model.subjects) > 1
         asked = Asked.of(lead.ask) if lead.ask else None
         return Explanation(
             url=lead.url,
@@ -112,10 +118,26 @@ def _explain(folder: Folder, url: str) -> Explanation:
             in_links=round(lead.evidence.links),
             link_words=model.telling_words(f"{lead.anchor} {lead.url.split('/', 3)[3]}", terms)[:_WORDS],
             relevance=page.relevance if page else None,
+            subjects=list(model.subjects_of([page.terms])[0]) if page and has_subjects else [],
+            order_reasons=_order_reasons(db, settings, lead),
             page_words=model.telling_words(f"{page.title} {text_of(page.packed_text)}", terms)[:_WORDS]
             if page
             else [],
         )
+
+
+def _order_reasons(db: Connection, settings: Settings, lead: Lead) -> list[str]:
+    """Teach the crawl order the requests before this URL's, and return what it says of the URL."""
+    order = order_for(settings)
+    if type(order).explain is Order.explain or not lead.evidence.links:
+        return []
+    own = db.scalar(select(lessons.c.seq).where(lessons.c.url == lead.id))
+    start = max((own or learning.lesson_count(db)) - MAX_REPLAYED, 0)
+    for seq, lesson in learning.lessons_after(db, start, with_targets=order.reads_graph):
+        if seq == own:
+            break
+        order.learn(lesson)
+    return order.explain(lead)
 
 
 def _refusal(db: Connection, settings: Settings, lead: Lead) -> Ending | None:

@@ -19,8 +19,9 @@ from scenthound.core.focus.relevance import ON_TOPIC, PageModel
 from scenthound.core.focus.trained import Trained, features_of
 from scenthound.core.folder import Folder
 from scenthound.core.graph import Mask
-from scenthound.core.pages import classifiers, learning, standing
+from scenthound.core.pages import classifiers, learning, opinions
 from scenthound.core.pages.erasure import Erasure, version_texts
+from scenthound.core.pages.opinions import Authority, Opinion
 from scenthound.core.pages.stored import text_of
 from scenthound.core.storage.rows import rows_in
 from scenthound.core.storage.schema import CURRENT, labels, pages, urls, versions
@@ -195,6 +196,9 @@ def _adopt(folder: Folder, settings: Settings, name: str, trained: Trained) -> N
         unlabelled = _STORED.where(pages.c.id.not_in(select(labels.c.id)))
         rows: Iterator[Any] = folder.database.scan(unlabelled, pages.c.id, _CHUNK)
         while chunk := list(islice(rows, _CHUNK)):
-            judged = {row.id: {"relevance": trained(_archived(folder, settings, row))} for row in chunk}
+            judged = {
+                row.id: Opinion(trained(_archived(folder, settings, row)), Authority.CLASSIFIER)
+                for row in chunk
+            }
             with folder.database.write() as db:
-                standing.amend(db, judged)
+                opinions.apply(db, judged)

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, func, select
 
 from scenthound.core.focus.features import Pages
 from scenthound.core.focus.labels import most_instructive
-from scenthound.core.focus.relevance import ON_TOPIC, PageModel
+from scenthound.core.focus.relevance import ON_TOPIC
 from scenthound.core.folder import Folder
 from scenthound.core.pages import judgements, learning, standing
 from scenthound.core.pages.erasure import Erasure, delete_where
@@ -21,6 +21,7 @@ from scenthound.core.storage.schema import CURRENT, labels, lessons, pages, read
 from scenthound.core.urls import from_typed, id_of
 from scenthound.core.visits import State
 from scenthound.errors import ScenthoundError
+from scenthound.plugins.review.diagnosis import Diagnosis, diagnose
 from scenthound.settings import is_url
 
 MAX_LISTED = 500
@@ -149,8 +150,8 @@ class Teaching:
         latest = judgements.TEXTS.join(lessons, lessons.c.url == pages.c.id).where(lessons.c.is_live)
         latest = latest.order_by(lessons.c.seq.desc()).limit(_SPELLING_PAGES)
         with self._folder.database.read() as db:
-            model = PageModel.from_bytes(learning.arrays(db)) if learning.edition(db).version else None
-            if not model or model.wants_everything:
+            model = learning.published(db)
+            if model.wants_everything:
                 return Words([], [])
             sides = (lessons.c.is_on_topic, ~lessons.c.is_on_topic)
             rows = [row for side in sides for row in db.execute(latest.where(side))]
@@ -168,6 +169,11 @@ class Teaching:
             [each for each in reversed(ranked) if each.weight > 0][:limit],
             [each for each in ranked if each.weight < 0][:limit],
         )
+
+    def diagnosis(self) -> Diagnosis | None:
+        """Say why the crawl seems lost, if it does: it finds little, or its topic fits two kinds of page."""
+        with self._folder.database.read() as db:
+            return diagnose(db)
 
     def harvest(self) -> Harvest:
         """On-topic pages by request: over time, by depth and by host, and whether the crawl still pays."""

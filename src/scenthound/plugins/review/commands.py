@@ -130,3 +130,5 @@ def tell_lessons(teaching: "Teaching") -> None:
         if side:
             show(f"{heading:9} {', '.join(each.word for each in side)}")
     show(f"Outlook:  {teaching.outlook()}")
+    if diagnosis := teaching.diagnosis():
+        show(f"\n{diagnosis}")

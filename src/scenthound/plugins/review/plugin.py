@@ -1,4 +1,4 @@
-"""The hook that erases the labels of forgotten pages."""
+"""The hooks that warn of a lost crawl, erase the labels of forgotten pages, and add the review pages."""
 
 from typing import TYPE_CHECKING
 
@@ -8,6 +8,15 @@ if TYPE_CHECKING:
     from scenthound.core.folder import Folder
     from scenthound.core.pages.erasure import Erasure
     from scenthound.web import Routes
+
+
+@hookimpl
+def subscribe(folder: "Folder") -> None:
+    settings = folder.settings()
+    if settings.topic or settings.keywords:
+        from scenthound.plugins.review.diagnosis import warn_once
+
+        warn_once(folder)
 
 
 @hookimpl

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from scenthound.core.focus.order import Order
+from scenthound.plugins.lab.orders.far_sighted import ContextGraph, Reinforcement
 from scenthound.plugins.lab.orders.importance import (
     Opic,
     PageRank,
@@ -10,6 +11,7 @@ from scenthound.plugins.lab.orders.importance import (
     WeightedPageRank,
     WeightedRankMass,
 )
+from scenthound.plugins.lab.orders.rules import Relational
 from scenthound.plugins.lab.orders.topical import BestFirst, HardFocus, SharkSearch
 from scenthound.plugins.lab.orders.two_stage import TwoStage
 
@@ -18,6 +20,9 @@ ORDERS: dict[str, Callable[[], Order]] = {
     "best-first-hard": HardFocus,
     "shark-search": SharkSearch,
     "two-stage": TwoStage,
+    "context-graph": ContextGraph,
+    "reinforcement": Reinforcement,
+    "rules": Relational,
     "opic": Opic,
     "pagerank": PageRank,
     "weighted-pagerank": WeightedPageRank,
