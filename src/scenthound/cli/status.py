@@ -5,18 +5,22 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scenthound.cli.app import Dir, Json, app, counted, opened, show, show_json, show_table
-from scenthound.plugins.review.commands import tell_lessons
+from scenthound.cli.app import Commands, Dir, Json, counted, opened, show, show_json, show_table
+from scenthound.cli.help import STEER
 
 if TYPE_CHECKING:
     from scenthound.core.reports.status import Checks, Status
     from scenthound.plugins.refresh.rounds import Refresh
+    from scenthound.plugins.review.api import Teaching
+
+app = Commands()
 
 _MAX_REASONS = 6
 _MAX_PARKED = 5
+_STATUS_WORDS = 10
 
 
-@app.command(epilog="Example: scenthound status birds")
+@app.command(section=STEER, rank=10, epilog="Example: scenthound status birds")
 def status(folder: Dir, json: Json = False) -> None:
     """Show progress and errors, and why the crawl stopped."""
     collection = opened(folder)
@@ -38,7 +42,7 @@ def status(folder: Dir, json: Json = False) -> None:
         show(f"In doubt: {by_reason(status.unchecked)}{suspects}. The earlier copies stay")
     if status.pages and collection.settings.has_topic:
         show(f"Harvest:  {_harvest_of(status)}")
-        tell_lessons(collection.teaching)
+        _show_model(collection.teaching)
     if status.index_lag:
         show(f"Index:    {counted(status.index_lag, 'page')} behind")
     tell_troubles(status, show)
@@ -55,6 +59,17 @@ def status(folder: Dir, json: Json = False) -> None:
             for w in status.workers
         )
         show_table(("Worker", "Region", "Hosts", "Requests", "A second"), rows)
+
+
+def _show_model(teaching: "Teaching") -> None:
+    """Print what the model has learned, and whether the crawl still pays."""
+    words = teaching.words(_STATUS_WORDS)
+    for heading, side in (("For:", words.in_favour), ("Against:", words.against)):
+        if side:
+            show(f"{heading:9} {', '.join(each.word for each in side)}")
+    show(f"Outlook:  {teaching.outlook()}")
+    if diagnosis := teaching.diagnosis():
+        show(f"\n{diagnosis}")
 
 
 def _harvest_of(status: "Status") -> str:
@@ -97,7 +112,7 @@ def tell_troubles(status: "Status", tell: Callable[[str], None]) -> None:
         tell(line)
 
 
-@app.command(epilog="Example: scenthound explain birds example.org/terns")
+@app.command(section=STEER, rank=20, epilog="Example: scenthound explain birds example.org/terns")
 def explain(folder: Dir, url: Annotated[str, typer.Argument(metavar="URL")], json: Json = False) -> None:
     """Say why a URL is in the collection, or is not."""
     found = opened(folder).explain(url)

@@ -5,29 +5,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scenthound.cli.app import (
-    STEER,
-    Dir,
-    Json,
-    app,
-    command,
-    counted,
-    opened,
-    say,
-    show,
-    show_json,
-    show_table,
-)
+from scenthound.cli.app import Commands, Dir, Json, command, counted, opened, say, show, show_json, show_table
+from scenthound.cli.help import STEER
 from scenthound.errors import ScenthoundError
 
 if TYPE_CHECKING:
     from scenthound.plugins.review.api import Question, Teaching
 
+app = Commands()
+
 _PAGE = 500
-_STATUS_WORDS = 10
 
 
-@app.command(rich_help_panel=STEER, epilog="Example: scenthound label birds example.org/terns --yes")
+@app.command(section=STEER, rank=50, epilog="Example: scenthound label birds example.org/terns --yes")
 def label(
     folder: Dir,
     urls: Annotated[list[str] | None, typer.Argument(metavar="[URL]...", show_default=False)] = None,
@@ -66,7 +56,7 @@ def _list(teaching: "Teaching", *, json: bool) -> None:
         say("No page has a label yet. `scenthound review` offers some.")
 
 
-@app.command(rich_help_panel=STEER, epilog="Example: scenthound review birds --limit 20")
+@app.command(section=STEER, rank=40, epilog="Example: scenthound review birds --limit 20")
 def review(
     folder: Dir,
     limit: Annotated[int, typer.Option(metavar="N", help="How many pages to offer.")] = 10,
@@ -108,7 +98,7 @@ def _show(question: "Question") -> None:
     show(f"{question.title} (relevance {question.relevance:.2f})\n{question.url}\n{question.excerpt}\n")
 
 
-@app.command(rich_help_panel=STEER, epilog="Example: scenthound harvest birds")
+@app.command(section=STEER, rank=30, epilog="Example: scenthound harvest birds")
 def harvest(folder: Dir, json: Json = False) -> None:
     """Show what requests brought over time, by depth and by host, and whether the crawl still pays."""
     found = opened(folder).teaching.harvest()
@@ -121,14 +111,3 @@ def harvest(folder: Dir, json: Json = False) -> None:
             show_table((heading, "Requests", "On topic", "Harvest"), rows)
             show()
     show(found.verdict)
-
-
-def tell_lessons(teaching: "Teaching") -> None:
-    """The lines of `status` on what the model has learned, and on whether the crawl still pays."""
-    words = teaching.words(_STATUS_WORDS)
-    for heading, side in (("For:", words.in_favour), ("Against:", words.against)):
-        if side:
-            show(f"{heading:9} {', '.join(each.word for each in side)}")
-    show(f"Outlook:  {teaching.outlook()}")
-    if diagnosis := teaching.diagnosis():
-        show(f"\n{diagnosis}")
