@@ -122,6 +122,15 @@ def test_a_text_in_deep_wrappers_with_utility_classes_is_kept():
     assert document(f"<main><h1>Terms</h1>{parts}</main>").text.count("\n") == 12
 
 
+def test_a_wiki_s_closing_list_and_a_code_caption_are_kept():
+    items = "".join(f"<li class=level1><div class=li>Tern {n}</div></li>" for n in range(20))
+    code = "<div class=code-block-caption>count.py</div><pre>a</pre>"
+    text = document(
+        f"<h1>Terns</h1><div class=page><p>{prose(1)}</p>{code}<p>{prose(2)}<ul>{items}</ul></div>"
+    ).text
+    assert text.count("Tern ") == 20 and "count.py" in text
+
+
 def test_selectors_overrule_the_classifier():
     markup = f"<nav><a href=/>Home</a><i>Ad</i></nav>{article('<p class=x>My <b>own</b>')}"
     selectors = TextSelectors(keep=("nav", ".x", ".x b"), drop=("i",))

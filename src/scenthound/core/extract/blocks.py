@@ -172,7 +172,9 @@ class _Cutter:
 def _is_one_block(element: Element, tag: str) -> bool:
     """Return whether an element is a single block, although it has block elements inside."""
     if tag in _LISTS:
-        return next(element.iter_elements(_CONTAINERS), None) is None
+        inner = [each.tag for each in element.iter_elements((*_CONTAINERS, "li"))]
+        wrappers, items = inner.count("div"), inner.count("li")  # wikis wrap the text of each item
+        return wrappers <= items and wrappers + items == len(inner)
     if tag == "table":
         return _is_data_table(element)
     if tag == "pre":

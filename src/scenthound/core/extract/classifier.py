@@ -14,7 +14,8 @@ from typing import Generic, TypeVar
 from scenthound.core.extract.blocks import NAME_CHARS, TITLES, Block, Box, Kind
 from scenthound.core.extract.outline import OPENING_CHARS, Outline, link_share
 
-THRESHOLD = -0.1  # log odds. Losing text is worse than keeping boilerplate.
+THRESHOLD = 0.0  # log odds
+RUNNING_THRESHOLD = -1.0  # for plain running text at either end of the main box
 LENIENT_THRESHOLD = -3.0  # for the heading or label of a kept block, and for a page that puzzles the model
 MIN_MAIN_SHARE = 0.7  # of the main box's prose. A page that would keep less puzzles it.
 MIN_MAIN_CHARS = 200  # a page with less outside links is a listing, a record or a notice, and is kept whole
@@ -61,13 +62,21 @@ def _kept(outline: Outline, score_at: Callable[[int], float], main_threshold: fl
         block = outline.blocks[at]
         if block.kind is Kind.CODE or (first < at < last and outline.is_running(block)):
             is_kept = True
-        elif is_kept and block.kind in TITLES:
+        elif is_kept and _introduces(block, outline.blocks[at + 1]):
             is_kept = score_at(at) > LENIENT_THRESHOLD
+        elif at in inside and outline.is_running(block):
+            is_kept = score_at(at) > min(main_threshold, RUNNING_THRESHOLD)
         else:
             is_kept = score_at(at) > (main_threshold if at in inside else THRESHOLD)
         if is_kept or at == outline.title_at:
             kept.append(at)
     return kept[::-1]
+
+
+def _introduces(block: Block, following: Block) -> bool:
+    """Return whether a block is a heading, a lead-in or a caption for the next one."""
+    is_lead_in = block.text[-1] == ":" or following.kind is Kind.CODE
+    return block.kind in TITLES or (is_lead_in and not block.links)
 
 
 class Features(Generic[Total]):
