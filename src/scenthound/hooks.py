@@ -5,7 +5,7 @@ plugin, and the others on the built-in plugins and those that a collection names
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pluggy import HookimplMarker, HookspecMarker
 
@@ -74,6 +74,11 @@ def match_requests(settings: "Settings", order: "Order") -> "RequestMatcher":
 @hookspec
 def salvage(db: "Connection", lost: "LostDatabase") -> list[str]:
     """Copy what users entered from a lost database into the new one, and describe what is beyond saving."""
+
+
+@hookspec
+def register_presets() -> "Mapping[str, Callable[[Settings], Any]]":
+    """Return readers of records, by the names that `--preset` takes. See `plugins.records.presets.Preset`."""
 
 
 # In the command that directs a crawl or a refresh

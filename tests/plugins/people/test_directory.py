@@ -4,7 +4,7 @@ from scenthound.core.values import Link
 from scenthound.errors import ScenthoundError
 from scenthound.plugins.people.facts import Kind
 from scenthound.plugins.people.lexicon import Institution, Lexicon, ror_seeds
-from scenthound.plugins.people.links import name_words, promise
+from scenthound.plugins.people.links import link_prior, name_words
 from scenthound.plugins.people.merging import merge
 from scenthound.plugins.people.query import Filters, correct, count_by, select
 
@@ -145,7 +145,7 @@ def test_bad_additions_are_refused_with_their_cause(extra, cause):
 
 def test_links_rank_by_how_near_they_lead_to_profiles(lexicon):
     def score(path, anchor, **more):
-        return promise(Link(f"https://example.edu/{path}", anchor), lexicon, **more)
+        return link_prior(Link(f"https://example.edu/{path}", anchor), lexicon, **more)
 
     assert (
         score("people", "Faculty")
@@ -156,4 +156,4 @@ def test_links_rank_by_how_near_they_lead_to_profiles(lexicon):
     )
     assert score("x?page=2", "2", found_on=Kind.DIRECTORY) > score("x?page=2", "2")
     assert score("x", "Ann Lee", names=name_words(["LEE"])) > score("x", "Ann Lee") == score("x", "Asha Rao")
-    assert promise(Link("https://www.linkedin.com/in/x", "Profile"), lexicon) == 0
+    assert link_prior(Link("https://www.linkedin.com/in/x", "Profile"), lexicon) == 0

@@ -6,7 +6,7 @@ import pytest
 from scenthound.core import dom
 from scenthound.plugins.people.facts import Kind, Reading
 from scenthound.plugins.people.merging import merge
-from scenthound.plugins.people.profile import read_profile, read_profile_text
+from scenthound.plugins.people.profile import read_profile
 from tests.samples import samples
 
 
@@ -93,7 +93,7 @@ def test_a_cv_in_plain_text_adds_its_facts_to_whoever_links_to_it(read, lexicon)
         "College of Engineering, Trivandrum\r\nB.Tech. in Electronics 2009\r\n"
         "INVITED TALKS\r\nUniversity of Tokyo 2019"
     )
-    cv = read_profile_text(text, "https://example.org/data/SW-CV.pdf", lexicon)
+    cv = read_profile(text, "https://example.org/data/SW-CV.pdf", lexicon)
     (person,) = merge([read(NARROW, "https://example.org/"), cv], lexicon)
     assert [(d.degree, d.country, d.year) for d in person.degrees] == [
         ("D.Phil.", "GB", 2015),

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scenthound.core import dom
 from scenthound.core.values import Link
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.records.links import promise
-from scenthound.plugins.records.reading import Preset, read_entries
+from scenthound.plugins.records.links import link_prior
+from scenthound.plugins.records.reading import EntryKind, read_entries
 from scenthound.plugins.records.selectors import Selectors
 from scenthound.plugins.records.values import date_in
 
@@ -66,7 +66,7 @@ def column(entries, *names):
 
 @pytest.mark.parametrize("template", POSTS.values(), ids=POSTS)
 def test_posts_are_read_from_markup_or_structure(template):
-    assert column(read_entries(page(template), URL, Preset.FORUM), "thread", "author", "date", "text") == [
+    assert column(read_entries(page(template), URL, EntryKind.FORUM), "thread", "author", "date", "text") == [
         ("Kettle", who, f"2021-03-0{n}", text) for n, (who, text) in enumerate(SAID, 1)
     ]
 
@@ -74,7 +74,7 @@ def test_posts_are_read_from_markup_or_structure(template):
 @pytest.mark.parametrize("template", REVIEWS.values(), ids=REVIEWS)
 def test_reviews_are_read_from_structure(template):
     assert column(
-        read_entries(page(template), URL, Preset.REVIEWS), "item", "rating", "author", "date", "text"
+        read_entries(page(template), URL, EntryKind.REVIEWS), "item", "rating", "author", "date", "text"
     ) == [("Kettle", n, who, f"2021-03-0{n}", text) for n, (who, text) in enumerate(SAID, 1)]
 
 
@@ -87,7 +87,7 @@ def test_reviews_are_read_from_json_ld():
     }
     product = json.dumps({"@graph": [{"@type": "Product", "name": "Pan", "review": [review]}]})
     entries = read_entries(
-        dom.parse(f"<script type=application/ld+json>{product}</script>"), URL, Preset.REVIEWS
+        dom.parse(f"<script type=application/ld+json>{product}</script>"), URL, EntryKind.REVIEWS
     )
     assert column(entries, "item", "rating", "date", "text") == [("Pan", 4.5, "2021-03-01", "Good")]
 
@@ -96,10 +96,10 @@ def test_lists_of_threads_and_products_hold_no_entries():
     threads = """<table><tr><td><a href=/t/{n}>{text}</a><td>{n} replies
         <td><a href=/user/{n}>{who}</a> <time>2021-03-01</time></table>"""
     products = '<li><a href=/p/{n}>{text}</a><span title="{n} stars"></span><span>$19.99</span></li>'
-    assert read_entries(page(threads), URL, Preset.FORUM) == []
-    assert read_entries(page(products), URL, Preset.REVIEWS) == []
+    assert read_entries(page(threads), URL, EntryKind.FORUM) == []
+    assert read_entries(page(products), URL, EntryKind.REVIEWS) == []
     form = f"<form><div class=review-rating><div>{icons(5)}</div><label>Your score</label></div></form>"
-    assert read_entries(dom.parse(form), URL, Preset.REVIEWS) == []
+    assert read_entries(dom.parse(form), URL, EntryKind.REVIEWS) == []
 
 
 def test_keys_outlast_a_slide_to_another_page_and_an_edit():
@@ -107,11 +107,11 @@ def test_keys_outlast_a_slide_to_another_page_and_an_edit():
         return [entry.key for entry in read_entries(page(template, said, start), url, kind)]
 
     assert (
-        keys(REVIEWS["labels"], Preset.REVIEWS, SAID[1:], 2, f"{URL}?page=2")
-        == keys(REVIEWS["labels"], Preset.REVIEWS)[1:]
+        keys(REVIEWS["labels"], EntryKind.REVIEWS, SAID[1:], 2, f"{URL}?page=2")
+        == keys(REVIEWS["labels"], EntryKind.REVIEWS)[1:]
     )
-    edited = keys(POSTS["table"], Preset.FORUM, [("ann", "Edited."), *SAID[1:]])
-    assert edited == keys(POSTS["table"], Preset.FORUM)
+    edited = keys(POSTS["table"], EntryKind.FORUM, [("ann", "Edited."), *SAID[1:]])
+    assert edited == keys(POSTS["table"], EntryKind.FORUM)
     assert len(set(edited)) == 3
 
 
@@ -134,12 +134,12 @@ def test_a_post_with_replies_has_its_own_text_alone(template, parents):
         return "".join(template.format(n=n, who=who, text=text, more=replies(n)) for n, who, text in own)
 
     tree = dom.parse(f"<main><h1>Kettle</h1><p>The rules of this board say a great deal.</p>{replies(0)}")
-    assert column(read_entries(tree, URL, Preset.FORUM), "author", "text") == SAID
+    assert column(read_entries(tree, URL, EntryKind.FORUM), "author", "text") == SAID
 
 
 def test_a_post_that_is_only_a_link_or_a_picture_is_kept():
     said = [*SAID, ("di", "<a href=/map>the map</a>"), ("ed", "<img src=t.jpg alt=tern>")]
-    entries = read_entries(page(POSTS["profile beside"], said), URL, Preset.FORUM)
+    entries = read_entries(page(POSTS["profile beside"], said), URL, EntryKind.FORUM)
     assert column(entries, "author", "text")[3:] == [("di", "the map"), ("ed", "tern")]
 
 
@@ -147,7 +147,7 @@ def test_a_post_that_is_only_a_link_or_a_picture_is_kept():
 def test_threads_with_one_title_share_no_key(dates):
     post = "<div id=post_{n}><b>{who}</b><time>%s</time><p>{text} %s</div>"
     threads = [
-        read_entries(page(post % (date, n)), f"{URL}/{n}", Preset.FORUM) for n, date in enumerate(dates)
+        read_entries(page(post % (date, n)), f"{URL}/{n}", EntryKind.FORUM) for n, date in enumerate(dates)
     ]
     assert len({entry.key for thread in threads for entry in thread}) == 6
 
@@ -155,7 +155,7 @@ def test_threads_with_one_title_share_no_key(dates):
 def test_equal_reviews_in_one_list_are_all_kept_and_a_featured_copy_is_not():
     review = "<div class=review><i class=stars-5></i><span class=author>Anonymous</span><p>Great pan</div>"
     tree = dom.parse(f"<h1>Pan</h1><div>{review}</div><div>{review * 3}</div>")
-    assert len(read_entries(tree, URL, Preset.REVIEWS)) == 3
+    assert len(read_entries(tree, URL, EntryKind.REVIEWS)) == 3
 
 
 def test_cards_of_other_products_are_no_reviews_even_if_they_are_more():
@@ -163,7 +163,7 @@ def test_cards_of_other_products_are_no_reviews_even_if_they_are_more():
         "<div><h3><a href=/p/1>Mug</a></h3><span class=rating>4 out of 5</span><p>A fine mug for tea.</div>"
     )
     tree = dom.parse(page(REVIEWS["labels"]).html.replace("</body>", f"<section>{card * 5}</section>"))
-    assert column(read_entries(tree, URL, Preset.REVIEWS), "author", "text") == SAID
+    assert column(read_entries(tree, URL, EntryKind.REVIEWS), "author", "text") == SAID
 
 
 @pytest.mark.parametrize(
@@ -174,7 +174,7 @@ def test_entities_and_tags_in_json_ld_are_decoded(body, text):
     markup = (
         f"<script type=application/ld+json>{json.dumps({'@type': 'Review', 'reviewBody': body})}</script>"
     )
-    assert column(read_entries(dom.parse(markup), URL, Preset.REVIEWS), "text") == [(text,)]
+    assert column(read_entries(dom.parse(markup), URL, EntryKind.REVIEWS), "text") == [(text,)]
 
 
 @pytest.mark.parametrize(
@@ -235,5 +235,5 @@ def test_an_ambiguous_date_stays_as_written():
 
 def test_later_pages_and_listings_come_first():
     paths = ["t/1?page=2", "forum/birds", "topic/7", "faq", "login"]
-    scores = [promise(Link(f"https://example.org/{path}"), Preset.FORUM) for path in paths]
+    scores = [link_prior(Link(f"https://example.org/{path}"), EntryKind.FORUM) for path in paths]
     assert scores == sorted(set(scores), reverse=True)

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Container, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from sqlalchemy import exists
@@ -18,19 +18,29 @@ from scenthound.core.storage.schema import corrections, identities, urls, versio
 from scenthound.core.suppression import Suppressions, url_key
 from scenthound.core.values import Media, WarcOffset
 from scenthound.errors import NotFound, ScenthoundError
-from scenthound.plugins.export.formats import Format
 from scenthound.plugins.forget import api as forgetting
 from scenthound.plugins.forget import store as erasing
-from scenthound.plugins.people import recognition
+from scenthound.plugins.people import directory, recognition
 from scenthound.plugins.people import store as people
 from scenthound.plugins.people.facts import Person, Reading
 from scenthound.plugins.people.lexicon import Lexicon
 from scenthound.plugins.people.merging import merge
-from scenthound.plugins.people.query import Filters, check_correctable, correct, count_by, select
+from scenthound.plugins.people.plugin import RESEARCHERS
+from scenthound.plugins.people.preset import lexicon_of
+from scenthound.plugins.people.query import (
+    CORRECTABLE,
+    Filters,
+    check_correctable,
+    correct,
+    count_by,
+    review_key,
+    reviewed,
+    select,
+)
 from scenthound.plugins.records import rereading
 from scenthound.plugins.records import store as records
 from scenthound.plugins.records.api import check_window, table_format
-from scenthound.plugins.records.presets import RESEARCHERS, lexicon_of, recipe_of
+from scenthound.plugins.records.presets import configuration_hash
 
 COLUMNS = tuple(field.name for field in fields(Person))
 _CHUNK = 1000
@@ -58,7 +68,8 @@ class People:
         self._folder, self._lock = folder, threading.Lock()
         self._merged: list[Person] = []
         self._rows: dict[str, Person] = {}
-        self._read: object = None  # the editions of the readings and of the user's edits that are held
+        self._doubtful: list[Person] = []
+        self._read: object = None  # the versions of the readings and of the user's edits that are held
         self._edited: object = None
         self._rest_until = 0.0
         self._selection: tuple[object, Filters, list[Person]] = None, Filters(), []
@@ -88,7 +99,7 @@ class People:
     ) -> int:
         """Write CSV or JSON Lines, and return the number of rows."""
         chosen = table_format(path, format)
-        row_of = _cells_of if chosen is Format.CSV else _row_of
+        row_of = _cells_of if chosen == "csv" else _row_of
         return write_rows(map(row_of, self._select(text, filters)), os.fspath(path), chosen, COLUMNS)
 
     def correct(self, id: str, /, **values: str | None) -> Person:
@@ -100,6 +111,26 @@ class People:
             people.correct(db, person.id, values)
         return self.get(id)
 
+    def doubtful(self, text: str = "", *, limit: int | None = None, offset: int = 0, **filters: Any) -> Found:
+        """The people who have ties that wait for review, with those ties as their evidence."""
+        check_window(limit, offset)
+        self._everyone()
+        found = select(self._doubtful, _filters(text, filters), self._lexicon)
+        return Found(tuple(found[offset:][:limit]), len(found))
+
+    def review(self, id: str, country: str, is_tied: bool | None) -> Person:
+        """Accept or reject a person's tie to a country, doubtful or not. None takes the verdict back."""
+        person, code = self.get(id), self._lexicon.country_code(country)
+        stated = {tie.country for each in self._merged if each.id == person.id for tie in each.evidence}
+        if code not in stated and is_tied is not None:
+            raise ScenthoundError(
+                f"No page of {person.name} was read as stating a tie to {code}, and a tie needs its quote. "
+                f"Choose from: {', '.join(sorted(stated)) or 'none'}."
+            )
+        with self._folder.database.write() as db:
+            people.correct(db, person.id, {review_key(code): {True: "yes", False: "no", None: None}[is_tied]})
+        return self.get(id)
+
     def mentions(self, id: str) -> list[str]:
         """The addresses of other pages that name a person, in any stored version."""
         return self._mentions(self.get(id))
@@ -108,7 +139,7 @@ class People:
         """Erase a person and their pages for good. `with_mentions` erases the pages that name them too."""
         person = self.get(id)
         others = self._mentions(person) if with_mentions else []
-        keys = _keys_of(self._folder, set(person.urls), rereading.readings_of(self._folder))
+        keys = _keys_of(self._folder, set(person.urls), directory.readings_of(self._folder))
         forgetting.carry_out(self._folder, forgetting.plan(self._folder, [*keys, *map(url_key, others)]))
         self._read, self._rest_until = None, 0.0
         return person
@@ -117,7 +148,7 @@ class People:
         folder = self._folder
         as_read = [each.name for each in self._merged if each.id == person.id]  # before any correction
         patterns = [recognition.mention_of(name) for name in {person.name, *as_read} if name.strip()]
-        own = forgetting.plan(folder, _keys_of(folder, set(person.urls), rereading.readings_of(folder))).ids
+        own = forgetting.plan(folder, _keys_of(folder, set(person.urls), directory.readings_of(folder))).ids
         texts = _stored_texts(folder, but=own)
         return sorted({url for url, text in texts if any(each.search(text) for each in patterns)})
 
@@ -126,10 +157,7 @@ class People:
         return lexicon_of(self._folder.settings())
 
     def _select(self, text: str, filters: dict[str, Any]) -> list[Person]:
-        known = [field.name for field in fields(Filters)][1:]
-        if unknown := filters.keys() - known:
-            raise ScenthoundError(f"There is no filter {min(unknown)!r}. Choose from: {', '.join(known)}.")
-        wanted = Filters(text, **{name: value for name, value in filters.items() if value})
+        wanted = _filters(text, filters)
         everyone, (rows, asked, found) = self._everyone(), self._selection
         if rows is not everyone or asked != wanted:  # a page of results is followed by its counts
             found = select(everyone.values(), wanted, self._lexicon)
@@ -145,25 +173,39 @@ class People:
             )
         with self._lock:
             with folder.database.read() as db:
-                read, edited = (recipe_of(settings), records.edition(db)), people.edition(db)
+                read = configuration_hash(settings), records.version(db), people.labels_version(db)
+                edited = people.edits_version(db)
             may_wait = time.monotonic() < self._rest_until and folder.is_crawling
             if read != self._read and not may_wait:
                 began = time.monotonic()
                 if not folder.is_crawling:
                     rereading.reread(folder, settings)
-                self._merged, self._read, self._edited = rereading.merged(folder, settings), read, None
+                self._merged, self._read, self._edited = directory.merged(folder, settings), read, None
                 self._rest_until = began + (time.monotonic() - began) / _MERGING_SHARE
             if edited != self._edited:
-                self._rows, self._edited = self._edit(self._merged), edited
+                (self._rows, self._doubtful), self._edited = self._edit(), edited
             return self._rows
 
-    def _edit(self, merged: list[Person]) -> dict[str, Person]:
+    def _edit(self) -> tuple[dict[str, Person], list[Person]]:
+        """Return the corrected rows, and the people with doubtful ties, which are then their evidence."""
         with self._folder.database.read() as db:
             edits = people.all_corrections(db)
         lexicon, covers = self._lexicon, Suppressions(self._folder.settings().forgotten).covers
-        rows = (correct(person, edits.get(person.id, {}), lexicon) for person in merged)
-        kept = (person for person in rows if not all(map(covers, person.urls)))
-        return {person.id: person for person in sorted(kept, key=lambda person: person.name.casefold())}
+        rows, doubtful = [], []
+        for person in (each for each in self._merged if not all(map(covers, each.urls))):
+            theirs = edits.get(person.id, {})
+            listed, waiting = reviewed(person, theirs)
+            person = correct(person, {name: theirs[name] for name in CORRECTABLE if name in theirs}, lexicon)
+            rows.append(replace(person, evidence=listed))
+            doubtful += [replace(person, evidence=waiting)] if waiting else []
+        return {person.id: person for person in sorted(rows, key=lambda row: row.name.casefold())}, doubtful
+
+
+def _filters(text: str, given: dict[str, Any]) -> Filters:
+    known = [field.name for field in fields(Filters)][1:]
+    if unknown := given.keys() - known:
+        raise ScenthoundError(f"There is no filter {min(unknown)!r}. Choose from: {', '.join(known)}.")
+    return Filters(text, **{name: value for name, value in given.items() if value})
 
 
 def forget(folder: Folder, erasure: Erasure) -> None:
@@ -178,7 +220,7 @@ def suppress_returned(folder: Folder) -> None:
     settings = folder.settings()
     if settings.preset != RESEARCHERS or not settings.forgotten:
         return
-    readings = rereading.readings_of(folder)
+    readings = directory.readings_of(folder)
     if returned := recognition.recognised(readings, Suppressions(settings.forgotten)):
         everyone = merge(readings, lexicon_of(settings))
         returned |= {

@@ -11,7 +11,7 @@ from scenthound.errors import ScenthoundError
 from scenthound.plugins.export.commands import say_written
 
 if TYPE_CHECKING:
-    from scenthound.plugins.people.api import People
+    from scenthound.plugins.people.api import Found, People
     from scenthound.plugins.people.facts import Person
 
 SHOWN = 50  # rows of a table, unless --limit says otherwise
@@ -64,6 +64,13 @@ def people(
     corrections: Annotated[
         list[str] | None, _edit("Correct a field of --person. FIELD alone undoes it.", "FIELD=VALUE", "--set")
     ] = None,
+    ties: Annotated[
+        list[str] | None,
+        _edit("Accept or reject a tie of --person. COUNTRY alone undoes it.", "COUNTRY=yes|no", "--tie"),
+    ] = None,
+    doubtful: Annotated[
+        bool, typer.Option("--doubtful", help="Show the ties that wait for review, with their quotes.")
+    ] = False,
     remove: Annotated[Text, _edit("Remove this person and their pages for good.", "ID")] = None,
     with_mentions: Annotated[
         bool,
@@ -81,10 +88,12 @@ def people(
     """Search, count, export and correct the directory of researchers."""
     names = ("tied_to", "abroad", "name", "field", "institution", "country", "title", "studied_at")
     filters, text = {each: context.params[each] for each in names}, " ".join(words or ())
-    if sum(map(bool, (remove, person, count_by, output))) > 1:
-        raise ScenthoundError("--remove, --person, --count-by and -o each do one thing. Give one at a time.")
-    if corrections and not person:
-        raise ScenthoundError("--set needs somebody to correct. Add --person ID.")
+    if sum(map(bool, (remove, person, count_by, output, doubtful))) > 1:
+        raise ScenthoundError(
+            "--remove, --person, --count-by, --doubtful and -o each do one thing. Give one at a time."
+        )
+    if (corrections or ties) and not person:
+        raise ScenthoundError(f"{'--tie' if ties else '--set'} needs somebody to correct. Add --person ID.")
     if with_mentions and not remove:
         raise ScenthoundError("--with-mentions needs somebody to remove. Add --remove ID.")
     directory = opened(folder).people
@@ -92,8 +101,14 @@ def people(
     if remove:
         _remove(directory, folder, remove, with_mentions=with_mentions)
     elif person:
+        verdicts = {country: _verdict(typed) for country, typed in _parsed(ties or []).items()}
         one = directory.correct(person, **_parsed(corrections or []))
+        for country, is_tied in verdicts.items():
+            one = directory.review(person, country, is_tied)
         show_json([one]) if json else _show_person(one)
+    elif doubtful:
+        waiting = directory.doubtful(text, limit=limit, offset=offset, **filters)
+        show_json(waiting) if json else _show_doubtful(waiting, folder)
     elif count_by:
         _show_counts(count_by, directory.counts(count_by, text, **filters)[offset:][:limit], json=json)
     elif output:
@@ -120,6 +135,28 @@ def _parsed(corrections: list[str]) -> dict[str, str | None]:
     return {field.strip().lower(): value if equals else None for field, equals, value in parts}
 
 
+def _verdict(typed: str | None) -> bool | None:
+    if typed is not None and typed.strip().lower() not in ("yes", "no"):
+        raise ScenthoundError(
+            f"A tie is accepted or rejected, and {typed!r} is neither. Write IN=yes or IN=no."
+        )
+    return None if typed is None else typed.strip().lower() == "yes"
+
+
+def _show_doubtful(found: "Found", folder: Path) -> None:
+    for person in found:
+        show(f"{person.id}  {person.name}")
+        for tie in person.evidence:
+            show(f"  {tie.confidence:.2f}  {tie}")
+    for person in found.people[:1]:
+        accept = command(
+            "people", folder, "--person", person.id, "--tie", f"{person.evidence[0].country}=yes"
+        )
+        say(f"{len(found):,} of {found.total:,}. To list a tie, run: {accept}")
+    if not found:
+        say("No tie waits for review.")
+
+
 def _show_counts(facet: str, counts: list[tuple[str, int]], *, json: bool) -> None:
     if json:
         show_json({facet.replace("-", "_"): value, "people": count} for value, count in counts)
@@ -137,6 +174,8 @@ def _show_people(directory: "People", text: str, wanted: dict[str, Any], *, json
         rows = ([_short(getattr(each, column)) for column in columns] for each in found)
         show_table([column.capitalize() for column in columns], rows)
     say(f"{len(found):,} of {found.total:,}. See one with --person ID." if found.total else "Nobody matches.")
+    if waiting := directory.doubtful(text, **wanted).total:
+        say(f"{counted(waiting, 'researcher')} may have unlisted ties. Review them with --doubtful.")
 
 
 def _show_person(person: "Person") -> None:

@@ -7,7 +7,7 @@ import tomllib
 import zipfile
 import zlib
 from pathlib import Path
-from typing import Any, NamedTuple, NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import msgspec
 
@@ -15,6 +15,7 @@ from scenthound.core.inputs.files import name_of, parse_each, quoted, read_bytes
 from scenthound.core.inputs.tables import Row, read_table
 from scenthound.core.urls import from_typed, host_of
 from scenthound.errors import ScenthoundError
+from scenthound.plugins.people.lexicon import Institution
 
 MAX_ROR_BYTES = 1024 * 2**20
 
@@ -28,22 +29,14 @@ _INSTITUTION = {
 _NAME = {"name": ("surname", "last name", "family name", "full name", "person")}
 
 
-class Listed(NamedTuple):
-    name: str
-    country: str  # as typed
-    city: str
-    aliases: tuple[str, ...]
-    domains: tuple[str, ...]
-
-
-def read_institutions(path: Path | str) -> list[Listed]:
+def read_institutions(path: Path | str) -> list[Institution]:
     rows = [(f"line {row.line}", row) for row in read_table(path, _INSTITUTION)]
     if not rows:
         raise ScenthoundError(f"{name_of(path)} holds no institution. Put a name and a country on each line.")
     return parse_each(rows, _institution, f"Mend or remove these institutions in {name_of(path)}:")
 
 
-def _institution(row: Row) -> Listed:
+def _institution(row: Row) -> Institution:
     name, country, city, aliases, domains = (row.cells[column] for column in _INSTITUTION)
     if not (name and country):
         raise ScenthoundError("An institution needs a name and a country.")
@@ -53,7 +46,7 @@ def _institution(row: Row) -> Listed:
             raise ScenthoundError(f"{quoted(typed)} is not a domain.")
         hosts.append(host_of(url).removeprefix("www."))
     others = tuple(filter(None, map(str.strip, re.split("[;|]", aliases))))
-    return Listed(name, country, city, others, tuple(hosts))
+    return Institution(name, country, city, others, tuple(hosts))
 
 
 def read_names(path: Path | str) -> list[str]:

@@ -19,14 +19,14 @@ _PAGING_URL = re.compile(r"[?&/](?:page|p|start|offset|letter|initial)[=/-]\w{1,
 
 
 def name_words(names: Iterable[str]) -> frozenset[str]:
-    """Prepare a user's list of names for `promise`."""
+    """Prepare a user's list of names for `link_prior`."""
     return frozenset(key for name in names for key in keys_of(name) if len(key) > 2)
 
 
-def promise(
+def link_prior(
     link: Link, lexicon: Lexicon, found_on: Kind = Kind.OTHER, names: frozenset[str] = frozenset()
 ) -> float:
-    """From 0 to 1, and 0 only for a social site. `names` moves a link forward and never rules one out."""
+    """Return a prior from 0 to 1, which is 0 only for a social site. `names` can only raise it."""
     if lexicon.is_social(link.url):
         return 0.0
     address = unquote(link.url.split("/", 3)[3][:300])

@@ -35,7 +35,10 @@ class _Page:
 
 
 def merge(
-    readings: Iterable[Reading], lexicon: Lexicon, ids: Mapping[str, str] | None = None
+    readings: Iterable[Reading],
+    lexicon: Lexicon,
+    ids: Mapping[str, str] | None = None,
+    min_confidence: float = SURE_CONFIDENCE,
 ) -> list[Person]:
     """One row for each researcher, in order of name.
 
@@ -57,7 +60,7 @@ def merge(
             unused = next((i for i in earlier if i not in people), None) or next(
                 i for i in fresh if i not in people
             )
-            people[unused] = _person(unused, group, atlas)
+            people[unused] = _person(unused, group, atlas, min_confidence)
     return sorted(people.values(), key=lambda person: (person.name.casefold(), person.id))
 
 
@@ -203,7 +206,7 @@ def _differ(namesakes: Sequence[Profile]) -> bool:
     return max(len(departments), len(mailboxes), len(doctorates)) > 1
 
 
-def _person(person_id: str, group: Sequence[_Page], atlas: _Atlas) -> Person:
+def _person(person_id: str, group: Sequence[_Page], atlas: _Atlas, min_confidence: float) -> Person:
     addresses = {_address(page.url) for page in group}
 
     def is_home(page: _Page) -> bool:
@@ -255,6 +258,6 @@ def _person(person_id: str, group: Sequence[_Page], atlas: _Atlas) -> Person:
         degrees=tuple(replace(d, country=d.country or atlas.country_of(d.institution)) for d in degrees),
         urls=tuple(page.url for page in pages),
         evidence=tuple(
-            tie for profile in profiles for tie in profile.ties if tie.confidence >= SURE_CONFIDENCE
+            tie for profile in profiles for tie in profile.ties if tie.confidence >= min_confidence
         ),
     )

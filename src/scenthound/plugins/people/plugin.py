@@ -1,16 +1,40 @@
-"""The hooks that erase people, and keep out those who were removed."""
+"""The hooks of the directory of researchers, which is a preset of the records plugin."""
 
 from typing import TYPE_CHECKING
 
 from scenthound.hooks import hookimpl
 
 if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+
     from sqlalchemy import Connection
 
     from scenthound.core.folder import Folder
     from scenthound.core.pages.erasure import Erasure
     from scenthound.core.storage.salvage import LostDatabase
+    from scenthound.plugins.records.presets import Preset
+    from scenthound.settings import Settings
     from scenthound.web import Routes
+
+RESEARCHERS = "researchers"
+
+
+@hookimpl
+def register_presets() -> "Mapping[str, Callable[[Settings], Preset]]":
+    def researchers(settings: "Settings") -> "Preset":
+        from scenthound.plugins.people.preset import Researchers
+
+        return Researchers(settings)
+
+    return {RESEARCHERS: researchers}
+
+
+@hookimpl
+def check_settings(settings: "Settings") -> None:
+    if settings.preset == RESEARCHERS:
+        from scenthound.plugins.people.preset import Researchers
+
+        Researchers(settings).check()
 
 
 @hookimpl

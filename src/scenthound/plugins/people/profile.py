@@ -31,13 +31,19 @@ _JOB = re.compile(r" (?:researcher|fellow|associate|leader|\w+ist)$|investigator
 _BONDS = {Relation.EDUCATION: Bond.EDUCATION, Relation.PAST_POST: Bond.POST, Relation.ORIGIN: Bond.ORIGIN}
 
 
-def read_profile(tree: Tree, url: str, lexicon: Lexicon) -> Reading:
+def read_profile(page: Tree | str, url: str, lexicon: Lexicon, *, is_profile: bool = False) -> Reading:
+    """Read an HTML tree, or plain text with its line ends. `is_profile` overrules the test of its kind."""
+    if isinstance(page, str):
+        lines = list(with_sections(lines_of_text(page), lexicon))
+        title = next((line.text for line in lines[:3] if as_name(line.text, lexicon)), "")
+        return _read(url, title, lines, Marked(), [], lexicon, is_profile)
+    tree = page
     heading = tree.select_one("title")
     title = " ".join(heading.text.split())[:300] if heading else ""
     lines = list(with_sections(lines_of_tree(tree, title), lexicon))
     mailto = tree.select('a[href^="mailto:" i]')[:20]
     offered = [unquote(a.attr("href") or "")[7:] for a in mailto if not _is_the_site_s(a)]
-    reading = _read(url, title, lines, read_markup(tree), offered, lexicon)
+    reading = _read(url, title, lines, read_markup(tree), offered, lexicon, is_profile)
     if (
         reading.kind is Kind.OTHER
         and reading.profile is None
@@ -59,15 +65,14 @@ def _is_the_site_s(link: Element) -> bool:
     return frame is not None and frame.closest("article, main") is None
 
 
-def read_profile_text(text: str, url: str, lexicon: Lexicon) -> Reading:
-    """Read plain text with its line ends, such as a PDF's."""
-    lines = list(with_sections(lines_of_text(text), lexicon))
-    title = next((line.text for line in lines[:3] if as_name(line.text, lexicon)), "")
-    return _read(url, title, lines, Marked(), [], lexicon)
-
-
 def _read(
-    url: str, title: str, lines: list[Line], marked: Marked, offered: list[str], lexicon: Lexicon
+    url: str,
+    title: str,
+    lines: list[Line],
+    marked: Marked,
+    offered: list[str],
+    lexicon: Lexicon,
+    is_profile: bool,
 ) -> Reading:
     site = details.read_site(title, lines, lexicon)
     owner = find_owner(title, marked.name, lines, lexicon)
@@ -76,7 +81,12 @@ def _read(
     if owner is None and (look.has_many_people or not look.is_part):
         return Reading(url, 0.0, Kind.DIRECTORY if look.is_listing else Kind.OTHER, site=site)
 
-    if owner and (other := labelled_name(body, lexicon)) and not could_be_same(owner, other):
+    if (
+        owner
+        and not is_profile
+        and (other := labelled_name(body, lexicon))
+        and not could_be_same(owner, other)
+    ):
         return Reading(url, 0.0, Kind.OTHER, site=site)  # such as the sample CV of a site's theme
 
     host = lexicon.domains.get(urls.domain_of(urls.host_of(url)))
@@ -95,7 +105,7 @@ def _read(
             department=details.find_department(lines, claims, title),
             email=details.find_email([marked.email or "", *offered], lines, owner),
         )
-    chance, kind = judge(look, profile, body, marked, lexicon)
+    chance, kind = (1.0, Kind.PROFILE) if is_profile else judge(look, profile, body, marked, lexicon)
     may_be_linked = (
         kind is Kind.OTHER and (look.is_part or (look.is_named and not look.is_listing)) and not look.is_story
     )

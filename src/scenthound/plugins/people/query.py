@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.people.facts import Person
+from scenthound.plugins.people.facts import SURE_CONFIDENCE, Person, Tie
 from scenthound.plugins.people.lexicon import Lexicon, Sort
 from scenthound.plugins.people.phrases import keys_of
 
@@ -118,3 +118,21 @@ def correct(person: Person, corrections: Mapping[str, str], lexicon: Lexicon) ->
         else:
             person = replace(person, **{field: value or None})  # type: ignore[arg-type]
     return person
+
+
+def review_key(country: str) -> str:
+    """Return the name under which a verdict on a tie is stored among a person's corrections."""
+    return f"tie {country}"
+
+
+def reviewed(person: Person, corrections: Mapping[str, str]) -> tuple[tuple[Tie, ...], tuple[Tie, ...]]:
+    """Split a person's ties into those that are listed and those that wait for review."""
+    sure = {tie.country for tie in person.evidence if tie.confidence >= SURE_CONFIDENCE}
+    listed, doubtful = [], []
+    for tie in person.evidence:
+        verdict = corrections.get(review_key(tie.country))
+        if verdict is None and tie.country not in sure:
+            doubtful.append(tie)
+        elif verdict != "no" and (tie.confidence >= SURE_CONFIDENCE or tie.country not in sure):
+            listed.append(tie)
+    return tuple(listed), tuple(doubtful)

@@ -1,20 +1,43 @@
 """What outlasts crawls in a directory of people: their ids and corrections."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, Row, func, select
 
+from scenthound.core.pages.standing import IS_SOUND
 from scenthound.core.storage.database import clock
 from scenthound.core.storage.rows import put, rows_in
-from scenthound.core.storage.schema import corrections, forgotten, identities, urls
+from scenthound.core.storage.schema import (
+    CURRENT,
+    corrections,
+    forgotten,
+    identities,
+    labels,
+    pages,
+    urls,
+    versions,
+)
 from scenthound.core.urls import id_of
 from scenthound.core.visits import State
 
 _MAX_REDIRECTS = 5
 
 
-def edition(db: Connection) -> tuple[object, ...]:
+def labelled_pages(db: Connection) -> Sequence[Row[*tuple[Any, ...]]]:
+    """Return the label, text and WARC offset of each sound page that the user has labelled."""
+    stored = versions.c["file", "start", "length", "media", "packed_text"]
+    query = select(urls.c.url, labels.c.is_wanted, *stored).select_from(labels)
+    query = query.join(pages, pages.c.id == labels.c.id).join(urls, urls.c.id == pages.c.id)
+    return db.execute(query.join(versions, CURRENT).where(IS_SOUND, ~labels.c.is_example)).all()
+
+
+def labels_version(db: Connection) -> object:
+    return db.execute(select(*labels.c["id", "is_wanted"]).order_by(labels.c.id)).all()
+
+
+def edits_version(db: Connection) -> object:
     return db.scalar(select(func.max(corrections.c.at))), db.scalar(select(func.count(forgotten.c.entry)))
 
 

@@ -15,10 +15,9 @@ from scenthound.core.pages.erasure import Erasure, delete_where
 from scenthound.core.storage import schema
 from scenthound.core.storage.schema import entries
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.export.formats import Format
 from scenthound.plugins.records import rereading, store
-from scenthound.plugins.records.presets import RESEARCHERS, preset_for
-from scenthound.plugins.records.reading import COLUMNS, Entry, Preset
+from scenthound.plugins.records.presets import preset_for
+from scenthound.plugins.records.reading import Entry
 from scenthound.settings import MAX_SETTING
 
 MAX_WORDS = 50  # in a search
@@ -40,20 +39,19 @@ class Listed:
 class Records:
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
+        self._emitted: tuple[object, tuple[str, ...]] = None, ()
 
     @property
     def columns(self) -> tuple[str, ...]:
-        """The names of an entry's fields."""
-        settings = self._folder.settings()
-        if settings.preset == RESEARCHERS:
-            raise ScenthoundError(f"{self._folder.path} collects people. List them with `scenthound people`.")
-        if not settings.has_preset:
-            raise ScenthoundError(
-                f"{self._folder.path} does not collect records. Crawl it with --preset reviews or forum, or "
-                "name [fields] in its scenthound.toml: the pages that it has are not fetched again."
-            )
-        preset_for(settings)
-        return tuple(settings.fields) or COLUMNS[Preset(str(settings.preset))]
+        """The names of an entry's fields: the preset's, then those that plugins emitted."""
+        folder, stated = self._folder, self._read()
+        if not folder.settings().plugins:
+            return stated
+        with folder.database.read() as db:
+            version = store.version(db)
+        if self._emitted[0] != version:
+            self._emitted = version, store.field_names(folder.database)
+        return tuple(dict.fromkeys([*stated, *self._emitted[1]]))
 
     def search(self, text: str = "", *, limit: int | None = 50, offset: int = 0) -> Listed:
         """The entries that hold every word of `text`, in the order in which they were read."""
@@ -73,9 +71,23 @@ class Records:
     def _query(self, text: str) -> Select[*tuple[Any, ...]]:
         if len(words := text.split()) > MAX_WORDS:
             raise ScenthoundError(f"A search of records takes at most {MAX_WORDS} words. Leave some out.")
-        if self.columns and not self._folder.is_crawling:
-            rereading.reread(self._folder, self._folder.settings())
+        self._read()
         return store.entries_with(words)
+
+    def _read(self) -> tuple[str, ...]:
+        """Read any pages that the present settings have not read, and return the preset's columns."""
+        folder, settings = self._folder, self._folder.settings()
+        columns = preset_for(settings).columns if settings.preset or settings.fields else ()
+        if not (columns or settings.plugins):
+            raise ScenthoundError(
+                f"{folder.path} collects people. List them with `scenthound people`."
+                if settings.preset
+                else f"{folder.path} does not collect records. Crawl it with --preset reviews or forum, or "
+                "name [fields] in its scenthound.toml: the pages that it has are not fetched again."
+            )
+        if not folder.is_crawling:
+            rereading.reread(folder, settings)
+        return columns
 
 
 def _entry_of(row: Any) -> Entry:
@@ -87,12 +99,12 @@ def check_window(limit: int | None, offset: int) -> None:
         raise ScenthoundError("The limit and the offset are counts. Give 0 or more.")
 
 
-def table_format(path: str | os.PathLike[str], given: str | None) -> Format:
+def table_format(path: str | os.PathLike[str], given: str | None) -> str:
     name = (given or Path(path).suffix).lower().lstrip(".")
     if name in ("jsonl", "ndjson") or (not given and str(path) == "-"):
-        return Format.JSONL
+        return "jsonl"
     if name == "csv":
-        return Format.CSV
+        return "csv"
     raise ScenthoundError("Records are written as CSV or JSON Lines. End the name in .csv or .jsonl.")
 
 

@@ -3,8 +3,7 @@
 import re
 
 from scenthound.core.values import Link
-from scenthound.plugins.records.reading import Preset
-from scenthound.plugins.records.selectors import Selectors
+from scenthound.plugins.records.reading import EntryKind
 
 _LATER_WORDS = re.compile(r"(?:next|older|more|load more|show more)\b.{0,16}|[›»>→]+|\d{1,4}", re.IGNORECASE)
 _LATER_URL = re.compile(r"[?&/](?:page|paged|pg|start|offset)[=/-]?\d+", re.IGNORECASE)
@@ -16,23 +15,23 @@ _BARREN = re.compile(
     re.IGNORECASE,
 )
 _LISTINGS = {
-    Preset.REVIEWS: re.compile(r"review|rating|testimonial|categor", re.IGNORECASE),
-    Preset.FORUM: re.compile(r"forum|board|categor|/c/|latest|questions", re.IGNORECASE),
+    EntryKind.REVIEWS: re.compile(r"review|rating|testimonial|categor", re.IGNORECASE),
+    EntryKind.FORUM: re.compile(r"forum|board|categor|/c/|latest|questions", re.IGNORECASE),
 }
 _HOLDERS = {
-    Preset.REVIEWS: re.compile(r"product|item|/p/|/dp/", re.IGNORECASE),
-    Preset.FORUM: re.compile(r"topic|thread|discussion|/t/|/d/", re.IGNORECASE),
+    EntryKind.REVIEWS: re.compile(r"product|item|/p/|/dp/", re.IGNORECASE),
+    EntryKind.FORUM: re.compile(r"topic|thread|discussion|/t/|/d/", re.IGNORECASE),
 }
 
 
-def promise(link: Link, kind: Preset | Selectors) -> float:
-    """From 0 to 1: later pages first, then listings, then the pages that they list."""
+def link_prior(link: Link, kind: EntryKind | None) -> float:
+    """Return a prior from 0 to 1: later pages first, then listings, then the pages that they list."""
     address = link.url[link.url.index("/", 8) :]
     if _BARREN.search(address):
         return 0.05
     if _LATER_URL.search(address) or _LATER_WORDS.fullmatch(link.anchor):
         return 0.9
-    if isinstance(kind, Preset):
+    if kind:
         if _HOLDERS[kind].search(address) and "review" not in address:
             return 0.7
         if _LISTINGS[kind].search(f"{address} {link.anchor}"):

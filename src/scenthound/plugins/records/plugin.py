@@ -5,15 +5,25 @@ from typing import TYPE_CHECKING
 from scenthound.hooks import hookimpl
 
 if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+
     from scenthound.core.dom import Tree
     from scenthound.core.engine.commit import Commit
     from scenthound.core.engine.parsed_page import ParsedPage
     from scenthound.core.folder import Folder
     from scenthound.core.pages.erasure import Erasure
+    from scenthound.plugins.records.presets import Preset
     from scenthound.settings import Settings
     from scenthound.web import Routes
 
 NAME = "records"
+
+
+@hookimpl
+def register_presets() -> "Mapping[str, Callable[[Settings], Preset]]":
+    from scenthound.plugins.records.presets import EntryPreset
+
+    return {"reviews": EntryPreset, "forum": EntryPreset}
 
 
 @hookimpl
@@ -57,10 +67,12 @@ def parse(page: "ParsedPage") -> None:
 def commit(batch: "Commit") -> None:
     if batch.visits and (batch.settings.has_preset or batch.settings.plugins):
         from scenthound.plugins.records import store
-        from scenthound.plugins.records.presets import recipe_of
+        from scenthound.plugins.records.presets import configuration_hash
 
-        recipe = batch.state.get(NAME) or batch.state.setdefault(NAME, recipe_of(batch.settings))
-        store.save(batch.db, recipe, [visit for visit in batch.visits if visit.content])
+        config_hash = batch.state.get(NAME) or batch.state.setdefault(
+            NAME, configuration_hash(batch.settings)
+        )
+        store.save(batch.db, config_hash, [visit for visit in batch.visits if visit.content])
 
 
 @hookimpl

@@ -26,14 +26,14 @@ _PAGE_NUMBER = re.compile(r"\W{1,4}page \d+(?: of \d+)?", re.IGNORECASE)
 Keyed = tuple[Fields, Sequence[object]]  # an entry's fields, and the values that identify it
 
 
-class Preset(StrEnum):
+class EntryKind(StrEnum):
     REVIEWS = "reviews"
     FORUM = "forum"
 
 
 COLUMNS = {
-    Preset.REVIEWS: ("item", "rating", "best_rating", "author", "date", "text"),
-    Preset.FORUM: ("thread", "post", "author", "date", "text"),
+    EntryKind.REVIEWS: ("item", "rating", "best_rating", "author", "date", "text"),
+    EntryKind.FORUM: ("thread", "post", "author", "date", "text"),
 }
 
 
@@ -49,11 +49,11 @@ class Entry:
         return {"id": self.key, "url": self.url, **self.fields}
 
 
-def read_entries(tree: Tree, url: str, kind: Preset | Selectors) -> list[Entry]:
+def read_entries(tree: Tree, url: str, kind: EntryKind | Selectors) -> list[Entry]:
     if isinstance(kind, Selectors):
         rows = islice(kind.read(tree, url), MAX_ENTRIES)
         return _entries(url, ((row, [row[name] for name in kind.key or row]) for row in rows))
-    if kind is Preset.REVIEWS:
+    if kind is EntryKind.REVIEWS:
         reviews = _fullest(schema.reviews(tree), repeats.reviews(tree), "item", _subject(tree))
         return _entries(url, map(_keyed_review, reviews))
     if _DIGEST.search(urls.path_of(url)) and not _THREAD.search(urls.path_of(url)):

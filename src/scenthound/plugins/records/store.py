@@ -1,7 +1,7 @@
 """What a preset read on each page.
 
 A page's records are replaced whole, in the transaction that stores the page. They are shown only while
-the page is sound, so one that is removed, or turns out to be an apology, takes its records with it.
+the page is sound, so one that is removed, or turns out to be a soft 404, takes its records with it.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -22,8 +22,8 @@ from scenthound.plugins.records.plugin import NAME
 _CHUNK = 2000
 
 
-def save(db: Connection, recipe: str, visits: Iterable[Visit]) -> None:
-    """Replace the records of these visits' pages. `recipe` stands for the settings that read them."""
+def save(db: Connection, config_hash: str, visits: Iterable[Visit]) -> None:
+    """Replace the records of these visits' pages. `config_hash` stands for the settings that read them."""
     found = {visit.candidate.lead.id: visit for visit in visits}
     if not found:
         return
@@ -32,7 +32,7 @@ def save(db: Connection, recipe: str, visits: Iterable[Visit]) -> None:
         db,
         readings,
         [
-            {"page": page, "recipe": recipe, "read_at": now, "reading": visit.items.get(NAME)}
+            {"page": page, "recipe": config_hash, "read_at": now, "reading": visit.items.get(NAME)}
             for page, visit in found.items()
         ],
     )
@@ -47,18 +47,19 @@ def save(db: Connection, recipe: str, visits: Iterable[Visit]) -> None:
 
 def _words_of(fields: bytes) -> str:
     values = msgspec.json.decode(fields).values()
-    return "\n".join(str(value) for value in values if value is not None).casefold().replace("\0", "")
+    items = (item for value in values for item in (value if isinstance(value, list) else [value]))
+    return "\n".join(str(item) for item in items if item is not None).casefold().replace("\0", "")
 
 
-def edition(db: Connection) -> tuple[object, ...]:
-    """Differs whenever the records that are shown may differ."""
+def version(db: Connection) -> tuple[object, ...]:
+    """Return a value that changes whenever the records that are shown may differ."""
     latest = [db.scalar(select(func.max(column))) for column in (readings.c.read_at, changes.c.seq)]
     return *latest, counters.read(db)["pages"]
 
 
-def unread(database: Database, recipe: str, size: int) -> Iterator[Row[*tuple[Any, ...]]]:
-    """The lead and the place in the archive of each page that this recipe has not read."""
-    is_read = exists().where(readings.c.page == pages.c.id, readings.c.recipe == recipe)
+def unread(database: Database, config_hash: str, size: int) -> Iterator[Row[*tuple[Any, ...]]]:
+    """Yield the lead and WARC offset of each page that has not been read with these settings."""
+    is_read = exists().where(readings.c.page == pages.c.id, readings.c.recipe == config_hash)
     query = (
         select(*LEAD_COLUMNS, *versions.c["file", "start", "length"])
         .select_from(pages)
@@ -76,7 +77,7 @@ def all_readings(database: Database) -> Iterator[bytes]:
 
 
 def entries_with(words: Sequence[str]) -> Select[*tuple[Any, ...]]:
-    """The entries that hold all these words. Of those with one key, the last that was read stands."""
+    """Select the entries that hold all these words. Of those with one key, the last that was read stands."""
     later = entries.alias("later")
     is_replaced = exists().where(later.c.key == entries.c.key, later.c.seq > entries.c.seq, _is_sound(later))
     return (
@@ -89,3 +90,10 @@ def entries_with(words: Sequence[str]) -> Select[*tuple[Any, ...]]:
 
 def _is_sound(table: Any) -> ColumnElement[bool]:
     return exists().where(pages.c.id == table.c.page, IS_SOUND).correlate(table)
+
+
+def field_names(database: Database) -> tuple[str, ...]:
+    """Return the names of all entries' fields, in the order in which they first appear."""
+    decode = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
+    rows = database.scan(select(*entries.c["seq", "fields"]).where(_is_sound(entries)), entries.c.seq, _CHUNK)
+    return tuple(dict.fromkeys(name for row in rows for name in decode(row.fields)))
