@@ -97,9 +97,11 @@ class Settings(SettingsGroup):
         affects="topic",
     )
     keep: tuple[str, ...] = _find(
-        (), "Where a page's main text is. Stored pages are read again.", metavar="CSS"
+        (), "Where a page's main text is. Stored pages are read again.", metavar="CSS", web=True
     )
-    drop: tuple[str, ...] = _find((), "What is no part of a page's text, and never a change.", metavar="CSS")
+    drop: tuple[str, ...] = _find(
+        (), "What is no part of a page's text, and never a change.", metavar="CSS", web=True
+    )
     selectors: Mapping[str, HostSelectors] = _find(
         {}, "`keep` and `drop` for a host and its subdomains.", command=None
     )

@@ -21,7 +21,9 @@ def app():
         thread = threading.Thread(target=server.run)
         thread.start()
         running.append((server, thread, path))
-        return Client(server.url)
+        client = Client(server.url)
+        client.server = server
+        return client
 
     yield start
     for server, thread, path in running:

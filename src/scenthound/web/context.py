@@ -110,7 +110,9 @@ class ServedFolder(Served):
                     raise NotFound("There is no collection of that name. The home page lists them.")
                 return Served(path, self.access)
             if name not in self._members:
-                self._members[name] = Served(path, self.access)
+                member = Served(path, self.access)
+                member.collection.steering.shares_pauses = True
+                self._members[name] = member
             return self._members[name]
 
     @property

@@ -17,8 +17,9 @@ _GRACE_S = 5
 class Server:
     def __init__(self, path: Path, access: Access, host: str = "127.0.0.1", port: int = 0) -> None:
         """Take the port at once, so that a fault is told plainly and `url` is true."""
+        self.app = create_app(path, access)
         config = uvicorn.Config(
-            create_app(path, access),
+            self.app,
             log_level="warning",
             lifespan="off",
             ws="none",

@@ -85,7 +85,9 @@ def pages_of(modules: dict[str, Module]) -> dict[str, bytes]:
         )
         return f"<h2>{heading}</h2><ul>{''.join(items)}</ul>"
 
-    return {
+    packages = links("Modules and packages", {name for name in modules if "." not in name})
+    home = f"<!doctype html><meta charset=utf-8><title>The standard library</title><main>{packages}</main>"
+    return {"/": home.encode(errors="replace")} | {
         f"/{name}": (
             f"<!doctype html><meta charset=utf-8><title>{name}</title><main>"
             + "".join(f"<h2>{part}</h2><p>{escape(text)}" for part, text in module.sections)

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from scenthound.core.engine import reextraction
 from scenthound.core.engine.configuring import configured
 from scenthound.core.engine.running import stop
 from scenthound.core.folder import Folder
@@ -50,6 +51,7 @@ class Activity:
 class Steering:
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
+        self.shares_pauses = False  # its jobs keep each host's pauses together with its sibling collections'
         self._turn = threading.RLock()  # a change reads the settings and writes them back
 
     def activity(self) -> Activity:
@@ -150,11 +152,16 @@ class Steering:
     def _save(self, before: Settings, after: Settings) -> None:
         self._folder.save(after)
         if after != before and self._is_going(refresh=False):
-            process.send(self._folder, Job.CRAWL)
+            self._send(Job.CRAWL)
         elif after != before and self._is_watching():
-            process.send(self._folder, Job.WATCH)
+            self._send(Job.WATCH)
         elif _aim_of(after) != _aim_of(before) and not self._folder.is_crawling:
             Teaching(self._folder).rejudge()
+        if (after.keep, after.drop) != (before.keep, before.drop):
+            reextraction.catch_up(self._folder)
+
+    def _send(self, job: Job) -> None:
+        process.send(self._folder, job, shares_pauses=self.shares_pauses)
 
     def _is_watching(self) -> bool:
         request = process.current(self._folder)
@@ -171,7 +178,7 @@ class Steering:
                 f"A {'crawl' if is_refresh else 'refresh'} is running. Pause it first, or wait for it to end."
             )
         if not self._is_going(refresh=is_refresh):
-            process.send(self._folder, job)
+            self._send(job)
 
 
 def _aim_of(settings: Settings) -> object:

@@ -1,10 +1,13 @@
 """The hooks of the jobs plugin."""
 
+import os
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scenthound.hooks import hookimpl
 
 if TYPE_CHECKING:
+    from scenthound.core.engine.middleware import Middleware, WorkerContext
     from scenthound.web import Routes
 
 
@@ -13,3 +16,10 @@ def register_routes() -> "Routes":
     from scenthound.plugins.jobs.routes import routes
 
     return routes
+
+
+@hookimpl
+def fetch(worker: "WorkerContext") -> "Middleware | None":
+    from scenthound.plugins.jobs.shared_pauses import VARIABLE, SharedPauses
+
+    return SharedPauses(Path(file), worker) if (file := os.environ.get(VARIABLE)) else None

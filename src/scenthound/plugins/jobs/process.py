@@ -4,6 +4,7 @@ The folder holds one errand: the latest wish. Its process first stops whatever r
 as soon as the errand is no longer its own. So however quickly wishes follow each other, the last one wins.
 """
 
+import os
 import secrets
 import subprocess
 import sys
@@ -21,6 +22,7 @@ from scenthound.core.files.atomic import atomic
 from scenthound.core.folder import Folder
 from scenthound.core.frontier import runs
 from scenthound.errors import ScenthoundError
+from scenthound.plugins.jobs import shared_pauses
 
 LOG_NAME = "crawl.log"
 _FILE_NAME = "errand.json"
@@ -43,6 +45,7 @@ class Errand(msgspec.Struct, frozen=True):
     given_at: float
     after_run: int  # once a later run has opened, the errand is no longer pending
     error: str | None = None
+    shares_pauses: bool = False  # with the other collections in the folder above
 
 
 def current(folder: Folder) -> Errand | None:
@@ -58,8 +61,8 @@ def cancel(folder: Folder) -> None:
         (folder.path / _FILE_NAME).unlink(missing_ok=True)
 
 
-def send(folder: Folder, job: Job) -> None:
-    errand = Errand(secrets.token_hex(8), job, time.time(), latest_run(folder))
+def send(folder: Folder, job: Job, *, shares_pauses: bool) -> None:
+    errand = Errand(secrets.token_hex(8), job, time.time(), latest_run(folder), shares_pauses=shares_pauses)
     _save(folder, errand)
     _spawn(folder, errand.id)
 
@@ -111,6 +114,10 @@ def carry_out(folder: Folder, id: str, work: Work) -> None:
             stop(folder)
             time.sleep(_POLL_S)
         if errand := own():
+            if errand.shares_pauses:
+                os.environ[shared_pauses.VARIABLE] = str(
+                    folder.path.absolute().parent / shared_pauses.FILE_NAME
+                )
             work(errand.job, stop_if_replaced)
     except (ScenthoundError, OSError) as known:
         error = str(known)

@@ -16,7 +16,7 @@ from scenthound.core.reports.timeline import Timeline
 from scenthound.core.urls import host_of
 from scenthound.core.visits import HOST_LIMIT
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.jobs import settings_routes
+from scenthound.plugins.jobs import previews, settings_routes
 from scenthound.plugins.jobs.api import Activity, Phase
 from scenthound.plugins.jobs.settings_routes import saved_notice
 from scenthound.web.context import Address, App, Given, Limit, Offset, Opened, Text
@@ -258,6 +258,7 @@ routes = Routes(
         MenuItem("Harvest", "/crawl/harvest", "crawl", 20),
         MenuItem("Hosts", "/crawl/hosts", "crawl", 30),
         MenuItem("Waiting", "/crawl/waiting", "crawl", 40),
+        MenuItem("Selectors", "/pages/{id}/selectors", "page", 50),
         MenuItem("Seeds", "/crawl/seeds", "crawl", 55),
         MenuItem("Settings", "/crawl/settings", "crawl", 60),
     ],
@@ -275,6 +276,9 @@ routes = Routes(
     },
     panels={"explain": "next_steps.html"},
     references={
+        "--render": Link("Run scripts", "/crawl/settings#render"),
+        "--keep": Link("Keep", "/crawl/settings#keep"),
+        "--drop": Link("Drop", "/crawl/settings#drop"),
         "--retry": Link("Retry"),
         "--topic": Link("Topic", "/crawl/settings#topic"),
         "--keyword": Link("Keywords", "/crawl/settings#keywords"),
@@ -296,6 +300,10 @@ routes = Routes(
         "--contact": Link("Contact", "/crawl/settings#contact"),
     },
 )
-for module_pages, module_api in ((pages, api), (settings_routes.pages, settings_routes.api)):
+for module_pages, module_api in (
+    (pages, api),
+    (settings_routes.pages, settings_routes.api),
+    (previews.pages, previews.api),
+):
     routes.pages.include_router(module_pages)
     routes.api.include_router(module_api)

@@ -11,10 +11,11 @@ from scenthound.collection import Collection
 from scenthound.core.declaration import Setting
 from scenthound.errors import ScenthoundError
 from scenthound.plugins.jobs.api import Phase
+from scenthound.plugins.jobs.previews import try_topic
 from scenthound.plugins.jobs.validation import vetted, visible, web_settings
 from scenthound.settings import Settings
 from scenthound.web import typed as form_values
-from scenthound.web.context import Address, App, Given, Opened, Served, Text
+from scenthound.web.context import Address, App, Given, Opened, Served, Text, served_by
 from scenthound.web.failures import in_words
 from scenthound.web.rendering import go_to, render
 
@@ -66,7 +67,7 @@ Fields = Annotated[dict[str, str], Depends(_fields)]
 @api.post("/collection", status_code=201)
 def create(served: App, patch: SettingsPatch) -> dict[str, Any]:
     """Make the collection in the app's empty folder. Nothing is fetched until the crawl is started."""
-    return visible(_create(served, patch.model_dump(exclude_unset=True)).settings)
+    return visible(served.create(_new_settings(served, patch)).settings)
 
 
 @api.get("/settings")
@@ -94,15 +95,21 @@ def new_page(request: Request, served: App) -> Response:
 @pages.post("/new")
 def new_form(request: Request, served: App, fields: Fields) -> Response:
     try:
-        collection = _create(
-            served, SettingsPatch(**form_values.settings_in(fields)).model_dump(exclude_unset=True)
-        )
+        served.create(_new_settings(served, fields))
     except (ScenthoundError, ValidationError) as error:
         if served.has_collection:  # as after a second click
             return go_to("/crawl")
         return render(request, "new.html", 400, fields=fields, error=in_words(error))
-    collection.steering.start()
+    served_by(request).collection.steering.start()
     return go_to("/crawl")
+
+
+@pages.post("/new/trial")
+def trial_form(request: Request, served: App, fields: Fields) -> Response:
+    try:
+        return render(request, "new.html", fields=fields, trial=try_topic(_new_settings(served, fields)))
+    except (ScenthoundError, ValidationError) as error:
+        return render(request, "new.html", 400, fields=fields, error=in_words(error))
 
 
 @pages.get("/crawl/settings")
@@ -129,8 +136,10 @@ def schedule_form(request: Request, served: App, collection: Opened, fields: Fie
     )
 
 
-def _create(served: Served, given: dict[str, Any]) -> Collection:
-    return served.create(vetted(given, Settings(), allow_private=served.access.allow_private))
+def _new_settings(served: Served, given: SettingsPatch | dict[str, str]) -> dict[str, Any]:
+    """Validate the settings of a new collection, as JSON or a form's fields give them."""
+    patch = SettingsPatch(**form_values.settings_in(given)) if isinstance(given, dict) else given
+    return vetted(patch.model_dump(exclude_unset=True), Settings(), allow_private=served.access.allow_private)
 
 
 def _save(
