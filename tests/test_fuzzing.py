@@ -15,6 +15,7 @@ import pytest
 
 from scenthound import ScenthoundError
 from scenthound.core import dom, extract, inputs
+from scenthound.core.extract.chunking import Splitter, blocks_of_text
 from scenthound.core.frontier.robots import Robots
 from scenthound.plugins.auth.cookie_files import read_cookies
 from scenthound.plugins.auth.credentials import UserCredentials
@@ -194,7 +195,7 @@ def test_any_body_gives_text_and_web_addresses(media_type):
         read = document(body, answer(media_type))
         assert all(link.url.startswith(("http://", "https://")) for link in read.links), body
         markdown = extract.markdown(answer(media_type), body.encode())
-        assert all(chunk.text.strip() for chunk in extract.chunks(markdown, 100)), body
+        assert all(chunk.text.strip() for chunk in Splitter(100).split(blocks_of_text(markdown))), body
 
 
 def test_any_robots_txt_gives_rules_and_a_pause_that_can_be_kept():
@@ -230,4 +231,7 @@ def test_any_file_is_read_or_refused(name, tmp_path):
 def test_what_the_fuzzer_found_stays_mended():
     entries = "".join(f"<url><loc>https://birds.example/{name}</loc></url>" for name in ("&#xD800;", "b"))
     assert document(f"<urlset>{entries}</urlset>", answer("text/xml")).targets == ("https://birds.example/b",)
-    assert [chunk.text.strip() for chunk in extract.chunks("a" + " " * 300 + "b", 100)] == ["a", "b"]
+    assert [chunk.text.strip() for chunk in Splitter(100).split(blocks_of_text("a" + " " * 300 + "b"))] == [
+        "a",
+        "b",
+    ]

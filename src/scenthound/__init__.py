@@ -12,9 +12,13 @@ if TYPE_CHECKING:
     from scenthound.core.engine.parsed_page import ParsedPage as ParsedPage
     from scenthound.core.focus.classifier import Sample as Sample
     from scenthound.core.focus.order import Order as Order
+    from scenthound.core.output.exporters import Export as Export
+    from scenthound.core.output.exporters import Exporter as Exporter
+    from scenthound.core.output.subscriptions import Subscription as Subscription
     from scenthound.core.reports.explain import Explanation as Explanation
     from scenthound.core.reports.status import Progress as Progress
     from scenthound.core.reports.status import Status as Status
+    from scenthound.core.values import Chunk as Chunk
     from scenthound.core.values import Page as Page
     from scenthound.core.visits import Lead as Lead
     from scenthound.core.visits import Lesson as Lesson
@@ -28,8 +32,11 @@ if TYPE_CHECKING:
 
 # Each is imported at its first use, so that `--help` and the pool's processes start quickly.
 _HOMES = {
+    "Chunk": "core.values",
     "Collection": "collection",
     "Explanation": "core.reports.explain",
+    "Export": "core.output.exporters",
+    "Exporter": "core.output.exporters",
     "Hit": "plugins.search.results",
     "Lead": "core.visits",
     "Lesson": "core.visits",
@@ -44,6 +51,7 @@ _HOMES = {
     "ScenthoundError": "errors",
     "Settings": "settings",
     "Status": "core.reports.status",
+    "Subscription": "core.output.subscriptions",
     "compare": "plugins.lab.comparing",
     "propose_seeds": "plugins.seeds.api",
 }

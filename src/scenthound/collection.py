@@ -5,7 +5,7 @@ Methods import what they need when they run: `status` must not wait for the HTTP
 """
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import fields
 from datetime import datetime
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from scenthound.core.engine.running import OnProgress
     from scenthound.core.focus.classifier import Classifier
     from scenthound.core.focus.order import Order
+    from scenthound.core.output.streaming import OnPage
     from scenthound.core.reports.browsing import Browsing
     from scenthound.core.reports.explain import Explanation
     from scenthound.plugins.alerts.api import Alerts
@@ -100,6 +101,7 @@ class Collection:
     def crawl(
         self,
         *,
+        on_page: "OnPage | None" = None,
         on_progress: "OnProgress | None" = None,
         order: "Order | str | None" = None,
         classifier: "Classifier | str | None" = None,
@@ -110,28 +112,47 @@ class Collection:
     ) -> Status:
         """Crawl until a limit is reached or no URL is left. Called again, it goes on from there.
 
-        `on_progress` is called a few times a second. `order` is a crawl order of your own, and
+        `on_page` is given each on-topic page once it is committed, and `on_progress` is called a few times
+        a second. `order` is a crawl order of your own, and
         `classifier` your own function from a `Sample` to its relevance. At Ctrl-C the
         crawl stops cleanly, and `KeyboardInterrupt` is then raised. With `cluster`, which is "local" or
         a Ray address, `workers` Ray actors do the work. With `workers=0` alone, `scenthound worker` does.
         `retry` asks again for the URLs with these reasons, or with True for all failures and guesses.
         """
         from scenthound.core.engine.crawl import crawl
+        from scenthound.core.output.streaming import delivering
 
         forgetting.resume(self._folder)
         named = {"strategy": order, "classifier": classifier}
         settings |= {name: path for name, path in named.items() if isinstance(path, str)}
-        crawl(
-            self._folder,
-            settings,
-            order=None if isinstance(order, str) else order,
-            classifier=None if isinstance(classifier, str) else classifier,
-            on_progress=on_progress,
-            retry=retry,
-            cluster=cluster,
-            workers=workers,
-        )
+        with delivering(self._folder, on_page, on_progress) as (on_progress, _):
+            crawl(
+                self._folder,
+                settings,
+                order=None if isinstance(order, str) else order,
+                classifier=None if isinstance(classifier, str) else classifier,
+                on_progress=on_progress,
+                retry=retry,
+                cluster=cluster,
+                workers=workers,
+            )
         return self.status()
+
+    def stream(self, **options: Any) -> Iterator[Page]:
+        """Crawl, and yield each on-topic page once it is committed. It takes the options of `crawl`.
+
+        A slow loop slows the crawl, and leaving the loop stops it. Pages that were committed and not yet
+        yielded come first in the next call.
+        """
+        from scenthound.core.output.streaming import stream
+
+        return stream(self._folder, self.crawl, options)
+
+    def astream(self, **options: Any) -> AsyncIterator[Page]:
+        """`stream`, for `async for`."""
+        from scenthound.core.output.streaming import astream
+
+        return astream(self._folder, self.crawl, options)
 
     async def acrawl(
         self,
@@ -141,7 +162,7 @@ class Collection:
         classifier: "Classifier | str | None" = None,
         **settings: Any,
     ) -> Status:
-        """`crawl`, for async code. Cancelling it stops the crawl. `on_progress` runs in another thread."""
+        """`crawl`, for async code. Cancelling it stops the crawl. Callbacks run in another thread."""
         from scenthound.core.engine.running import awaitably
 
         return await awaitably(
@@ -157,6 +178,7 @@ class Collection:
         max_pages: int | None = None,
         cluster: str | None = None,
         workers: int | None = None,
+        on_page: "OnPage | None" = None,
         on_progress: "OnProgress | None" = None,
         on_round: "OnRound | None" = None,
         **settings: Any,
@@ -164,12 +186,21 @@ class Collection:
         """Revisit the pages that are due, or `all`, and follow the new links on them.
 
         With `watch` it goes on until `stop`, and calls `on_round` after each round. `max_pages` is this
-        call's own budget of requests, and is not saved.
+        call's own budget of requests, and is not saved. `on_page` is given the new and changed pages.
         """
+        from scenthound.core.output.streaming import delivering
         from scenthound.plugins.refresh.api import refresher_for
 
-        with refresher_for(self._folder, settings, max_pages, cluster, workers, on_progress) as refresher:
-            return refresher.watch(all, on_round) if watch else refresher.round(all)
+        def after_round(outcome: "Refresh") -> None:
+            deliver()
+            if on_round:
+                on_round(outcome)
+
+        with (
+            delivering(self._folder, on_page, on_progress) as (on_progress, deliver),
+            refresher_for(self._folder, settings, max_pages, cluster, workers, on_progress) as refresher,
+        ):
+            return refresher.watch(all, after_round) if watch else refresher.round(all)
 
     async def arefresh(self, **options: Any) -> "Refresh":
         """`refresh`, for async code. Cancelling it stops the refresh."""
@@ -235,11 +266,10 @@ class Collection:
 
     def pages(self, *, all: bool = False) -> Iterator[Page]:
         """The on-topic pages without duplicates, or with `all` the off-topic ones and duplicates too."""
-        from scenthound.core.pages.standing import IS_SOUND, IS_WANTED
-        from scenthound.core.pages.stored import stream
+        from scenthound.core.output.content import pages_of
 
         self._catch_up()
-        return (page for page, _ in stream(self._folder.database, IS_SOUND if all else IS_WANTED))
+        return pages_of(self._folder, all=all)
 
     def _catch_up(self) -> None:
         from scenthound.core.engine.reextraction import catch_up
@@ -253,16 +283,26 @@ class Collection:
         format: str | None = None,
         all: bool = False,
         since: datetime | str | None = None,
+        chunk_size: int | None = None,
+        chunk_overlap: int = 0,
+        chunk_unit: str = "tokens",
+        include_reserved: bool = False,
     ) -> int:
         """Write the pages in the format that the name implies, and return the number of rows or pages.
 
         With `since`, write only what to add, replace or delete in an export made then or later.
+        Chunks are sized as by `Page.chunks`. Pages that refuse AI input need `include_reserved`.
         """
-        from scenthound.plugins.export.api import export
-        from scenthound.plugins.export.formats import format_of
+        from scenthound.core.inputs.times import timestamp_of
+        from scenthound.core.output.chunks import splitter_for
+        from scenthound.core.output.exporters import Export
+        from scenthound.plugins.export.api import run_export
 
-        path = os.fspath(path)
-        return export(self._folder, path, format_of(path, format), all=all, since=since)
+        splitter = splitter_for(chunk_size, chunk_overlap, chunk_unit)
+        moment = None if since is None else timestamp_of(since)
+        return run_export(
+            Export(self._folder, os.fspath(path), all, moment, splitter, include_reserved), format
+        )
 
     @cached_property
     def people(self) -> "People":

@@ -4,7 +4,7 @@ A function takes only the arguments that it needs. The `register_` hooks are cal
 plugin, and the others on the built-in plugins and those that a collection names in its settings.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from pluggy import HookimplMarker, HookspecMarker
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from scenthound.core.engine.replay import RequestMatcher
     from scenthound.core.focus.order import Order
     from scenthound.core.folder import Folder
+    from scenthound.core.output.exporters import Exporter
     from scenthound.core.pages.erasure import Erasure
     from scenthound.core.storage.salvage import LostDatabase
     from scenthound.settings import Settings
@@ -28,6 +29,11 @@ hookimpl = HookimplMarker("scenthound")
 hookspec = HookspecMarker("scenthound")
 
 # At start-up
+
+
+@hookspec
+def register_exporters() -> "Iterable[Exporter]":
+    """Return export formats, for `--format`, file endings and the web app's downloads."""
 
 
 @hookspec
@@ -111,7 +117,7 @@ def run_ended(folder: "Folder", settings: "Settings") -> None:
 
 @hookspec
 def subscribe(folder: "Folder") -> None:
-    """Consume committed changes. It is called every few seconds during a run, and once after it."""
+    """Consume committed changes through a `Subscription`: every few seconds in a run, and once after it."""
 
 
 # In a command that maintains a collection

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from prometheus_client.parser import text_string_to_metric_families
 
+from scenthound.core.output.exporters import exporters
 from scenthound.core.reports.timeline import Point
-from scenthound.plugins.export.formats import Format
 from scenthound.web import charts, typed
 from tests.crawling import json_lines
 from tests.web.sites import until
@@ -114,13 +114,13 @@ def test_every_format_is_a_download_that_leaves_no_file_behind(birds, tmp_path, 
     (scratch := tmp_path / "scratch").mkdir()
     monkeypatch.setattr("tempfile.tempdir", str(scratch))
 
-    files = {format: birds.get("/api/v1/export", params={"format": format}) for format in Format}
+    files = {format: birds.get("/api/v1/export", params={"format": format}) for format in exporters()}
 
     assert {answer.status_code for answer in files.values()} == {200}
     assert all(answer.headers["content-disposition"].startswith("attachment") for answer in files.values())
-    assert len(json_lines(files[Format.JSONL].text)) == 14
+    assert len(json_lines(files["jsonl"].text)) == 14
     assert len(json_lines(birds.get("/api/v1/export?all=true").text)) == 17
-    names = zipfile.ZipFile(io.BytesIO(files[Format.MARKDOWN].content)).namelist()
+    names = zipfile.ZipFile(io.BytesIO(files["markdown"].content)).namelist()
     assert sum(name.endswith(".md") for name in names) == 14
     assert birds.get("/api/v1/export?since=never").status_code == 400
     until(lambda: not any(scratch.iterdir()), seconds=5)

@@ -24,9 +24,9 @@ def strategies() -> list[str]:
 
 
 def formats() -> list[str]:
-    from scenthound.plugins.export.formats import Format
+    from scenthound.core.output.exporters import exporters
 
-    return [each.value for each in Format]
+    return list(exporters())
 
 
 def _values_of(setting: str) -> list[str]:

@@ -18,6 +18,7 @@ __all__ = [
     "list_text",
     "parse",
     "to_markdown",
+    "to_plain_markdown",
 ]
 
 VERBATIM = "x-verbatim"  # the tag of an element whose text goes into Markdown unescaped
@@ -25,6 +26,12 @@ VERBATIM = "x-verbatim"  # the tag of an element whose text goes into Markdown u
 _PLAIN = PlainText(layout="strict", bullet="")
 _MARKDOWN = Markdown(
     tables=Markdown.Tables(cell_blocks="text"), converters={VERBATIM: lambda element, _: element.text}
+)
+_PLAIN_MARKDOWN = Markdown(
+    tables=Markdown.Tables(cell_blocks="text"),
+    escaping=Markdown.Escaping(mode="none", asterisks=False, underscores=False),
+    images=Markdown.Images(mode="alt"),
+    convert=("ul", "ol", "li", "p", "br", "img", "table", "thead", "tbody", "tfoot", "tr", "th", "td"),
 )
 _RUN_TOGETHER = ("center", "dir", "legend", "option", "address")  # blocks that the renderers take for inline
 
@@ -62,6 +69,13 @@ def to_markdown(element: Element) -> str:
     for inner in list(element.iter_elements(_RUN_TOGETHER)):
         inner.tag = "div"
     return element.to_markdown(_MARKDOWN)
+
+
+def to_plain_markdown(element: Element) -> str:
+    """Return a list or a table as Markdown without inline markup, link addresses or escapes."""
+    for inner in element.select("[style]"):  # `white-space: pre` would be written as HTML
+        inner.attrs.pop("style")
+    return element.to_markdown(_PLAIN_MARKDOWN)
 
 
 def guess_language(text: str) -> tuple[str | None, float]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
 
@@ -21,7 +21,6 @@ from scenthound.settings import FILE_NAME, Settings
 
 if TYPE_CHECKING:
     from scenthound.core.storage.warc import Archive
-    from scenthound.plugins.search.index import Index
 
 ID_FILE = "collection.id"
 
@@ -33,6 +32,7 @@ class Folder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).expanduser()
         self.on_step: Callable[[str, int, int], object] = lambda *_: None  # a stage, its progress and total
+        self.cache: dict[str, Any] = {}  # what plugins keep open, by name, until `close`
         self._typed: dict[str, str] = {}  # database addresses as they were typed, with any password
         self._last_read: tuple[str, Settings] | None = None  # a long list of seeds is slow to check
 
@@ -166,17 +166,11 @@ class Folder:
 
         return Archive(self.archive_location)
 
-    @cached_property
-    def index(self) -> "Index":
-        from scenthound.plugins.search.index import Index
-
-        return Index(self.path / "index")
-
     def close(self) -> None:
         if database := self.__dict__.pop("database", None):
             database.close()
         self.__dict__.pop("archive", None)
-        self.__dict__.pop("index", None)
+        self.cache.clear()
 
     @contextmanager
     def crawling(self) -> Iterator[None]:

@@ -141,7 +141,7 @@ def test_records_stay_when_their_page_cannot_be_read_again(site, collect, tmp_pa
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has files without a name")
 @pytest.mark.parametrize(
-    "writer", ["write_rows(rows(), path, Format.JSONL)", "write_markdown_folder(rows(), path)"]
+    "writer", ["write_rows(rows(), path, 'jsonl')", "write_markdown_folder(rows(), path)"]
 )
 def test_a_killed_export_leaves_nothing(tmp_path, writer):
     rows = "def rows():\n    yield {'url': 'http://a.example/', 'text': 'x'}\n    os._exit(9)"

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from scenthound.core.files.json_values import json_line
 from scenthound.core.files.rows import CUT_MARK, MAX_CELL_CHARS, write_rows
+from scenthound.core.output.exporters import exporter_for
 from scenthound.core.values import Media
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.export.formats import Format, format_of
 from scenthound.plugins.export.markdown import LISTING, write_markdown_folder
 
 
@@ -55,26 +55,26 @@ def contents(folder):
 @pytest.mark.parametrize(
     ("name", "named", "expected"),
     [
-        ("A.CSV", None, Format.CSV),
-        ("a.chunks.jsonl", None, Format.CHUNKS),
-        ("a.warc.gz", None, Format.WARC),
-        ("pages", None, Format.MARKDOWN),
-        ("-", None, Format.JSONL),
-        ("a.csv", "Skipped", Format.SKIPPED),
+        ("A.CSV", None, "csv"),
+        ("a.chunks.jsonl", None, "chunks"),
+        ("a.warc.gz", None, "warc"),
+        ("pages", None, "markdown"),
+        ("-", None, "jsonl"),
+        ("a.csv", "Skipped", "skipped"),
     ],
 )
 def test_the_format_comes_from_the_option_or_else_the_name(name, named, expected):
-    assert format_of(name, named) == expected
+    assert exporter_for(name, named).name == expected
 
 
 @pytest.mark.parametrize(("name", "named"), [("a.xlsx", None), ("a.csv", "excel")])
 def test_an_unknown_format_is_answered_with_the_known_ones(name, named):
     with pytest.raises(ScenthoundError, match="jsonl, csv, chunks"):
-        format_of(name, named)
+        exporter_for(name, named)
 
 
 def test_json_lines_go_to_standard_output_with_plain_values(capsys):
-    assert write_rows([ROW], "-", Format.JSONL, ["at", "media", "evidence", "absent"]) == 1
+    assert write_rows([ROW], "-", "jsonl", ["at", "media", "evidence", "absent"]) == 1
     assert json.loads(capsys.readouterr().out) == {
         "at": "2026-03-01T00:00:00+00:00",
         "media": "pdf",
@@ -90,7 +90,7 @@ def test_any_text_is_one_line_that_json_and_yaml_read_back(text):
 
 
 def test_csv_has_one_byte_order_mark_a_header_and_readable_cells(tmp_path):
-    write_rows([ROW], tmp_path / "a.csv", Format.SKIPPED)
+    write_rows([ROW], tmp_path / "a.csv", "csv")
 
     assert (tmp_path / "a.csv").read_bytes().startswith(b"\xef\xbb\xbftitle,")
     evidence = '[{"url": "u", "on": "2026-01-02"}]'
@@ -102,20 +102,20 @@ def test_csv_has_one_byte_order_mark_a_header_and_readable_cells(tmp_path):
 
 @pytest.mark.parametrize("text", ["=1+1", " @SUM(A1)", "-2+3", "+44 20", "\t=1", "007", "1234567890123456"])
 def test_a_cell_that_a_spreadsheet_would_change_is_marked_as_text(tmp_path, text):
-    write_rows([{"a": text}], tmp_path / "a.csv", Format.CSV)
+    write_rows([{"a": text}], tmp_path / "a.csv", "csv")
     assert read_csv(tmp_path / "a.csv")[1] == [f"'{text}"]
 
 
 @pytest.mark.parametrize("character", ["a", "🐦"])
 def test_a_long_cell_is_cut_to_what_excel_holds(tmp_path, character):
-    write_rows([{"a": character * 40_000}], tmp_path / "a.csv", Format.CSV)
+    write_rows([{"a": character * 40_000}], tmp_path / "a.csv", "csv")
 
     [cell] = read_csv(tmp_path / "a.csv")[1]
     assert cell.endswith(character + CUT_MARK)
     assert MAX_CELL_CHARS - 1 <= len(cell.encode("utf-16-le")) / 2 <= MAX_CELL_CHARS
 
 
-@pytest.mark.parametrize("write", [lambda rows, to: write_rows(rows, to, Format.CSV), write_markdown_folder])
+@pytest.mark.parametrize("write", [lambda rows, to: write_rows(rows, to, "csv"), write_markdown_folder])
 def test_a_failed_export_leaves_nothing_new_and_keeps_the_earlier_one(tmp_path, write):
     write(pages("a"), tmp_path / "old")
     before = contents(tmp_path)

@@ -13,11 +13,11 @@ from sqlalchemy import select
 from warcio import ArchiveIterator
 
 from scenthound import Collection, ScenthoundError
+from scenthound.core.output.exporters import exporters
 from scenthound.core.storage import schema
 from scenthound.core.storage.database import Database
 from scenthound.core.storage.warc import Archive
 from scenthound.core.suppression import Suppressions, host_key, url_key
-from scenthound.plugins.export.formats import Format
 from scenthound.plugins.forget.warc import blank
 from tests.core.storage.warc.conftest import (
     bucket,  # noqa: F401
@@ -77,7 +77,7 @@ def lived_in(collect, site):
 
 def exported(collection, folder):
     folder.mkdir()
-    for format in Format:
+    for format in exporters():
         collection.export(folder / format, format=format, all=True)
     for format in ("jsonl", "chunks", "csv"):
         collection.export(folder / f"since.{format}", format=format, all=True, since="1d")
@@ -92,7 +92,7 @@ def test_no_byte_of_the_folder_or_of_any_export_holds_a_forgotten_page(lived_in,
     birds = lived_in()
     before = " ".join(files_with(birds.path, MARKER))
     assert all(part in before for part in ("state.db", "archive/", "index/", "toml", "crawl.log"))
-    assert len(files_with(exported(birds, tmp_path / "before"), MARKER)) >= len(Format)
+    assert len(files_with(exported(birds, tmp_path / "before"), MARKER)) >= len(exporters())
 
     erased = birds.forget([site.url(f"/{MARKER}/new")])
 

@@ -30,11 +30,12 @@ def drive(folder: Folder, execute: Callable[[], None], on_progress: OnProgress |
     """Index and report while the crew works. Returns whether Ctrl-C stopped it; a second one is raised."""
     done = threading.Event()
     work, indexing = in_thread(execute), in_thread(partial(_index_until, folder, done))
-    is_interrupted = False
+    is_interrupted, tick_s = False, 0.0  # the first report comes before the first request
     try:
         while not work.done() and not indexing.done():
             try:
-                wait([work, indexing], _TICK_S, FIRST_COMPLETED)
+                wait([work, indexing], tick_s, FIRST_COMPLETED)
+                tick_s = _TICK_S
                 if on_progress:
                     on_progress(progress_of(folder))
             except Unreachable:

@@ -1,10 +1,9 @@
 """From the bytes of an answer to its text, links and metadata."""
 
-from scenthound.core.extract.chunking import Chunk, chunks
 from scenthound.core.extract.content import content_of
 from scenthound.core.extract.conversion import markdown
 from scenthound.core.extract.media import sniff
 from scenthound.core.extract.reader import read
 from scenthound.core.extract.scripts import wants_browser
 
-__all__ = ["Chunk", "chunks", "content_of", "markdown", "read", "sniff", "wants_browser"]
+__all__ = ["content_of", "markdown", "read", "sniff", "wants_browser"]

@@ -5,7 +5,8 @@ import re
 from scenthound.core import dom
 from scenthound.core.dom import Element, Text, Tree
 from scenthound.core.extract import templates
-from scenthound.core.extract.maintext import main_text
+from scenthound.core.extract.chunking import TextBlock, blocks_of_page
+from scenthound.core.extract.maintext import MainText, main_text
 from scenthound.core.extract.metadata import head_of
 from scenthound.core.extract.pages import tree_of
 from scenthound.core.extract.reader import media_of, plain_text_of
@@ -45,10 +46,29 @@ def markdown(
             return ""
 
 
+def text_blocks(
+    response: Response, body: bytes, selectors: TextSelectors = NO_SELECTORS, text: str | None = None
+) -> list[TextBlock]:
+    """Return the main text of a page or an office document as blocks to chunk."""
+    if media_of(response, body) is Media.HTML:
+        return list(blocks_of_page(_main_text(response, tree_of(response, body), selectors, text)[0]))
+    from scenthound.core.extract import office
+
+    tree = office.tree_of_file(body)
+    return list(blocks_of_page(_main_text(response, tree, office.WHOLE, text)[0])) if tree else []
+
+
 def _from_page(response: Response, tree: Tree, selectors: TextSelectors, text: str | None) -> str:
+    return markdown_of(*_main_text(response, tree, selectors, text))
+
+
+def _main_text(
+    response: Response, tree: Tree, selectors: TextSelectors, text: str | None
+) -> tuple[MainText, str]:
+    """Return the main text, and the base URL of its links."""
     head = head_of(tree, response.request.url)
     main = main_text(tree, head.summary, selectors)
-    return markdown_of(main if text is None else templates.shown(main, text), head.base)
+    return main if text is None else templates.shown(main, text), head.base
 
 
 def _from_text(text: str) -> str:

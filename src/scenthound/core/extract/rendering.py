@@ -50,7 +50,7 @@ def prepared(main: MainText, base: str) -> Element:
         if block.kind is Kind.CODE:
             _flatten_code(block)
         elif block.kind is Kind.TABLE:
-            _expand_spans(block.element)
+            expand_spans(block.element)
         # Markdown has no inline markup around blocks. A link around a card is put around its text.
         if (
             block.box.element.tag == "a"
@@ -74,8 +74,15 @@ def prepared(main: MainText, base: str) -> Element:
 
 
 def _flatten_code(block: Block) -> None:
-    """Give a `pre` its plain text, and the language that a highlighter names on it or near it."""
-    code = block.element
+    """Give a `pre` its plain text and its language."""
+    code, language = block.element, language_of_code(block.element)
+    code.attrs.clear()
+    code.clear()
+    code.append(Element("code", {"class": f"language-{language}"} if language else {}, [Text(block.text)]))
+
+
+def language_of_code(code: Element) -> str:
+    """Return the language that a highlighter names on a `pre` or near it, or an empty string."""
     near = [
         *code.select("code")[:1],
         code,
@@ -84,13 +91,10 @@ def _flatten_code(block: Block) -> None:
     names = (each.attr("data-lang") or each.attr("data-language") for each in near)
     classes = (_LANGUAGE.search(each.attr("class") or "") for each in near)
     language = next(filter(None, names), None) or next((match[1] for match in classes if match), "")
-    attributes = {"class": f"language-{language}"} if re.fullmatch(r"[\w+#-]{1,20}", language) else {}
-    code.attrs.clear()
-    code.clear()
-    code.append(Element("code", attributes, [Text(block.text)]))
+    return language if re.fullmatch(r"[\w+#-]{1,20}", language) else ""
 
 
-def _expand_spans(table: Element) -> None:
+def expand_spans(table: Element) -> None:
     """Markdown has no merged cells. Repeat one in each row, and if it is a header, in each column."""
     rows = [(row, row.select("td, th")) for row in table.iter_elements("tr")]
     spans = {

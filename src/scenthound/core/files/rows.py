@@ -6,11 +6,10 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Literal
 
 from scenthound.core.files.atomic import atomic
 from scenthound.core.files.json_values import json_line, text_of
-from scenthound.plugins.export.formats import Format
 
 MAX_CELL_CHARS = 32_767  # Excel spills a longer cell into the rows below
 CUT_MARK = " […]"
@@ -20,16 +19,14 @@ _NOT_KEPT_AS_TEXT = re.compile(r"\s*[-+=@＝＋－＠]|[\t\r]|(?:0\d+|\d{16,}|\d
 _CONTROLS = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f]")
 
 Row = Mapping[str, object]
+RowFormat = Literal["csv", "jsonl"]
 
 
-def write_rows(rows: Iterable[Row], path: Path | str, format: Format, columns: Sequence[str] = ()) -> int:
-    """Write the rows and count them. Without `columns`, JSON keeps every key and CSV the first row's.
-
-    Chunks and skipped URLs are CSV when the file's name says so.
-    """
-    is_csv = format == Format.CSV or (format != Format.JSONL and Path(path).suffix.lower() == ".csv")
+def write_rows(rows: Iterable[Row], path: Path | str, format: RowFormat, columns: Sequence[str] = ()) -> int:
+    """Write the rows and count them. Without `columns`, JSON keeps every key and CSV the first row's."""
+    write = {"csv": _write_csv, "jsonl": _write_json_lines}[format]
     with atomic(path) as file:
-        return _write_csv(rows, file, columns) if is_csv else _write_json_lines(rows, file, columns)
+        return write(rows, file, columns)
 
 
 def _write_json_lines(rows: Iterable[Row], file: BinaryIO, columns: Sequence[str]) -> int:

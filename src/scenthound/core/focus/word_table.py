@@ -81,12 +81,12 @@ class WordTable:
     def _tokenize(self, spelling: str) -> tuple[int, ...]:
         plain = unicodedata.normalize("NFKD", spelling).encode("ascii", "ignore").decode()
         words = _HUMP.sub(" ", plain).lower().split()
-        return tuple(token for word in words if self._counts(word) for token in self._word_pieces(word))
+        return tuple(token for word in words if self._counts(word) for token in self.word_pieces(word))
 
     def _counts(self, word: str) -> bool:
         return 1 < len(word) < MAX_WORD_CHARS and not word.isdigit() and word not in self._stop_words
 
-    def _word_pieces(self, word: str) -> list[int]:
+    def word_pieces(self, word: str) -> list[int]:
         """Split a word as BERT does, into the longest known token at each step."""
         pieces, start = [], 0
         while start < len(word):

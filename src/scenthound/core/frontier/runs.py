@@ -12,9 +12,11 @@ from sqlalchemy import Connection, bindparam, func, select
 
 from scenthound.core.frontier.leases import LeasesLost
 from scenthound.core.storage.database import clock
-from scenthound.core.storage.schema import runs, workers
+from scenthound.core.storage.schema import outbox, runs, workers
 from scenthound.core.visits import Lane
 from scenthound.settings import Settings, settings_from_toml
+
+MAX_UNCONSUMED = 100  # how many pages a run may get ahead of the user's `on_page` or `stream`
 
 
 class Stop(StrEnum):
@@ -41,6 +43,7 @@ class Run:
     stop: Stop | None
     stopped_at: float | None
     rank_held: float | None
+    consumed: int | None = None  # the position in the outbox of the user's `on_page` or `stream`
 
 
 _LATEST = select(*(runs.c[name] for name in Run.__slots__)).order_by(runs.c.id.desc()).limit(1)
@@ -105,13 +108,23 @@ def spend(db: Connection, run: Run, worker: int, *, batch: int, requests: int) -
 
 
 def grant(db: Connection, run: Run, worker: int, wanted: int) -> int:
-    """Set how many unreported requests a worker may have made, to `wanted` or what the budget leaves."""
+    """Set how many unreported requests a worker may have made, to `wanted` or what the budget leaves.
+
+    A slow consumer lowers only the number that is returned: the saved one must cover requests in flight.
+    """
+    room = wanted
+    if run.consumed is not None:
+        room = max(MAX_UNCONSUMED - (db.scalar(select(func.max(outbox.c.seq))) or 0) + run.consumed, 0)
     if run.budget is None:
-        return wanted
+        return min(wanted, room)
     others = db.scalar(select(func.sum(workers.c.granted)).where(workers.c.id != worker)) or 0
     granted = max(min(wanted, run.budget - run.requests - int(others)), 0)
     is_alive = db.execute(workers.update().where(workers.c.id == worker).values(granted=granted)).rowcount
-    return granted if is_alive else 0
+    return min(granted, room) if is_alive else 0
+
+
+def note_consumed(db: Connection, seq: int) -> None:
+    db.execute(runs.update().where(runs.c.stop.is_(None)).values(consumed=seq))
 
 
 def claim_leader(db: Connection, run: Run, worker: int) -> bool:

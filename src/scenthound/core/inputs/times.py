@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import datetime, time, timedelta
+from datetime import UTC, datetime, time, timedelta
 
 from scenthound.core.inputs.files import quoted
 from scenthound.core.inputs.numbers import is_number, parse_number
@@ -121,3 +121,12 @@ def _clock(plain: str) -> time | None:
         hour = hour % 12 + (12 if found[4] == "p" else 0)
     is_valid = minute < 60 and second < 60 and (hour, minute, second) <= (24, 0, 0)
     return time(hour % 24, minute, second) if is_valid else None
+
+
+def timestamp_of(moment: datetime | str) -> float:
+    """Return the POSIX time of a datetime, or of a time as people type it. One without a zone is local."""
+    if isinstance(moment, str):
+        moment = parse_moment(moment, datetime.now().astimezone())
+    if not isinstance(moment, datetime):
+        raise ScenthoundError(f"{moment!r} is not a time. Give a datetime, or text like 2026-03-01 or 3d.")
+    return (moment if moment.year > 1970 else datetime.fromtimestamp(0, UTC)).timestamp()

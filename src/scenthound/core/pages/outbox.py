@@ -1,67 +1,65 @@
-"""The pages that a folder's search index has yet to take in.
+"""The outbox: a log of the pages that each transaction changed, and a subscriber's bookmark in it.
 
-A SQLite database has one index, so rows are deleted once it has them. A shared database may feed the
-indexes of many folders, so its rows stay, and each folder keeps a bookmark. A bookmark cannot skip a
-row, because writers take turns and so commit serial numbers in order.
+Rows are never deleted, so a new subscriber sees every page. A bookmark cannot skip a row, because one lock
+serialises all write transactions, which therefore commit their serial numbers in order.
+
+A bookmark is a file in the collection's folder, since several folders may share one database. It holds a
+copy of the last row that was consumed. If the database no longer has that row, because it was restored or
+rebuilt, the subscriber starts again from the beginning.
 """
 
-from collections.abc import Sequence
+import re
 from pathlib import Path
+from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select
 
-from scenthound.core.storage import identity
-from scenthound.core.storage.database import Database
-from scenthound.core.storage.schema import outbox, pages
+from scenthound.core.files.atomic import atomic
+from scenthound.core.storage.schema import outbox
+from scenthound.errors import ScenthoundError
 
-_EVERY_PAGE = outbox.insert().from_select(["page"], select(pages.c.id))
-
-
-class Outbox:
-    def __init__(self, database: Database, folder: Path) -> None:
-        self._database, self._bookmark = database, None
-        if database.is_shared:
-            with database.read() as db:
-                self._bookmark = folder / f"index-{identity.read(db).id}.seq"
-
-    def waiting(self, most: int) -> Sequence[tuple[int, int]]:
-        """The oldest rows, each a serial number and a page."""
-        query = select(outbox).where(outbox.c.seq > self._position()).order_by(outbox.c.seq).limit(most)
-        with self._database.read() as db:
-            return db.execute(query).all()
-
-    def done(self, seq: int) -> None:
-        """Note that the index has committed everything up to this row."""
-        if self._bookmark:
-            self._bookmark.write_text(str(seq))
-        else:
-            with self._database.write() as db:
-                db.execute(outbox.delete().where(outbox.c.seq <= seq))
-
-    def rewind(self) -> None:
-        """Make every page wait again."""
-        if self._bookmark:
-            self.done(0)
-        else:
-            with self._database.write() as db:
-                db.execute(_EVERY_PAGE)
-
-    def lag(self) -> int:
-        unread = outbox.c.seq > self._position()
-        ends = (select(end(outbox.c.seq)).where(unread).scalar_subquery() for end in (func.min, func.max))
-        with self._database.read() as db:  # in one statement, or a commit could come between the two
-            first, last = db.execute(select(*ends)).one()
-        return int(last - first + 1) if last else 0
-
-    def _position(self) -> int:
-        """A bookmark that a crash has torn reads as an earlier one, which does no harm."""
-        written = self._bookmark.read_text() if self._bookmark and self._bookmark.exists() else ""
-        return int(written) if written.isdecimal() else 0
+BOOKMARKS = "bookmarks"  # the subfolder
 
 
-def start_over(db: Connection, *, is_shared: bool) -> int:
-    """After a move, give a shared outbox every page, and another none. Returns the last serial number."""
-    db.execute(outbox.delete())
-    if is_shared:
-        db.execute(_EVERY_PAGE)
-    return db.scalar(select(func.max(outbox.c.seq))) or 0
+class OutboxRow(NamedTuple):
+    seq: int
+    page: int
+
+
+START = OutboxRow(0, 0)
+
+
+def after(db: Connection, seq: int, limit: int) -> list[OutboxRow]:
+    query = select(outbox).where(outbox.c.seq > seq).order_by(outbox.c.seq).limit(limit)
+    return [OutboxRow(*row) for row in db.execute(query)]
+
+
+def last(db: Connection) -> OutboxRow:
+    return OutboxRow(*db.execute(select(outbox).order_by(outbox.c.seq.desc()).limit(1)).first() or START)
+
+
+class Bookmark:
+    def __init__(self, folder: Path, name: str) -> None:
+        if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", name):
+            raise ScenthoundError(
+                f"{name!r} cannot name a subscriber. Use up to 64 lower-case letters, digits, - and _."
+            )
+        self.file = folder / BOOKMARKS / f"{name}.seq"
+
+    def position(self, db: Connection) -> int:
+        """Return the serial number of the last row that was consumed, or 0."""
+        written = self.file.read_bytes() if self.file.exists() else b""
+        if not (saved := re.fullmatch(rb"(\d{1,18}) (-?\d{1,19})\n", written)):
+            return 0
+        seq, page = map(int, saved.groups())
+        return seq if db.scalar(select(outbox.c.page).where(outbox.c.seq == seq)) == page else 0
+
+    def lag(self, db: Connection) -> int:
+        """Return how many changes are waiting."""
+        position = self.position(db)
+        first = db.scalar(select(func.min(outbox.c.seq)).where(outbox.c.seq > position))
+        return last(db).seq - first + 1 if first else 0
+
+    def move_to(self, row: OutboxRow) -> None:
+        with atomic(self.file) as file:
+            file.write(f"{row.seq} {row.page}\n".encode())

@@ -93,7 +93,10 @@ def _state_of(database: Database, page: Page, standing: Any) -> State:
         row = db.execute(query).one()
     text = pages.shown_text(row, standing.template)
     page = replace(page, title=row.title, text=text, language=row.language, media=Media(row.media))
-    return State(replace(page, relevance=standing.relevance), WarcOffset(row.file, row.start, row.length))
+    return State(
+        replace(page, relevance=standing.relevance, reserved=tuple(standing.reserved.split())),
+        WarcOffset(row.file, row.start, row.length),
+    )
 
 
 def postdate(db: Connection, *, after_run: int) -> None:

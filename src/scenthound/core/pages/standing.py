@@ -35,6 +35,7 @@ _FIELDS = (
     "is_removed",
     "template",
     "extractions",
+    "reserved",
 )
 
 

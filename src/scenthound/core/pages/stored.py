@@ -19,7 +19,7 @@ _CHUNK = 200
 _parents, _originals = urls.alias("parents"), urls.alias("originals")
 _PAGES = (
     select(
-        *pages.c["id", "relevance", "template"],
+        *pages.c["id", "relevance", "template", "reserved"],
         *urls.c["url", "depth", "source", "ask"],
         *versions.c["title", "packed_text", "language", "media", "published", "fetched_at", "content_hash"],
         *versions.c["file", "start", "length", "authors", "repeatables"],
@@ -60,6 +60,13 @@ def by_id(db: Connection, ids: Iterable[int], which: ColumnElement[bool]) -> dic
     return {row.id: _page_of(row) for row in rows_in(db, _PAGES.where(which), pages.c.id, ids)}
 
 
+def with_offsets(
+    db: Connection, ids: Iterable[int], which: ColumnElement[bool]
+) -> dict[int, tuple[Page, WarcOffset]]:
+    rows = rows_in(db, _PAGES.where(which), pages.c.id, ids)
+    return {row.id: (_page_of(row), WarcOffset(row.file, row.start, row.length)) for row in rows}
+
+
 def stream(database: Database, which: ColumnElement[bool]) -> Iterator[tuple[Page, WarcOffset]]:
     """Pages, each with its place in the archive."""
     for row in database.scan(_PAGES.where(which), pages.c.id, _CHUNK):
@@ -92,4 +99,5 @@ def _page_of(row: Any) -> Page:
         form=asked.action if asked else None,
         query=asked.query if asked else None,
         authors=tuple(row.authors.splitlines()),
+        reserved=tuple(row.reserved.split()),
     )

@@ -11,7 +11,7 @@ from scenthound.core.folder import Folder
 from scenthound.core.frontier import queue, runs
 from scenthound.core.frontier.runs import Run, Stop
 from scenthound.core.pages import learning, unchecked
-from scenthound.core.pages.outbox import Outbox
+from scenthound.core.pages.outbox import Bookmark
 from scenthound.core.pages.standing import OFF, ON
 from scenthound.core.registry import installed_plugins
 from scenthound.core.storage import counters
@@ -144,7 +144,7 @@ def status_of(folder: Folder) -> Status:
             hosts=[HostStatus(*row) for row in db.execute(listed.where(hosts.c.requests > 0))],
             parked=parked,
             workers=alive if is_running else [],
-            index_lag=Outbox(folder.database, folder.path).lag(),
+            index_lag=Bookmark(folder.path, "index").lag(db),
             advice=_advice(db, folder, progress, totals, parked) if run and not is_running else [],
         )
 

@@ -120,6 +120,7 @@ pages = Table(
     _always("is_index", Boolean, "false"),  # it only repeats the pages that it links to
     Column("template", LargeBinary),  # the keys of its blocks that belong to its host's template
     _always("extractions", Integer, "0"),  # how often it has been extracted again
+    _always("reserved", Text, "''"),  # the uses that its site reserves, between spaces
     Column("index_basis", BigInteger),  # a hash of the versions that this was judged by
     _always("is_removed", Boolean, "false"),
     _always("touched_at", Double),  # when anything that an export shows of it last changed
@@ -209,6 +210,7 @@ pasts = Table(
     _always("is_removed", Boolean),
     Column("template", LargeBinary),
     _always("extractions", Integer, "0"),
+    _always("reserved", Text, "''"),
     Index("pasts_by_page", "id", "until"),
 )
 
@@ -411,6 +413,7 @@ runs = Table(
     Column("stop", Text),
     Column("stopped_at", Double),
     Column("rank_held", Double),  # the share of the seeds' PageRank that is sure to be stored
+    Column("consumed", BigInteger),  # how far the user's `on_page` or `stream` has read the outbox
 )
 
 workers = Table(

@@ -21,7 +21,7 @@ from scenthound.plugins.check import integrity
 from scenthound.plugins.check.captures import Capture, scan
 from scenthound.plugins.check.recovery import is_unrecorded
 from scenthound.plugins.search.index import IndexDamaged
-from scenthound.plugins.search.indexer import catch_up
+from scenthound.plugins.search.indexer import catch_up, index_of
 
 DAMAGE_FILE = "damage.tsv"  # the damaged byte ranges that a repair has dealt with
 
@@ -163,7 +163,7 @@ def verify_totals(folder: Folder) -> list[Problem]:
 
 def verify_index(folder: Folder, on_step: OnStep) -> list[Problem]:
     """An index that is missing or of an older format is no fault, since the next search builds it."""
-    index, wrong, count = folder.index, 0, 0
+    index, wrong, count = index_of(folder), 0, 0
     if not index.has_present_format:
         return []
     with folder.database.read() as db:

@@ -111,7 +111,7 @@ def _copy(folder: Folder, before: Settings, after: Settings) -> None:
             Archive(location).check()
             folder.archive.copy_to(Archive(location), lengths)
         if is_elsewhere:
-            _copy_tables(folder, source, target)
+            _copy_tables(source, target)
         with target.write() as db:
             identity.announce(db, location, probe=None)
             # The new place may have files from an earlier move, with records that were forgotten since.
@@ -128,14 +128,8 @@ def _check_target(source: Database, target: Database) -> None:
             )
 
 
-def _copy_tables(folder: Folder, source: Database, target: Database) -> None:
-    from scenthound.core.pages import outbox
+def _copy_tables(source: Database, target: Database) -> None:
     from scenthound.plugins.cluster import copying
-    from scenthound.plugins.search.indexer import catch_up
 
-    catch_up(folder)
     with target.directing(), source.write() as ours, target.write() as theirs:
         copying.replace(ours, theirs)
-        # This folder's index is up to date. Those of others will start from the outbox.
-        last = outbox.start_over(theirs, is_shared=target.is_shared)
-    outbox.Outbox(target, folder.path).done(last)

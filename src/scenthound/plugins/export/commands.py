@@ -7,8 +7,6 @@ import typer
 from scenthound.cli import completion
 from scenthound.cli.app import Dir, app, counted, opened, say
 
-_UNITS = {"chunks": "chunk", "markdown": "file", "skipped": "URL", "links": "link"}
-
 
 @app.command(epilog="Example: scenthound export birds -o birds.chunks.jsonl")
 def export(
@@ -23,7 +21,7 @@ def export(
         str | None,
         typer.Option(
             metavar="NAME",
-            help="jsonl, csv, chunks, markdown, warc, wacz, skipped, graphml, links or ranks.",
+            help="jsonl, csv, chunks, markdown, warc, wacz, skipped, graphml, links, ranks, or a plugin's.",
             autocompletion=completion.formats,
         ),
     ] = None,
@@ -32,14 +30,35 @@ def export(
         str | None,
         typer.Option(metavar="WHEN", help="Only what to add, replace or delete since then, such as 3d."),
     ] = None,
+    chunk_size: Annotated[
+        int | None, typer.Option(metavar="N", help="The most that a chunk holds: 400 tokens, or 1,200 chars.")
+    ] = None,
+    chunk_overlap: Annotated[
+        int, typer.Option(metavar="N", help="How much of the prose before it a chunk repeats.")
+    ] = 0,
+    chunk_unit: Annotated[str, typer.Option(metavar="tokens|chars", help="What those two count.")] = "tokens",
+    include_reserved: Annotated[
+        bool,
+        typer.Option("--include-reserved", help="Add the chunks of pages that refuse use as AI input."),
+    ] = False,
 ) -> None:
     """Write the pages as JSON Lines, CSV, chunks, Markdown files, WARC or WACZ."""
-    from scenthound.plugins.export.formats import Format, format_of
+    from scenthound.core.output.exporters import exporter_for
 
-    count = opened(folder).export(output, format=format, all=all, since=since)
-    kind = format_of(output, format)
-    say_written(counted(count, "change" if since else _UNITS.get(kind, "page")), output)
-    if not count and not (all or since or kind is Format.SKIPPED):
+    collection = opened(folder)
+    count = collection.export(
+        output,
+        format=format,
+        all=all,
+        since=since,
+        chunk_size=chunk_size,
+        chunk_overlap=chunk_overlap,
+        chunk_unit=chunk_unit,
+        include_reserved=include_reserved,
+    )
+    unit = exporter_for(output, format, collection.settings.plugins).unit
+    say_written(counted(count, "change" if since else unit), output)
+    if not (count or all or since or unit == "URL" or collection.status().on_topic):
         say("No page is on topic yet. --all adds the others, and `scenthound status` says what was fetched.")
 
 

@@ -1,61 +1,87 @@
-"""The kinds of export, and which one a file's name asks for."""
+"""The built-in export formats."""
 
-from enum import StrEnum
-from pathlib import Path
-
-from scenthound.errors import ScenthoundError
-
-
-class Format(StrEnum):
-    JSONL = "jsonl"
-    CSV = "csv"
-    CHUNKS = "chunks"
-    MARKDOWN = "markdown"
-    WARC = "warc"
-    WACZ = "wacz"
-    SKIPPED = "skipped"
-    GRAPHML = "graphml"
-    LINKS = "links"
-    RANKS = "ranks"
+from scenthound.core.files.rows import write_rows
+from scenthound.core.output.exporters import FOLDER, Export, Exporter
+from scenthound.plugins.export import rows
+from scenthound.plugins.export.markdown import write_markdown_folder
+from scenthound.plugins.export.warc import export_wacz, export_warc
 
 
-_BY_ENDING = {  # the more particular first
-    ".chunks.jsonl": Format.CHUNKS,
-    ".chunks.csv": Format.CHUNKS,
-    ".skipped.jsonl": Format.SKIPPED,
-    ".skipped.csv": Format.SKIPPED,
-    ".links.csv": Format.LINKS,
-    ".links.jsonl": Format.LINKS,
-    ".ranks.csv": Format.RANKS,
-    ".ranks.jsonl": Format.RANKS,
-    ".jsonl": Format.JSONL,
-    ".ndjson": Format.JSONL,
-    ".csv": Format.CSV,
-    ".warc.gz": Format.WARC,
-    ".warc": Format.WARC,
-    ".wacz": Format.WACZ,
-    ".graphml": Format.GRAPHML,
-}
-_OTHER_NAMES = {"md": Format.MARKDOWN, "ndjson": Format.JSONL, "warc.gz": Format.WARC}
+def _write_jsonl(export: Export) -> int:
+    return write_rows(rows.page_rows(export), export.path, "jsonl")
 
 
-def format_of(path: Path | str, given: str | None = None) -> Format:
-    """The format that was named, or else the one that the path's ending implies."""
-    names = ", ".join(Format)
-    if given:
-        name = given.strip().lower().lstrip(".")
-        try:
-            return _OTHER_NAMES.get(name) or Format(name)
-        except ValueError:
-            raise ScenthoundError(f"There is no format {given!r}. Choose from: {names}.") from None
-    if str(path) == "-":
-        return Format.JSONL
-    for ending, found in _BY_ENDING.items():
-        if Path(path).name.lower().endswith(ending):
-            return found
-    if Path(path).is_dir() or not Path(path).suffix:
-        return Format.MARKDOWN
-    raise ScenthoundError(
-        f"The name {path} does not tell the format. End it in .jsonl, .csv, .chunks.jsonl, .warc.gz or "
-        f".wacz, name a folder for Markdown files, or give --format with one of: {names}."
-    )
+def _write_csv(export: Export) -> int:
+    columns = rows.with_op(export, rows.PAGE_COLUMNS)
+    return write_rows(rows.page_rows(export, with_markdown=False), export.path, "csv", columns)
+
+
+def _write_chunks(export: Export) -> int:
+    return export.write_rows(rows.chunk_rows(export), rows.with_op(export, rows.CHUNK_COLUMNS))
+
+
+def _write_markdown(export: Export) -> int:
+    return write_markdown_folder(rows.page_rows(export), export.path)
+
+
+def _write_skipped(export: Export) -> int:
+    return export.write_rows(rows.skipped_rows(export), rows.SKIPPED_COLUMNS)
+
+
+EXPORTERS = (
+    Exporter(
+        "jsonl",
+        (".jsonl", ".ndjson"),
+        _write_jsonl,
+        title="JSON Lines",
+        description="A page to a line, with its text, its Markdown and where it came from.",
+        supports_since=True,
+    ),
+    Exporter(
+        "csv",
+        (".csv",),
+        _write_csv,
+        title="CSV",
+        description="A page to a row, for a spreadsheet.",
+        supports_since=True,
+    ),
+    Exporter(
+        "chunks",
+        (".chunks.jsonl", ".chunks.csv"),
+        _write_chunks,
+        title="Chunks",
+        description="Passages under their headings, for retrieval and embedding.",
+        unit="chunk",
+        supports_since=True,
+    ),
+    Exporter(
+        "markdown",
+        (FOLDER,),
+        _write_markdown,
+        title="Markdown",
+        description="A file for each page, in a ZIP file.",
+        unit="file",
+    ),
+    Exporter(
+        "warc",
+        (".warc.gz", ".warc"),
+        export_warc,
+        title="WARC",
+        description="The whole archive: every request and response.",
+    ),
+    Exporter(
+        "wacz",
+        (".wacz",),
+        export_wacz,
+        title="WACZ",
+        description="The whole archive, packed for replay in a browser.",
+    ),
+    Exporter(
+        "skipped",
+        (".skipped.csv", ".skipped.jsonl"),
+        _write_skipped,
+        title="Left out",
+        description="Each URL that is not in the export, and why.",
+        unit="URL",
+    ),
+)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from scenthound.hooks import hookimpl
 
 if TYPE_CHECKING:
+    from scenthound.core.output.exporters import Exporter
     from scenthound.web import Routes
 
 
@@ -13,3 +14,10 @@ def register_routes() -> "Routes":
     from scenthound.plugins.export.routes import routes
 
     return routes
+
+
+@hookimpl
+def register_exporters() -> "tuple[Exporter, ...]":
+    from scenthound.plugins.export.formats import EXPORTERS
+
+    return EXPORTERS

@@ -1,10 +1,12 @@
 """Downloads in every export format."""
 
+from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from fastapi import APIRouter, Request, Response
 
-from scenthound.plugins.export.formats import Format
+from scenthound.core.output.exporters import FOLDER, exporter_for, exporters
 from scenthound.web.context import App, Opened, Text
 from scenthound.web.downloads import AS_FILE, Download
 from scenthound.web.rendering import render
@@ -12,30 +14,38 @@ from scenthound.web.routing import Link, MenuItem, Routes
 
 pages, api = APIRouter(), APIRouter(tags=["Collection"])
 
-_ENDINGS = {
-    Format.CHUNKS: ".chunks.jsonl",
-    Format.SKIPPED: ".skipped.csv",
-    Format.LINKS: ".links.csv",
-    Format.RANKS: ".ranks.csv",
-    Format.WARC: ".warc.gz",
-    Format.MARKDOWN: "",  # a folder, which is sent as a ZIP file
-}
-
 
 @api.get("/export", **AS_FILE)
 def export(
-    served: App, collection: Opened, format: Format = Format.JSONL, all: bool = False, since: Text = ""
+    served: App,
+    collection: Opened,
+    format: Text = "jsonl",
+    all: bool = False,
+    since: Text = "",
+    chunk_size: int | None = None,
+    chunk_overlap: int = 0,
+    chunk_unit: Literal["tokens", "chars"] = "tokens",
+    include_reserved: bool = False,
 ) -> Response:
     """The on-topic pages, or `all`, as a file. With `since`, only the rows to add, replace or delete."""
-    ending = _ENDINGS.get(format, f".{format}")
-    return Download(
-        served.name, ending, lambda path: collection.export(path, format=format, all=all, since=since or None)
+    exporter = exporter_for("-", format, collection.settings.plugins)
+    write = partial(
+        collection.export,
+        format=exporter.name,
+        all=all,
+        since=since or None,
+        chunk_size=chunk_size,
+        chunk_overlap=chunk_overlap,
+        chunk_unit=chunk_unit,
+        include_reserved=include_reserved,
     )
+    return Download(served.name, exporter.endings[0].removesuffix(FOLDER), write)
 
 
 @pages.get("/export")
 def export_page(request: Request, collection: Opened) -> Response:
-    return render(request, "export.html", status=collection.status(), formats=list(Format))
+    formats = exporters(collection.settings.plugins).values()
+    return render(request, "export.html", status=collection.status(), formats=formats)
 
 
 routes = Routes(

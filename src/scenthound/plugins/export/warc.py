@@ -1,7 +1,9 @@
 """The archive as one WARC file, or as a WACZ package (version 1.1.1) for replay in a browser."""
 
+import gzip
 import hashlib
 import json
+import shutil
 import sqlite3
 import tempfile
 import zipfile
@@ -15,14 +17,50 @@ from urllib.parse import urlsplit
 from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
 from isal import igzip
 
+from scenthound.core.output.exporters import Export
+from scenthound.core.pages import captures, stored
 from scenthound.core.storage.warc.files import Archive
 from scenthound.core.storage.warc.packing import warcinfo
 from scenthound.core.storage.warc.reading import MAX_HEAD_BYTES, target_of
 from scenthound.core.values import AGENT_TOKEN, Page
+from scenthound.errors import ScenthoundError
+from scenthound.plugins.forget import api as forgetting
 
 _WARC_NAME = "data.warc.gz"
 _INDEX_NAME = "index.cdx.gz"
 _BLOCK_LINES = 1024  # a player unpacks one block of the index to find a URL
+
+
+def export_warc(export: Export) -> int:
+    lengths, count = _committed(export)
+    with export.open() as out:
+        if export.path.lower().endswith(".warc"):
+            with tempfile.TemporaryFile() as packed:
+                write_warc(export.folder.archive, lengths, packed)
+                packed.seek(0)
+                shutil.copyfileobj(gzip.GzipFile(fileobj=packed), out)
+        else:
+            write_warc(export.folder.archive, lengths, out)
+    return count
+
+
+def export_wacz(export: Export) -> int:
+    """Write the whole archive. `export.all` only chooses the pages that the package lists."""
+    folder, (lengths, count) = export.folder, _committed(export)
+    title = folder.settings().topic or folder.path.resolve().name
+    with export.open() as out:
+        write_wacz(folder.archive, lengths, export.pages(), out, title)
+    return count
+
+
+def _committed(export: Export) -> tuple[Mapping[str, int], int]:
+    """Return the committed length of each archive file, and the number of pages."""
+    if forgetting.is_pending(export.folder):
+        raise ScenthoundError(
+            "The archive still holds pages that were forgotten. Stop any running crawl, and export again."
+        )
+    with export.folder.database.read() as db:
+        return captures.archive_lengths(db), stored.count(db)
 
 
 def write_warc(archive: Archive, lengths: Mapping[str, int], out: BinaryIO) -> None:

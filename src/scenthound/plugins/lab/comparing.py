@@ -15,7 +15,6 @@ from scenthound.core.focus.strategies import order_for, strategies
 from scenthound.core.folder import Folder
 from scenthound.core.inputs import parse_seeds
 from scenthound.errors import ScenthoundError, require_extra
-from scenthound.plugins.export.formats import Format
 from scenthound.plugins.lab import comparison
 from scenthound.plugins.lab.comparison import Comparison
 from scenthound.plugins.lab.labels import read_labels
@@ -76,7 +75,7 @@ def compare(
         if folder:
             folder.close()
     if csv:
-        write_rows(map(asdict, found.results), Path(csv), Format.CSV)
+        write_rows(map(asdict, found.results), Path(csv), "csv")
     if draw:
         draw(found)
     return found

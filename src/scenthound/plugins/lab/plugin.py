@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from scenthound.core.engine.commit import Commit
     from scenthound.core.focus.order import Order
     from scenthound.core.folder import Folder
+    from scenthound.core.output.exporters import Exporter
     from scenthound.core.pages.erasure import Erasure
     from scenthound.settings import Settings
 
@@ -19,6 +20,37 @@ def register_orders() -> "dict[str, Callable[[], Order]]":
     from scenthound.plugins.lab.orders import ORDERS
 
     return ORDERS
+
+
+@hookimpl
+def register_exporters() -> "list[Exporter]":
+    from scenthound.core.output.exporters import Exporter
+    from scenthound.plugins.lab import ranking
+
+    return [
+        Exporter(
+            "graphml",
+            (".graphml",),
+            ranking.export_graphml,
+            title="GraphML",
+            description="The link graph, for Gephi or NetworkX.",
+        ),
+        Exporter(
+            "links",
+            (".links.csv", ".links.jsonl"),
+            ranking.export_links,
+            title="Links",
+            description="Each link between stored pages, as a row of a CSV file.",
+            unit="link",
+        ),
+        Exporter(
+            "ranks",
+            (".ranks.csv", ".ranks.jsonl"),
+            ranking.export_ranks,
+            title="Ranks",
+            description="Each page's PageRank and its hub and authority scores, as CSV.",
+        ),
+    ]
 
 
 @hookimpl

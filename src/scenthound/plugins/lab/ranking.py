@@ -3,23 +3,20 @@
 import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, fields
-from pathlib import Path
 from typing import BinaryIO, NamedTuple
 from xml.sax.saxutils import escape
 
 import numpy as np
 from sqlalchemy import select
 
-from scenthound.core.files.atomic import atomic
-from scenthound.core.files.rows import write_rows
 from scenthound.core.focus.relevance import ON_TOPIC
 from scenthound.core.folder import Folder
 from scenthound.core.graph import Graph, hits, pagerank, weighted_pagerank
+from scenthound.core.output.exporters import Export
 from scenthound.core.pages import links
 from scenthound.core.pages.standing import IS_ORIGINAL
 from scenthound.core.storage.rows import rows_in
 from scenthound.core.storage.schema import CURRENT, pages, urls, versions
-from scenthound.plugins.export.formats import Format
 
 _MENU_PAGES = 10  # a host with fewer shows no difference between a menu and a popular page
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -80,21 +77,30 @@ def promote(folder: Folder, hubs: int) -> int:
         return links.promote(db, best)
 
 
-def export_graph(folder: Folder, path: Path | str, format: Format, *, all: bool) -> int:
-    """Write GraphML, the links or the ranks. The ranks are those of the whole graph, whatever is left out."""
-    graph, ranked = ranking_of(folder)
-    is_kept = np.array([all or page.relevance >= ON_TOPIC for page in ranked], bool)
-    graph = graph.keeping(is_kept[graph.sources] & is_kept[graph.targets])
-    nodes = {at: ranked[at] for at in np.flatnonzero(is_kept).tolist()}
-    edges = zip(graph.sources, graph.targets, strict=True)
-    if format is Format.RANKS:
-        columns = [field.name for field in fields(RankedPage)]
-        return write_rows(map(asdict, nodes.values()), path, format, columns)
-    if format is Format.LINKS:
-        return write_rows((_link_row(ranked[a], ranked[b]) for a, b in edges), path, format, LINK_COLUMNS)
-    with atomic(path) as file:
+def export_ranks(export: Export) -> int:
+    nodes, _ = _exported_graph(export)
+    return export.write_rows(map(asdict, nodes.values()), [field.name for field in fields(RankedPage)])
+
+
+def export_links(export: Export) -> int:
+    nodes, edges = _exported_graph(export)
+    return export.write_rows((_link_row(nodes[a], nodes[b]) for a, b in edges), LINK_COLUMNS)
+
+
+def export_graphml(export: Export) -> int:
+    nodes, edges = _exported_graph(export)
+    with export.open() as file:
         _write_graphml(file, nodes, edges)
     return len(nodes)
+
+
+def _exported_graph(export: Export) -> tuple[dict[int, RankedPage], Iterator[tuple[int, int]]]:
+    """Return the pages to export and the links among them. The ranks are those of the whole graph."""
+    graph, ranked = ranking_of(export.folder)
+    is_kept = np.array([export.all or page.relevance >= ON_TOPIC for page in ranked], bool)
+    graph = graph.keeping(is_kept[graph.sources] & is_kept[graph.targets])
+    nodes = {at: ranked[at] for at in np.flatnonzero(is_kept).tolist()}
+    return nodes, zip(graph.sources, graph.targets, strict=True)
 
 
 def _link_row(source: RankedPage, target: RankedPage) -> dict[str, object]:

@@ -14,7 +14,7 @@ from sqlalchemy import ColumnElement, Connection, Select, false, func, or_, sele
 
 from scenthound.core.extract.changes.layers import Difference
 from scenthound.core.folder import Folder
-from scenthound.core.inputs import parse_moment
+from scenthound.core.inputs.times import timestamp_of
 from scenthound.core.pages import changelog
 from scenthound.core.pages.erasure import Erasure, delete_where
 from scenthound.core.pages.stored import public_id, stored_id, text_of
@@ -88,15 +88,6 @@ class Diff:
     images_changed: list[str]  # at the same address
     layout: bool
     is_removed: bool  # the page has since gone from its site
-
-
-def timestamp_of(moment: Moment) -> float:
-    """A time as people type it. One without a zone is local."""
-    if isinstance(moment, str):
-        moment = parse_moment(moment, datetime.now().astimezone())
-    if not isinstance(moment, datetime):
-        raise ScenthoundError(f"{moment!r} is not a time. Give a datetime, or text like 2026-03-01 or 3d.")
-    return (moment if moment.year > 1970 else datetime.fromtimestamp(0, UTC)).timestamp()
 
 
 def check_paging(limit: int, offset: int) -> None:

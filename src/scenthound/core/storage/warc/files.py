@@ -24,10 +24,10 @@ from typing import NamedTuple
 from scenthound.core.storage.warc.members import Gap, Member, members
 from scenthound.core.storage.warc.packing import warcinfo
 from scenthound.core.storage.warc.reading import responses_in
+from scenthound.core.storage.warc.redacting import redacted
 from scenthound.core.storage.warc.storage import LocalStorage, RemoteStorage
 from scenthound.core.values import Response, WarcOffset, WarcRecords
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.export.redacting import redacted
 
 MAX_FILE_BYTES = 10**9  # as WARC 1.1, annex C advises
 

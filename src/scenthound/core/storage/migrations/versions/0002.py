@@ -14,6 +14,8 @@ def upgrade() -> None:
     _keep_link_hazards()
     _keep_what_requests_brought()
     _keep_throttles()
+    _serve_subscribers()
+    _keep_reservations()
     _keep_extractions()
     _drop_overlong_hosts()
     _hash_removals()
@@ -26,6 +28,17 @@ def _keep_what_requests_brought() -> None:
     op.add_column("urls", sa.Column("payoff", sa.Integer))
     op.add_column("pages", sa.Column("index_basis", sa.BigInteger))
     op.add_column("versions", sa.Column("entries", sa.LargeBinary))
+
+
+def _serve_subscribers() -> None:
+    op.add_column("runs", sa.Column("consumed", sa.BigInteger))
+    # Format 0001 deleted a row once the index had consumed it.
+    op.execute("INSERT INTO outbox (page) SELECT id FROM pages WHERE id NOT IN (SELECT page FROM outbox)")
+
+
+def _keep_reservations() -> None:
+    for table in ("pages", "pasts"):
+        op.add_column(table, sa.Column("reserved", sa.Text, nullable=False, server_default=sa.text("''")))
 
 
 def _keep_link_hazards() -> None:

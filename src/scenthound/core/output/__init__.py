@@ -1,0 +1,1 @@
+"""How committed pages reach other code: subscriptions, streams and exporters."""

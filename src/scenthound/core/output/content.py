@@ -1,0 +1,89 @@
+"""The parts of a page that are read from the archive on demand, so that the crawl pays nothing for them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property
+
+from multidict import CIMultiDict, CIMultiDictProxy
+
+from scenthound.core import content_encoding, extract
+from scenthound.core.engine import damage
+from scenthound.core.extract import chunking
+from scenthound.core.extract.conversion import text_blocks
+from scenthound.core.extract.reader import plain_text_of
+from scenthound.core.extract.selectors import TextSelectors, selectors_for
+from scenthound.core.folder import Folder
+from scenthound.core.output.chunks import chunk_model, scored, splitter_for
+from scenthound.core.pages import stored
+from scenthound.core.pages.standing import IS_SOUND, IS_WANTED
+from scenthound.core.redaction import redacted_value
+from scenthound.core.values import Chunk, Media, Page, Response, WarcOffset
+
+_MAX_BODY_BYTES = 2**30
+_MARKED_UP = (Media.HTML, Media.OFFICE, Media.EPUB)
+
+
+def pages_of(folder: Folder, *, all: bool = False) -> Iterator[Page]:
+    """Yield the on-topic pages without duplicates, or with `all` every page that was accepted."""
+    for page, offset in stored.stream(folder.database, IS_SOUND if all else IS_WANTED):
+        yield with_content(folder, page, offset)
+
+
+def with_content(folder: Folder, page: Page, offset: WarcOffset) -> Page:
+    """Return a copy of a page that can read its archived response."""
+    return replace(page).attach(ArchivedContent(folder, page, offset))
+
+
+class ArchivedContent:
+    """If the response is lost or damaged, the stored text stands in for Markdown and the rest is empty."""
+
+    def __init__(self, folder: Folder, page: Page, offset: WarcOffset) -> None:
+        self._folder, self._page, self._offset = folder, page, offset
+
+    @cached_property
+    def capture(self) -> tuple[Response, bytes] | None:
+        """The archived response, and its body without content encoding."""
+        if not (response := damage.response_at(self._folder, self._offset, self._page.url)):
+            return None
+        body = content_encoding.decode(response.body, response.header("content-encoding"), _MAX_BODY_BYTES)
+        return (response, body) if isinstance(body, bytes) else None
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether the page had markup that can no longer be read."""
+        return self._page.media in _MARKED_UP and bool(self._offset.length) and not self.capture
+
+    @cached_property
+    def markdown(self) -> str:
+        if self._page.media in _MARKED_UP and self.capture:
+            return extract.markdown(*self.capture, self._selectors, self._page.text)
+        return self._page.text
+
+    @cached_property
+    def html(self) -> str:
+        if self._page.media is not Media.HTML or not self.capture:
+            return ""
+        return self.capture[0].rendered or plain_text_of(*self.capture)
+
+    @cached_property
+    def headers(self) -> Mapping[str, str]:
+        fields = self.capture[0].headers if self.capture else ()
+        return CIMultiDictProxy(CIMultiDict((name, redacted_value(name, value)) for name, value in fields))
+
+    @cached_property
+    def links(self) -> tuple[str, ...]:
+        return extract.read(*self.capture, wanted=lambda _: False).targets if self.capture else ()
+
+    @cached_property
+    def blocks(self) -> list[chunking.TextBlock]:
+        if self._page.media in _MARKED_UP and self.capture:
+            return text_blocks(*self.capture, self._selectors, self._page.text)
+        return list(chunking.blocks_of_text(self._page.text))
+
+    def chunks(self, size: int | None, overlap: int, unit: str) -> list[Chunk]:
+        parts = list(splitter_for(size, overlap, unit).split(self.blocks))
+        return scored(self._page, parts, chunk_model(self._folder))
+
+    @property
+    def _selectors(self) -> TextSelectors:
+        return selectors_for(self._folder.settings(), self._page.url)
