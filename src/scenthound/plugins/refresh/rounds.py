@@ -146,7 +146,7 @@ def _revisit_and_grow(spender: RefreshBudget, current: Round, *, is_daily: bool)
         _ready_links(db, current, is_daily=is_daily)
         scheduler.resume(db, settings)
         if (is_daily and bar < _REPEAT_BAR) or current.is_all:
-            scheduler.ask_again(db, settings)
+            scheduler.repeat_best(db, settings)
     stops.append(spender.run(current, Lane.CRAWL, spender.left))
     if is_daily and settings.has_topic:
         leader.judge_again(database, settings)
@@ -163,7 +163,7 @@ def _follow(spender: RefreshBudget, current: Round, *, is_daily: bool) -> Stop |
         _ready_links(db, current, is_daily=is_daily)
         found = revisits.count_found(db)
         if is_daily or current.is_all:
-            found += _LINKS_FOR_EACH_QUERY * scheduler.ask_again(db, spender.settings)
+            found += _LINKS_FOR_EACH_QUERY * scheduler.repeat_best(db, spender.settings)
         if not found:
             return None
         allowance = _allowance(db, spender, current, found)
