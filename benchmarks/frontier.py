@@ -51,12 +51,12 @@ def visits_a_second(path: Path, urls: int) -> float:
 
     heads, visits, surplus = {}, [], ()
     for number in range(ROUNDS + 1):
-        handbacks = [leases.Handback(host, 0) for host in surplus if heads.pop(host, None) is not None]
+        releases = [leases.HostRelease(host, 0) for host in surplus if heads.pop(host, None) is not None]
         backlogs = {
             host: Backlog(len(head), 0, head[0].score if head else 0.0) for host, head in heads.items()
         }
         assignment = committer.commit_batch(
-            worker, run, Batch(number + 1, visits, {}, {}, handbacks, backlogs, BATCH)
+            worker, run, Batch(number + 1, visits, {}, {}, releases, backlogs, BATCH)
         )
         heads |= {
             host.name: assignment.heads.get(host.name, heads.get(host.name, [])) for host in assignment.hosts

@@ -12,7 +12,7 @@ _NOT_CRAWLERS = {"mozilla", "msie", "opera", "konqueror"}
 
 @lru_cache(maxsize=16)
 def product_tokens(user_agent: str) -> tuple[str, ...]:
-    """Our own name, followed by those in a User-Agent header, in lower case."""
+    """Return our own name, followed by those in a User-Agent header, in lower case."""
     names = (name for name in _PRODUCT.findall(user_agent.lower()) if name not in _NOT_CRAWLERS)
     return tuple(dict.fromkeys([AGENT_TOKEN, *names]))
 

@@ -6,7 +6,7 @@ _offset_s = time.time() - time.monotonic()
 
 
 def steady_time() -> float:
-    """The system's time, plus any steps back that it has made since this process began.
+    """Return the system's time, plus any steps back that it has made since this process began.
 
     Unlike `time.monotonic`, it counts the time for which the machine slept.
     """

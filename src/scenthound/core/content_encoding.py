@@ -1,4 +1,4 @@
-"""Undo a body's content codings, without ever holding much more than the limit in memory."""
+"""Decodes a body's content encoding, without ever holding much more than the limit in memory."""
 
 import sys
 from collections.abc import Callable, Generator, Iterator

@@ -50,11 +50,11 @@ class Graph(NamedTuple):
         return Graph(self.ids, self.sources[links], self.targets[links])
 
     def has(self, ids: ArrayLike) -> Mask:
-        """For each page, whether it is one of these."""
+        """Return, for each page, whether it is one of these."""
         return np.isin(self.ids, np.asarray(ids, np.int64))
 
     def look_up(self, values: Floats, ids: ArrayLike) -> Floats:
-        """The values of these pages, with 0 for one that is not in the graph."""
+        """Return the values of these pages, with 0 for one that is not in the graph."""
         wanted = np.asarray(ids, np.int64)
         if not self.size:
             return np.zeros(len(wanted))
@@ -62,16 +62,16 @@ class Graph(NamedTuple):
         return np.where(self.ids[places] == wanted, values[places], 0.0)
 
     def into(self, per_link: Floats | None = None) -> Floats:
-        """The sum over each page's in-links, or their number."""
+        """Return the sum over each page's in-links, or their number."""
         return np.bincount(self.targets, per_link, self.size).astype(np.float64)
 
     def out_of(self, per_link: Floats | None = None) -> Floats:
-        """The sum over each page's out-links, or their number."""
+        """Return the sum over each page's out-links, or their number."""
         return np.bincount(self.sources, per_link, self.size).astype(np.float64)
 
 
 def moved(ids: ArrayLike, moves: Mapping[int, int]) -> Indices:
-    """Where each address ends, after its redirects."""
+    """Return where each address ends, after its redirects."""
     ends = np.array(ids, np.int64)
     if moves:
         olds, news = np.array(sorted(moves.items()), np.int64).T
@@ -101,7 +101,7 @@ def pagerank(graph: Graph, trust: Floats | None = None, weights: Floats | None =
 
 
 def share_held(ranks: Floats, is_held: Mask, is_open: Mask) -> float:
-    """The least share of PageRank that the held pages have, whatever lies behind the open ones.
+    """Return the least share of PageRank that the held pages have, whatever lies behind the open ones.
 
     `ranks` are those of the graph so far, in which the open pages are dead ends. Each step beyond an open
     page passes on at most DAMPING of its rank, so all that it leads to is worth at most 1 / (1 - DAMPING)
@@ -146,7 +146,7 @@ def hits(graph: Graph, relevance: Floats | None = None) -> tuple[Floats, Floats]
 
 
 def _parts(graph: Graph, per_link: Floats) -> Floats:
-    """Each link's value as a part of the sum over its page's links."""
+    """Return each link's value as a part of the sum over its page's links."""
     totals = graph.out_of(per_link)[graph.sources]
     return np.divide(per_link, totals, out=np.zeros(len(totals)), where=totals > 0)
 

@@ -23,12 +23,15 @@ _MIN_SECRET_CHARS, _MIN_WORD_CHARS = 6, 16  # masking a common word or number wo
 
 @lru_cache(maxsize=1024)
 def is_secret_name(name: str) -> bool:
-    """Whether a header or a form field of this name holds a secret."""
+    """Return whether a header or a form field of this name holds a secret."""
     return _SECRET_NAME.search(name) is not None and not name.lower().startswith("access-control-")
 
 
 def redacted_value(name: str, value: str) -> str:
-    """The value of a response header as the archive may hold it. A cookie keeps its name and attributes."""
+    """Return the value of a response header as the archive may hold it.
+
+    A cookie keeps its name and attributes.
+    """
     if name.lower() == "set-cookie":
         pair, semicolon, attributes = value.partition(";")
         return pair[: pair.find("=") + 1] + semicolon + attributes

@@ -16,12 +16,12 @@ _FIRST_BYTES = np.array([2 ** (8 * count) - 1 for count in range(9)], dtype=np.u
 
 
 def oddities(text: str) -> str:
-    """The characters of a text, in order, other than printable ASCII and line feeds."""
+    """Return the characters of a text, in order, other than printable ASCII and line feeds."""
     return text.encode(errors="surrogatepass").translate(None, _PLAIN).decode(errors="surrogatepass")
 
 
 def word_edges(octets: NDArray[np.uint8]) -> Indices:
-    """Where words begin and end, by turns. The text must begin and end with a space."""
+    """Return where words begin and end, by turns. The text must begin and end with a space."""
     in_word = octets > 0x20
     return np.flatnonzero(in_word[1:] != in_word[:-1]) + 1
 

@@ -29,7 +29,7 @@ class Suppressions:
         return Suppressions(self.entries | {_entry(salt, key) for key in keys})
 
     def covers(self, url: str) -> bool:
-        """Whether this normalised address, or its host, was forgotten."""
+        """Return whether this normalised address, or its host, was forgotten."""
         return bool(self._salts) and (self.covers_host(host_of(url)) or url_key(url) in self)
 
     def covers_host(self, host: str) -> bool:
@@ -43,7 +43,7 @@ class Suppressions:
 
 
 def url_key(url: str) -> str:
-    """The same key for http and https, with and without `www.`."""
+    """Return the same key for http and https, with and without `www.`."""
     return f"url {url.partition('://')[2].removeprefix('www.')}"
 
 

@@ -82,7 +82,7 @@ def from_typed(text: str) -> str | None:
 
 
 def host_of(url: str) -> str:
-    """The host, with its port if that is not the default: the unit of politeness and leasing."""
+    """Return the host, with its port if that is not the default: the unit of politeness and leasing."""
     return url.split("/", 3)[2]
 
 
@@ -91,12 +91,12 @@ def origin_of(url: str) -> str:
 
 
 def path_of(url: str) -> str:
-    """The path, without the query."""
+    """Return the path, without the query."""
     return url[url.index("/", 8) :].partition("?")[0]
 
 
 def page_number_in(url: str) -> int:
-    """The number or offset by which a URL names one page of a longer list or thread, or else 1."""
+    """Return the number or offset by which a URL names one page of a longer list or thread, or else 1."""
     found = _PAGE_NUMBER.search(url)
     return max(int(found[1]), 1) if found else 1
 
@@ -113,13 +113,13 @@ def is_sign_in(url: str) -> bool:
 
 
 def name_of(host: str) -> str:
-    """The host without its port."""
+    """Return the host without its port."""
     return host if host.endswith("]") else host.rsplit(":", 1)[0]
 
 
 @lru_cache(maxsize=50_000)
 def domain_of(host: str) -> str:
-    """The registrable domain: `example.co.uk` for `www.example.co.uk`. An address is its own."""
+    """Return the registrable domain: `example.co.uk` for `www.example.co.uk`. An address is its own."""
     name = name_of(host)
     if name.endswith("]") or name.rpartition(".")[2].isdigit():
         return name
@@ -134,7 +134,7 @@ def _public_suffixes() -> "PublicSuffixList":
 
 
 def id_of(url: str, body: bytes = b"") -> int:
-    """The signed 64-bit id of a request: its address and, for a POST, its body.
+    """Return the signed 64-bit id of a request: its address and, for a POST, its body.
 
     The top 16 bits come from the host, so that a page's links lie close together in the database.
     """
@@ -143,6 +143,6 @@ def id_of(url: str, body: bytes = b"") -> int:
 
 
 def id_range_of(host: str) -> tuple[int, int]:
-    """The lowest and the highest id of a host's URLs. Other hosts may share the range."""
+    """Return the lowest and the highest id of a host's URLs. Other hosts may share the range."""
     lowest = (xxh3_64_intdigest(host.encode()) >> 48 << 48) - 2**63
     return lowest, lowest + 0xFFFF_FFFF_FFFF

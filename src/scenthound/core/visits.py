@@ -84,7 +84,7 @@ class Ending(NamedTuple):
     state: State
     reason: str = ""  # one of a few, by which URLs are counted
     detail: str = ""
-    may_pass: bool = False  # a failure that the next run should try again
+    is_temporary: bool = False  # a failure that the next run should try again
 
 
 def skipped(rule: Rule, detail: str) -> Ending:

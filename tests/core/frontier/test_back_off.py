@@ -8,15 +8,15 @@ from scenthound.core.values import Request, Response
 HOST = "a.example"
 
 
-def statuses(pace, server, count):
+def statuses(rate_limiter, server, count):
     """Request pages as early as the pace allows, until the host is parked. Give the statuses and the time."""
     now, seen = 0.0, []
-    while len(seen) < count and not pace[HOST].trouble:
-        now, url = max(now, pace.ready_at(HOST)) + 0.001, f"http://{HOST}/{len(seen)}"
+    while len(seen) < count and not rate_limiter[HOST].park_reason:
+        now, url = max(now, rate_limiter.ready_at(HOST)) + 0.001, f"http://{HOST}/{len(seen)}"
         response = Response(Request(url), server(len(seen), now), (), b"")
-        pace.begin(HOST, now)
-        pace.end(HOST, response, now)
-        pace.note(url, response, began=now, now=now)
+        rate_limiter.begin(HOST, now)
+        rate_limiter.end(HOST, response, now)
+        rate_limiter.note(url, response, began=now, now=now)
         seen.append(response.status)
     return seen, now
 
@@ -41,19 +41,19 @@ def test_the_delay_settles_near_what_a_host_bears(delay_s, allowed_s):
 
 
 def test_one_stray_429_is_soon_forgotten():
-    pace = RateLimiter(0, per_host=1)
-    _, took_s = statuses(pace, lambda number, _: 429 if number == 3 else 200, 5000)
+    rate_limiter = RateLimiter(0, per_host=1)
+    _, took_s = statuses(rate_limiter, lambda number, _: 429 if number == 3 else 200, 5000)
 
-    assert pace.pause_s(HOST) == 0
+    assert rate_limiter.pause_s(HOST) == 0
     assert took_s < 60
 
 
 @pytest.mark.parametrize("status", [403, 500, 522])
 def test_a_run_of_errors_slows_and_then_parks_a_host(status):
-    pace = RateLimiter(0, per_host=1)
-    seen, took_s = statuses(pace, lambda *_: status, 100)
+    rate_limiter = RateLimiter(0, per_host=1)
+    seen, took_s = statuses(rate_limiter, lambda *_: status, 100)
 
-    assert (len(seen), pace[HOST].trouble) == (8, f"HTTP {status}")
+    assert (len(seen), rate_limiter[HOST].park_reason) == (8, f"HTTP {status}")
     assert took_s > 15
 
 

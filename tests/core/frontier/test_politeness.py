@@ -12,23 +12,23 @@ HOSTS = ["a.example.org", "b.example.org", "example.net"]
 
 @given(st.floats(0.1, 5), st.lists(st.tuples(st.sampled_from(HOSTS), st.floats(0, 20)), max_size=40))
 def test_no_host_or_domain_is_asked_before_its_pause_is_over(delay_s, requests):
-    pace, now, ended, began = RateLimiter(delay_s, per_host=1), 0.0, {}, {}
+    rate_limiter, now, ended, began = RateLimiter(delay_s, per_host=1), 0.0, {}, {}
     for host, took_s in requests:
-        now, domain = max(now, pace.ready_at(host)), host[-11:]
+        now, domain = max(now, rate_limiter.ready_at(host)), host[-11:]
         assert now >= ended.get(host, -delay_s) + delay_s
         assert now >= began.get(domain, -delay_s) + delay_s / 4
-        pace.begin(host, now)
+        rate_limiter.begin(host, now)
         began[domain], ended[host] = now, now + took_s
-        pace.end(host, Response(Request(f"http://{host}/"), 200, (), b"", took_s=took_s), ended[host])
+        rate_limiter.end(host, Response(Request(f"http://{host}/"), 200, (), b"", took_s=took_s), ended[host])
 
 
 @pytest.mark.parametrize("took_s", [0, 5, 10, 20])
 def test_a_host_that_keeps_failing_is_parked_within_a_minute(took_s):
-    pace, now, tries = RateLimiter(1, per_host=1), 0.0, 0
-    while not pace["dead"].trouble:
-        began = max(now, pace.ready_at("dead"))
+    rate_limiter, now, tries = RateLimiter(1, per_host=1), 0.0, 0
+    while not rate_limiter["dead"].park_reason:
+        began = max(now, rate_limiter.ready_at("dead"))
         now, tries = began + took_s, tries + 1
-        pace.fail("dead", "no answer", began=began, now=now)
+        rate_limiter.fail("dead", "no answer", began=began, now=now)
 
     assert tries > 1
     assert now < 60

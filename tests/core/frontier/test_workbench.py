@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from scenthound.core.frontier.politeness import RateLimiter
-from scenthound.core.frontier.workbench import MAX_OUT, Workbench
+from scenthound.core.frontier.workbench import MAX_UNCOMMITTED, Workbench
 from scenthound.core.urls import id_of
 from scenthound.core.visits import Candidate, Lead, Lease
 
@@ -32,10 +32,12 @@ def test_every_url_is_chosen_once_and_no_host_has_too_many_out(seed, explore):
         chosen.update(candidate for _, candidate in begun)
         in_flight += begun
         assert max(Counter(lease for lease, _ in in_flight).values(), default=0) <= per_host
-        assert max(Counter(lease for lease, _ in in_flight + uncommitted).values(), default=0) <= MAX_OUT
+        assert (
+            max(Counter(lease for lease, _ in in_flight + uncommitted).values(), default=0) <= MAX_UNCOMMITTED
+        )
         if in_flight:
             uncommitted.append(in_flight.pop(chance.randrange(len(in_flight))))
-            workbench.answered(uncommitted[-1][0], requests=1)
+            workbench.downloaded(uncommitted[-1][0], requests=1)
         if now % 500 == 499:
             for lease, candidate in uncommitted:
                 queues[lease.host].remove(candidate)

@@ -75,9 +75,9 @@ class Hand:
         (visit,) = Parser(self._crawl.settings, reads_links=True).parse([job])
         return Lease(host, self.hosts[host].epoch), visit
 
-    def commit_batch(self, *visits, handbacks=(), pauses=None, wanted=0, again=False):
+    def commit_batch(self, *visits, releases=(), pauses=None, wanted=0, again=False):
         self._batches += not again
-        batch = Batch(self._batches, visits, {}, pauses or {}, handbacks, {}, wanted)
+        batch = Batch(self._batches, visits, {}, pauses or {}, releases, {}, wanted)
         assignment = self._committer.commit_batch(self.id, self._crawl.run, batch)
         self.hosts, self.surplus = {host.name: host for host in assignment.hosts}, assignment.surplus
         return assignment
@@ -85,7 +85,7 @@ class Hand:
     def settle_in(self):
         """Take hosts, and give back those that are another's share."""
         self.commit_batch()
-        self.commit_batch(handbacks=[leases.Handback(host, 0) for host in self.surplus])
+        self.commit_batch(releases=[leases.HostRelease(host, 0) for host in self.surplus])
 
     def fall_silent(self):
         with self._crawl.database.write() as db:

@@ -1,10 +1,9 @@
 import time
-from types import SimpleNamespace
 
 import pytest
 
 from scenthound.core.frontier import leases
-from scenthound.core.frontier.leases import Handback, LeasesLost, Pause
+from scenthound.core.frontier.leases import HostRelease, LeasesLost, Pause
 from scenthound.core.frontier.runs import Stop
 from scenthound.core.storage.schema import archive_files, pages, runs
 from tests.crawling import page
@@ -66,7 +65,7 @@ def test_a_visit_under_an_earlier_lease_is_not_recorded(crawl):
     hand = crawl.join()
     hand.commit_batch()
     late = hand.visit(A, page("a"))
-    hand.commit_batch(handbacks=[Handback("a.example", 0)])
+    hand.commit_batch(releases=[HostRelease("a.example", 0)])
     assert hand.hosts["a.example"].epoch > late[0].epoch
 
     hand.commit_batch(late)
@@ -92,11 +91,11 @@ def test_a_pause_survives_a_handover_between_clocks_that_disagree(crawl, monkeyp
     slow, fast = crawl.join(), crawl.join()
     slow.commit_batch()
     began = time.time()
-    monkeypatch.setattr(leases, "time", SimpleNamespace(time=lambda: time.time() - 600))
+    monkeypatch.setattr(leases, "steady_time", lambda: time.time() - 600)
     with crawl.database.write() as db:
-        leases.leave(db, slow.id, [Handback("a.example", began - 600 + 20)])
+        leases.leave(db, slow.id, [HostRelease("a.example", began - 600 + 20)])
 
-    monkeypatch.setattr(leases, "time", SimpleNamespace(time=lambda: time.time() + 600))
+    monkeypatch.setattr(leases, "steady_time", lambda: time.time() + 600)
     fast.commit_batch()
 
     assert 19.99 <= fast.hosts["a.example"].next_fetch_at - (began + 600) < 23
@@ -134,11 +133,11 @@ def test_a_pattern_covers_subdomains_and_ports_and_no_other_name(crawl, pattern,
     anywhere, european = crawl.join(), crawl.join("eu")
     taken = set()
     for _ in names:  # a parked host makes room for the next
-        anywhere.commit_batch(handbacks=[Handback(host, 0, "done") for host in anywhere.hosts])
+        anywhere.commit_batch(releases=[HostRelease(host, 0, "done") for host in anywhere.hosts])
         taken |= set(anywhere.hosts)
 
     assert names - taken == pinned
-    assert {host.name for host in european.commit_batch().owned} == pinned
+    assert {host.name for host in european.commit_batch().hosts} == pinned
 
 
 def test_grants_never_add_up_to_more_than_the_budget(crawl):

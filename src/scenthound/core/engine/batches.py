@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from scenthound.core.frontier.leases import Handback, Owned, Pause
+from scenthound.core.frontier.leases import HostRelease, LeasedHost, Pause
 from scenthound.core.frontier.robots_cache import RobotsFile
 from scenthound.core.frontier.runs import Run
 from scenthound.core.values import WarcOffset
@@ -27,7 +27,7 @@ class Batch:
     visits: Sequence[tuple[Lease, Visit]]
     robots: Mapping[str, RobotsFile]  # by origin
     pauses: Mapping[str, Pause]  # by host
-    handbacks: Sequence[Handback]
+    releases: Sequence[HostRelease]
     backlogs: Mapping[str, Backlog]  # by host
     requests_wanted: int
 
@@ -52,7 +52,7 @@ class Assignment:
     """What a worker is to do next. A stopped run gives it no hosts."""
 
     run: Run
-    hosts: Sequence[Owned] = ()  # all that it has leased
+    hosts: Sequence[LeasedHost] = ()  # all that it has leased
     surplus: set[str] = field(default_factory=set)  # those of them that it should release
     heads: dict[str, list[Candidate]] = field(default_factory=dict)  # best first, for hosts that need more
     granted: int = 0  # requests, from the run's budget

@@ -1,4 +1,4 @@
-"""Analyse a response together with the stored copy that it may replace."""
+"""Parses a response together with the cached copy that it may replace."""
 
 import asyncio
 from dataclasses import replace
@@ -14,7 +14,7 @@ from scenthound.core.visits import Candidate, Visit
 async def parsed(
     pool: Pool, archive: Archive, candidate: Candidate, response: Response, *, may_render: bool
 ) -> Visit:
-    """Analyse a response. The same bytes need no comparing, unless scripts may change the page."""
+    """Parse a response. An identical body is not compared, unless scripts may change the page."""
     held = candidate.held
     if not held or not 200 <= response.status < 300:
         return await pool.parse(Job(candidate, response))

@@ -54,7 +54,7 @@ class Committer:
         if not runs.is_recorded(db, worker, batch.number):
             visits = _account_for(db, worker, run, batch)
             seen = self._record(db, run, visits, batch, appended)
-        leases.release(db, worker, batch.handbacks)
+        leases.release(db, worker, batch.releases)
         run = self._lead(db, worker, runs.by_id(db, run.id))
         if run.stop:
             return Assignment(run, seen=seen), self._model_version

@@ -1,4 +1,4 @@
-"""A page as it is stored."""
+"""Builds the stored form of a page from its extracted document."""
 
 from array import array
 from collections.abc import Iterable
@@ -17,13 +17,13 @@ from scenthound.core.values import Document
 from scenthound.core.visits import Content, Lead, hash_of
 from scenthound.settings import Settings
 
-SHORT_CHARS = 2000  # no apology for a missing page is longer
+SHORT_CHARS = 2000  # no soft 404 is longer
 
 
 def content_of(
     lead: Lead, document: Document, judged: Judgement, scope: Scope, settings: Settings
 ) -> Content:
-    whole, prints = f"{document.title}\n{document.text}", fingerprint(document.text, document.title)
+    whole, fingerprints = f"{document.title}\n{document.text}", fingerprint(document.text, document.title)
     targets: Iterable[str] = document.targets
     if lead.url.startswith("https"):  # the graph must spell a link as the frontier does
         targets = [scope.preferred(url, lead.url) for url in targets]
@@ -40,10 +40,10 @@ def content_of(
         terms=judged.terms,
         reward=judged.reward,
         relevance=judged.relevance,
-        sketch=prints.sketch,
-        bands=prints.bands,
-        wording=prints.wording,
-        likeness=_likeness(lead.url, whole),
+        sketch=fingerprints.sketch,
+        bands=fingerprints.bands,
+        wording=fingerprints.wording,
+        likeness=_boilerplate_hash(lead.url, whole),
         authors=document.authors,
         repeatables=document.repeatables,
         extracted_by=selectors_for(settings, lead.url).digest,
@@ -52,7 +52,7 @@ def content_of(
     )
 
 
-def _likeness(url: str, text: str) -> int | None:
+def _boilerplate_hash(url: str, text: str) -> int | None:
     if len(text) > SHORT_CHARS:
         return None
     path = path_of(url)

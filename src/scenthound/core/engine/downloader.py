@@ -1,4 +1,4 @@
-"""The one way out to the web: requests wait their turn, robots.txt is obeyed, and blocked hosts get none."""
+"""Sends every request of a crawl. It enforces each host's rate limit, robots.txt and the blocked hosts."""
 
 import asyncio
 import math
@@ -14,7 +14,7 @@ from scenthound.core.engine.middleware import Middleware, Send
 from scenthound.core.extract.challenges import vendor_in_headers, vendor_in_markup
 from scenthound.core.fetch import agent_string, file_limit
 from scenthound.core.frontier import leases
-from scenthound.core.frontier.politeness import MAX_WAIT_S, RateLimiter, is_host_trouble
+from scenthound.core.frontier.politeness import MAX_WAIT_S, RateLimiter, is_host_failure
 from scenthound.core.frontier.queue import ROBOTS_TTL_S
 from scenthound.core.frontier.robots import Robots
 from scenthound.core.frontier.robots_cache import RobotsFile
@@ -42,7 +42,7 @@ class Fetcher(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class NoRobots:
-    """robots.txt could not be had, so the whole origin is off limits for now (RFC 9309, 2.3.1.4)."""
+    """robots.txt could not be fetched, so the whole origin is disallowed for now (RFC 9309, 2.3.1.4)."""
 
     reason: str
     detail: str
@@ -51,16 +51,18 @@ class NoRobots:
 class Downloader:
     def __init__(self, client: Fetcher, settings: Settings, database: Database, secrets: Secrets) -> None:
         self.middlewares: list[Middleware] = []
-        self.pace = RateLimiter(settings.delay, settings.per_host)
+        self.rate_limiter = RateLimiter(settings.delay, settings.per_host)
         self.unsaved: dict[str, RobotsFile] = {}
-        self.open_until = math.inf  # on the monotonic clock; a worker's leases may be gone after it
+        self.open_until = (
+            math.inf
+        )  # on the monotonic clock: no request starts once the leases may have expired
         self._send: Send = client.fetch
         self._database, self._secrets, self._max_bytes = database, secrets, settings.max_bytes
         self._is_blocked = Scope(settings).is_blocked
         self._tokens = product_tokens(agent_string(settings.agent))
         self._sockets = asyncio.Semaphore(file_limit.max_requests())
         self._robots: dict[str, tuple[float, Robots]] = {}
-        self._asking: dict[str, asyncio.Lock] = {}
+        self._robots_locks: dict[str, asyncio.Lock] = {}
 
     def wrap(self, middleware: Middleware) -> None:
         """Pass every request through a middleware, before those that wrap it already."""
@@ -74,7 +76,7 @@ class Downloader:
         return await asyncio.to_thread(self._secrets.masked, response, self._max_bytes)
 
     async def fetch(self, request: Request) -> Outcome | None:
-        """For requests that are no candidates. None means that robots.txt refuses, or the host is parked."""
+        """Check robots.txt and send a request. Return None if it is disallowed or its host is parked."""
         robots = await self.robots(request.url)
         if isinstance(robots, NoRobots):
             return Failure(Cause.CONNECTION, f"{robots.reason}: {robots.detail}", is_sent=False)
@@ -85,28 +87,32 @@ class Downloader:
         return isinstance(robots, Robots) and robots.allows(url)
 
     async def send(self, request: Request) -> Outcome | None:
-        """Make one request when its turn comes, or none if the host is parked meanwhile."""
+        """Send a request once the rate limit allows it. Return None if its host is parked meanwhile."""
         if self._is_blocked(request.url):
             return _blocked(request.url)
         host, outcome = host_of(request.url), None
         while True:
-            wait_s = self.pace.ready_at(host) - steady_time()
-            if self.pace[host].trouble or wait_s > MAX_WAIT_S + self.pace.pause_s(host):
+            wait_s = self.rate_limiter.ready_at(host) - steady_time()
+            if self.rate_limiter[host].park_reason or wait_s > MAX_WAIT_S + self.rate_limiter.pause_s(host):
                 return None
             async with self._sockets:
-                if self._is_turn_of(host):
-                    self.pace.begin(host, steady_time())
+                if self._may_start(host):
+                    self.rate_limiter.begin(host, steady_time())
                     try:
                         outcome = await self._send(request)
                     finally:
-                        self.pace.end(host, outcome, steady_time())
+                        self.rate_limiter.end(host, outcome, steady_time())
                     return outcome
             await asyncio.sleep(wait_s if wait_s > 0 else _POLL_S)
 
-    def _is_turn_of(self, host: str) -> bool:
-        pace = self.pace[host]
-        has_slot = pace.in_flight < self.pace.slots(host) and not pace.trouble
-        return has_slot and self.pace.ready_at(host) <= steady_time() and time.monotonic() < self.open_until
+    def _may_start(self, host: str) -> bool:
+        rate = self.rate_limiter[host]
+        has_slot = rate.in_flight < self.rate_limiter.slots(host) and not rate.park_reason
+        return (
+            has_slot
+            and self.rate_limiter.ready_at(host) <= steady_time()
+            and time.monotonic() < self.open_until
+        )
 
     def known_robots(self, origin: str) -> Robots | None:
         fetched_at, robots = self._robots.get(origin, (0.0, None))
@@ -117,14 +123,14 @@ class Downloader:
             return NoRobots(Cause.BLOCKED_HOST, _blocked(url).detail)
         origin = origin_of(url)
         if not (robots := self.known_robots(origin)):
-            async with self._asking.setdefault(origin, asyncio.Lock()):
+            async with self._robots_locks.setdefault(origin, asyncio.Lock()):
                 found = self.known_robots(origin) or await self._load(origin)
-            self._asking.pop(origin, None)
+            self._robots_locks.pop(origin, None)
             if isinstance(found, NoRobots):
                 return found
             robots = found
-        pace = self.pace[host_of(url)]
-        pace.asked_delay_s = max(pace.asked_delay_s, robots.delay_s)
+        rate = self.rate_limiter[host_of(url)]
+        rate.crawl_delay_s = max(rate.crawl_delay_s, robots.delay_s)
         return robots
 
     async def _load(self, origin: str) -> Robots | NoRobots:
@@ -134,7 +140,7 @@ class Downloader:
             lambda db: (load_robots(db, origin), leases.throttle_of(db, host)),
             writes=False,
         )
-        self.pace.recall_throttle(host, throttle_s)
+        self.rate_limiter.recall_throttle(host, throttle_s)
         if copy is None or not -_CLOCK_SKEW_S <= time.time() - copy[0] <= ROBOTS_TTL_S:
             body = await self._download(f"{origin}/robots.txt")
             if isinstance(body, NoRobots):
@@ -148,18 +154,18 @@ class Downloader:
         robots = Robots.parse(copy[1], self._tokens)
         fetched_at = steady_time() - max(time.time() - copy[0], 0)
         self._robots[origin] = (fetched_at, robots)
-        self.pace.rest(host, fetched_at + robots.delay_s)
+        self.rate_limiter.delay_until(host, fetched_at + robots.delay_s)
         return robots
 
     async def _download(self, url: str) -> bytes | NoRobots | None:
-        """The file, which is empty if the site has none. None means that a block or a challenge hides it."""
+        """Return robots.txt: empty if the site has none, and None if a block or challenge hides it."""
         for _ in range(_ROBOTS_REDIRECTS + 1):
             outcome = await self.send(Request(url))
             if not isinstance(outcome, Response):
                 return (
                     NoRobots(outcome.cause, outcome.detail) if outcome else NoRobots("parked", host_of(url))
                 )
-            if outcome.status >= 500 or is_host_trouble(outcome):
+            if outcome.status >= 500 or is_host_failure(outcome):
                 return NoRobots("robots.txt failed", f"HTTP {outcome.status}")
             if outcome.status in (401, 403) or vendor_in_headers(outcome):
                 return None

@@ -1,4 +1,4 @@
-"""Turning the user's example pages into labels. They cost no budget, and their links are not followed."""
+"""Turns the user's example pages into labels. They cost no budget, and their links are not followed."""
 
 import asyncio
 
@@ -39,18 +39,18 @@ def load_examples(database: Database, settings: Settings) -> bool:
         if not is_url(name)
         for example in read_examples([name], positive=is_wanted)
     ]
-    answers = asyncio.run(_download(database, settings, [name for name in new if is_url(name)]))
+    responses = asyncio.run(_download(database, settings, [name for name in new if is_url(name)]))
     labels, problems, model = [], [], PageModel(topic_of(settings))
-    for name, part, is_wanted, answer in found + [
-        (url, url, new[url], answer) for url, answer in answers.items()
+    for name, part, is_wanted, response in found + [
+        (url, url, new[url], response) for url, response in responses.items()
     ]:
-        sample = None if isinstance(answer, str) else sample_of(answer, settings.max_bytes)
+        sample = None if isinstance(response, str) else sample_of(response, settings.max_bytes)
         if sample and model.terms().of(f"{sample.title} {sample.text}"):
             key = id_of(name) if is_url(name) else id_of(_FILE_ORIGIN, f"{name} {part}".encode())
             terms = model.pack(sample.url, sample.title, sample.text, language_of(sample.text))
             labels.append(Label(key, name, is_wanted, is_example=True, terms=terms, sample=packed(sample)))
         else:
-            problems.append(f"  {part}: {answer if isinstance(answer, str) else 'it has no text'}")
+            problems.append(f"  {part}: {response if isinstance(response, str) else 'it has no text'}")
     if problems:
         raise ScenthoundError(
             "\n".join(["These examples cannot be read. Correct them, or leave them out:", *problems])
@@ -69,17 +69,17 @@ async def _download(database: Database, settings: Settings, urls: list[str]) -> 
     if not urls:
         return {}
     async with open_downloader(settings, database) as downloader:
-        answers = await asyncio.gather(*(_follow(downloader, url) for url in urls))
+        responses = await asyncio.gather(*(_follow(downloader, url) for url in urls))
     with database.write() as db:
         robots_cache.save(db, downloader.unsaved)
     await asyncio.sleep(
-        max(downloader.pace.ready_at(host_of(url)) for url in urls) - steady_time()
+        max(downloader.rate_limiter.ready_at(host_of(url)) for url in urls) - steady_time()
     )  # the crawl comes next
-    return dict(zip(urls, answers, strict=True))
+    return dict(zip(urls, responses, strict=True))
 
 
 async def _follow(downloader: Downloader, url: str) -> Response | str:
-    """The page at the end of any redirects, or what went wrong."""
+    """Return the page at the end of any redirects, or what went wrong."""
     for _ in range(MAX_REDIRECTS + 1):
         match await downloader.fetch(Request(url)):
             case None:

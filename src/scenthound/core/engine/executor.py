@@ -1,7 +1,7 @@
-"""Who does a run's work: this process, Ray actors, or workers that someone else starts.
+"""Chooses who does a run's work: this process, workers on a cluster, or workers that the user starts.
 
-On a shared database, one command directs at a time. It begins only when the last run's workers have
-left, and ends only when its own have, so recovery and the final judging never race with a commit.
+On a shared database, one command coordinates at a time. It begins only when the last run's workers have left,
+and ends only when its own have, so recovery and the final judging never race with a commit.
 """
 
 import logging
@@ -52,7 +52,7 @@ def executor_for(
     order: Order | None = None,
     classifier: Classifier | None = None,
 ) -> Iterator[Callable[[], None]]:
-    """Refuse a crew that cannot work. Then give what does an open run's work, and returns when it stops."""
+    """Check that the workers can start, and yield a function that works on the open run until it stops."""
     _check(settings, cluster, workers)
     database = folder.database
     remote = _start_workers(folder, settings, cluster, workers, order, classifier)
@@ -116,7 +116,7 @@ def _start_workers(
 
 
 def _check_archive(folder: Folder) -> None:
-    """A second folder may use the database, but not scatter its pages over a second archive."""
+    """Refuse a second folder that would store the same database's pages in another archive."""
     folder.archive.check()
     with folder.database.read() as db:
         known, some = identity.read(db).archive, db.execute(archive_files.select().limit(1)).first()
@@ -128,10 +128,10 @@ def _check_archive(folder: Folder) -> None:
 
 
 def _watch(database: Database, settings: Settings, remote: RemoteWorkers | None) -> None:
-    """Wait for the run to stop. While it has no worker, it has no keeper to stop it."""
+    """Wait for the run to stop. While it has no worker it has no leader, so its limits are checked here."""
     if remote:
         remote.start()
-    manned_at, is_told = time.monotonic(), False
+    last_worker_at, has_warned = time.monotonic(), False
     while True:
         run, alive, now = database.persist(
             lambda db: (runs.latest(db), leases.alive(db), clock(db)), writes=False
@@ -140,29 +140,29 @@ def _watch(database: Database, settings: Settings, remote: RemoteWorkers | None)
             remote.raise_failure()
         if run is None or run.stop:
             return
-        unmanned_s = time.monotonic() - manned_at
+        without_workers_s = time.monotonic() - last_worker_at
         if alive:
-            manned_at, is_told = time.monotonic(), False
+            last_worker_at, has_warned = time.monotonic(), False
         elif settings.max_time is not None and now - run.started_at >= settings.max_time:
             database.persist(partial(runs.stop, why=Stop.MAX_TIME))
-        elif unmanned_s > MAX_UNMANNED_S:
+        elif without_workers_s > MAX_UNMANNED_S:
             database.persist(partial(runs.stop, why=Stop.NO_WORKERS))
             raise ScenthoundError(
                 f"No worker has come for {MAX_UNMANNED_S:.0f} s. Start some, and run the command again."
             )
-        elif unmanned_s > _NOTICE_S and not is_told:
+        elif without_workers_s > _NOTICE_S and not has_warned:
             _log.warning(
                 "Waiting for workers. Start one with: scenthound worker --database %s", database.name
             )
-            is_told = True
+            has_warned = True
         time.sleep(_POLL_S)
 
 
 def _await_workers_leaving(database: Database) -> None:
     """Workers leave a stopped run within seconds. One that has died is waited for until its lease ends."""
-    tell_at = time.monotonic() + _NOTICE_S
+    warn_at = time.monotonic() + _NOTICE_S
     while alive := database.persist(leases.alive, writes=False):
-        if time.monotonic() > tell_at:
+        if time.monotonic() > warn_at:
             _log.warning("Waiting for the leases of silent workers to end: %d left.", alive)
-            tell_at = float("inf")
+            warn_at = float("inf")
         time.sleep(_POLL_S)

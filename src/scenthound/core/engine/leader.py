@@ -1,4 +1,4 @@
-"""The duties that exactly one worker performs: reaping, training, re-scoring and calling an end."""
+"""The duties of exactly one worker: free dead workers' hosts, retrain, re-score and end the run."""
 
 import math
 import time
@@ -17,16 +17,16 @@ from scenthound.core.visits import Lane
 from scenthound.settings import Settings
 
 HARVEST_REQUESTS = (50, 1000)  # the recent harvest is that of the run's last tenth, within these bounds
-_SWEEP_ROWS = 5000
+_RESCORE_ROWS = 5000
 
 
 class Leader:
     def __init__(self, settings: Settings, order: Order, policy: SchedulingPolicy) -> None:
         self._settings, self._order, self._policy = settings, order, policy
-        self._swept_for: tuple[int, int] | None = None  # the versions of the page model and of the order
-        self._is_sweeping = False
-        self._swept_to: int | None = None
-        self._sweep_at = 0.0
+        self._rescored_for: tuple[int, int] | None = None  # the versions of the page model and of the order
+        self._is_rescoring = False
+        self._rescored_to: int | None = None
+        self._rescore_at = 0.0
         self._clock_lead_s = -math.inf  # of the database's clock over the monotonic one, at the last look
 
     def tick(self, db: Connection, run: Run) -> None:
@@ -46,27 +46,29 @@ class Leader:
             train(db, published(db).topic)  # with its vocabulary, which may be a file on another machine
             edition = learning.edition(db)
         versions = (edition.version * self._order.reads_links, self._order.revision)
-        if versions != self._swept_for and not self._is_sweeping:
-            self._swept_for, self._is_sweeping = versions, True
-        if self._is_sweeping and time.monotonic() >= self._sweep_at:
-            self._sweep(db, run)
+        if versions != self._rescored_for and not self._is_rescoring:
+            self._rescored_for, self._is_rescoring = versions, True
+        if self._is_rescoring and time.monotonic() >= self._rescore_at:
+            self._rescore(db, run)
 
     def _follow_clock(self, db: Connection) -> None:
-        """Allow for a clock that is set back during the run. A slow answer is not taken for such a step."""
+        """Allow for a clock that is set back during the run. A slow query is not taken for such a step."""
         before, now, after = time.monotonic(), clock(db), time.monotonic()
         step_s, self._clock_lead_s = self._clock_lead_s - (now - before), now - after
         if step_s >= clocks.MIN_STEP_S:
             clocks.step_back(db, step_s)
 
-    def _sweep(self, db: Connection, run: Run) -> None:
+    def _rescore(self, db: Connection, run: Run) -> None:
         began = time.monotonic()
-        self._swept_to = queue.rescore(db, run.lane, self._order, most=_SWEEP_ROWS, after=self._swept_to)
-        self._is_sweeping = self._swept_to is not None
-        self._sweep_at = began + (time.monotonic() - began) / self._policy.rescore_share
+        self._rescored_to = queue.rescore(
+            db, run.lane, self._order, most=_RESCORE_ROWS, after=self._rescored_to
+        )
+        self._is_rescoring = self._rescored_to is not None
+        self._rescore_at = began + (time.monotonic() - began) / self._policy.rescore_share
 
     def _reason_to_stop(self, db: Connection, run: Run) -> Stop | None:
         settings = self._settings
-        if leases.is_dry(db):
+        if leases.is_frontier_empty(db):
             return Stop.DRY
         if run.budget is not None and run.requests >= run.budget:
             return Stop.MAX_PAGES

@@ -1,4 +1,4 @@
-"""One worker's time in a run: it is put together, joins, keeps its leases alive, and leaves."""
+"""A worker's lifecycle: it is assembled, joins a run, renews its leases while it works, and leaves."""
 
 import asyncio
 import logging
@@ -85,17 +85,17 @@ class WorkerLifecycle:
             name, joined_at = f"{socket.gethostname()}-{os.getpid()}", time.monotonic()
             me = self.database.persist(lambda db: leases.join(db, name, self.region, settings.lease))
             async with asyncio.TaskGroup() as tasks:
-                heartbeat = tasks.create_task(self._keep_leases(me, downloader, settings.lease, joined_at))
+                heartbeat = tasks.create_task(self._renew_leases(me, downloader, settings.lease, joined_at))
                 if settings.regions and self.database.is_shared:
                     await asyncio.sleep(_JOIN_WAIT_S)
-                handbacks = await worker.run(partial(committer.commit_batch, me, run), self.leave.is_set)
+                releases = await worker.run(partial(committer.commit_batch, me, run), self.leave.is_set)
                 heartbeat.cancel()
-        self.database.persist(lambda db: leases.leave(db, me, handbacks))
+        self.database.persist(lambda db: leases.leave(db, me, releases))
 
-    async def _keep_leases(
+    async def _renew_leases(
         self, worker: int, downloader: Downloader, lease_s: float, renewed_at: float
     ) -> None:
-        """Fencing protects the database. To protect the sites, the gate shuts well before a lease can end."""
+        """Send heartbeats. Requests stop well before a lease can expire, so no host has two workers."""
         renew = partial(leases.renew, worker=worker, lease_s=lease_s)
         heartbeat = partial(self.database.persist, renew, in_turn=False)
         thread = ThreadPoolExecutor(1)  # the loop's own threads can all be waiting for name servers

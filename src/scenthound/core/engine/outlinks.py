@@ -1,4 +1,4 @@
-"""Where an answer leads: its links and its redirect, each as a lead with its evidence or its refusal."""
+"""Turns a page's links and a redirect's target into outlinks, each with its evidence or its refusal."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,7 +20,7 @@ class LinkExtractor:
         self._scope, self._url_filter, self._reads_links = scope, UrlFilter(settings), reads_links
 
     def outlinks(self, parent: Lead, document: Document, reward: float, model: PageModel) -> list[Outlink]:
-        """One for each of `links_of(document)`."""
+        """Return one outlink for each of `links_of(document)`."""
         links, source = links_of(document), LISTINGS.get(document.media, Source.LINK)
         # A sitemap stands for its entries, so it adds nothing to their depth.
         depth = parent.depth + (parent.role is not Role.LISTING)
@@ -43,15 +43,15 @@ class LinkExtractor:
             outlinks.append(Outlink(lead, refusal))
         followed = [at for at, outlink in enumerate(outlinks) if not outlink.refusal]
         if self._reads_links and followed:
-            said = model.evidence(
+            found = model.evidence(
                 [links[at] for at in followed], reward, model.terms(document.language), parent.url
             )
-            for at, evidence in zip(followed, said, strict=True):
+            for at, evidence in zip(followed, found, strict=True):
                 outlinks[at] = Outlink(outlinks[at].lead._replace(evidence=evidence))
         return outlinks
 
     def redirected(self, visit: Visit, target: str | None) -> Visit:
-        """A redirect's target is queued like any link, so it passes scope, robots.txt and politeness."""
+        """Queue a redirect's target like any link, so that it passes the URL filter and the rate limit."""
         lead = visit.candidate.lead
         if target is None:
             nowhere = Ending(State.FAILED, "bad redirect", "it leads to no http(s) address")
@@ -60,12 +60,12 @@ class LinkExtractor:
         hops = self._scope.hops_to(target, lead, is_redirect=True)
         if lead.is_own_page or host_of(target) == host_of(lead.url):
             hops = min(hops, lead.extra_hops)
-        onward = lead._replace(
+        moved = lead._replace(
             id=id_of(target), url=target, redirects=lead.redirects + 1, extra_hops=hops, hazard=""
         )
         if lead.role is Role.PROBE:  # where it ends is read as a probe, even if it is a stored page
-            onward = onward._replace(id=id_of(target, b"probe"))
-        return replace(visit, redirect=Outlink(onward, self._url_filter.refusal(onward)))
+            moved = moved._replace(id=id_of(target, b"probe"))
+        return replace(visit, redirect=Outlink(moved, self._url_filter.refusal(moved)))
 
 
 def links_of(document: Document) -> Sequence[Link]:

@@ -177,8 +177,8 @@ class Parser:
         if lead.role is Role.PROBE:
             return replace(page.visit, ending=Ending(State.FETCHED, "probe"), content=content)
         if document.verdict in _WALLS or lead.role is Role.LISTING:
-            reason, may_pass = document.verdict or "not a listing", document.verdict is Verdict.BLOCKED
-            ending = Ending(State.FAILED, reason, document.title, may_pass)
+            reason, is_temporary = document.verdict or "not a listing", document.verdict is Verdict.BLOCKED
+            ending = Ending(State.FAILED, reason, document.title, is_temporary)
             return replace(page.visit, ending=ending, outlinks=self._outlinks(page))
         yield
         page.visit = replace(page.visit, content=content)
@@ -246,15 +246,15 @@ def _unchanged(job: Job, held: CachedCopy) -> Visit:
 
 def _refused(response: Response, body: bytes | Failure) -> Ending:
     status = response.status
-    may_pass = status >= 500 or status in (403, 408, 429)
+    is_temporary = status >= 500 or status in (403, 408, 429)
     if isinstance(body, bytes) and len(body) <= _MAX_ERROR_PAGE_BYTES:
         document = extract.read(response, body, wanted=lambda _: False)
         if document.verdict is Verdict.CHALLENGE:
             return _challenged(f"HTTP {status}, {document.title}")
         if status in (401, 403, 429, 503) and document.verdict in _WALLS[:3]:
-            return Ending(State.FAILED, str(document.verdict), f"HTTP {status}", may_pass)
-    return Ending(State.FAILED, f"HTTP {status}", response.reason, may_pass)
+            return Ending(State.FAILED, str(document.verdict), f"HTTP {status}", is_temporary)
+    return Ending(State.FAILED, f"HTTP {status}", response.reason, is_temporary)
 
 
 def _challenged(detail: str) -> Ending:
-    return Ending(State.FAILED, Verdict.CHALLENGE, detail, may_pass=True)
+    return Ending(State.FAILED, Verdict.CHALLENGE, detail, is_temporary=True)

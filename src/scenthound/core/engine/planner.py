@@ -9,7 +9,7 @@ from scenthound.core.engine.policy import SchedulingPolicy
 from scenthound.core.focus.order import Order
 from scenthound.core.frontier import leases, queue, runs
 from scenthound.core.frontier.junk_last import JunkLast
-from scenthound.core.frontier.leases import Owned
+from scenthound.core.frontier.leases import LeasedHost
 from scenthound.core.frontier.runs import Run
 from scenthound.core.pages import history, payoffs
 from scenthound.core.visits import Candidate, Lane
@@ -47,14 +47,16 @@ class Planner:
             assignment.best_elsewhere = leases.best_elsewhere(db, worker)
         return assignment
 
-    def _recall_url_patterns(self, db: Connection, hosts: Sequence[Owned]) -> None:
+    def _recall_url_patterns(self, db: Connection, hosts: Sequence[LeasedHost]) -> None:
         """Load what earlier runs and other workers have learned about newly leased hosts."""
         if isinstance(self._order, JunkLast):
             for host in hosts:
                 if host.requests and host.name not in self._order.patterns:
                     self._order.patterns.learn(host.name, payoffs.recall(db, host.name))
 
-    def _head_sizes(self, batch: Batch, hosts: Sequence[Owned], outdated: Container[str]) -> dict[str, int]:
+    def _head_sizes(
+        self, batch: Batch, hosts: Sequence[LeasedHost], outdated: Container[str]
+    ) -> dict[str, int]:
         """Return how many URLs to read for each host whose head is running low or is out of date."""
         size = self._policy.head_size or min(max(_URLS_IN_MEMORY // (len(hosts) or 1), _MIN_HEAD), _MAX_HEAD)
         visited, sizes = {lease.host for lease, _ in batch.visits}, {}

@@ -1,10 +1,10 @@
-"""Processes that analyse pages. A page that crashes or hangs one costs only itself.
+"""The processes that parse responses. A page that crashes or hangs one costs only itself.
 
-They are plain child processes, not `multiprocessing`'s: those would run the user's script again on
-macOS and Windows, cannot be given each their own news, and all break when one does.
+They are plain child processes. Those of `multiprocessing` would run the user's script again on macOS and
+Windows, cannot each be sent their own updates, and all break when one does.
 
-Jobs go in parcels, which are analysed faster than single pages. An idle process gets whatever waits,
-and a busy one a full parcel to go on with.
+Jobs are sent in chunks, which are parsed faster than single pages. An idle process gets whatever waits, and a
+busy one gets a full chunk to go on with.
 """
 
 import asyncio
@@ -27,9 +27,9 @@ from scenthound.errors import PluginError, ScenthoundError
 from scenthound.settings import Settings
 
 MAX_PROCESSES = 8  # unless the user asks for more: one event loop cannot feed them
-_PARCEL_JOBS, _PARCEL_BYTES = 32, 1 << 20
+_CHUNK_JOBS, _CHUNK_BYTES = 32, 1 << 20
 _QUEUE_TO_GROW = 3
-_BLOATING_BYTES = 8 << 20  # a process that has answered with so much is replaced, which frees its memory
+_BLOATING_BYTES = 8 << 20  # a process that has returned so much is replaced, which frees its memory
 _VISITS = msgpack.Decoder(list[Visit] | str)  # or the message of a PluginError
 _PROGRAM = (
     "import gc, sys; gc.set_threshold(50_000); sys.path[:] = sys.argv[1:]; "
@@ -43,17 +43,17 @@ _ENVIRONMENT = {
 }
 
 
-class _Ticket(NamedTuple):
+class _PendingJob(NamedTuple):
     job: Job
     done: asyncio.Future[Visit]
-    size: int  # its share of a parcel's bytes
+    size: int  # its share of a chunk's bytes
 
 
 @dataclass
 class _Child:
     model: bytes | None
-    settled: list[int] = field(default_factory=list)
-    parcels: deque[list[_Ticket]] = field(default_factory=deque)
+    seen: list[int] = field(default_factory=list)
+    chunks: deque[list[_PendingJob]] = field(default_factory=deque)
     pipe: asyncio.StreamWriter | None = None  # once it is ready
 
     @property
@@ -66,7 +66,7 @@ class Pool:
         self, settings: Settings, *, reads_links: bool, classifier: Classifier | None = None
     ) -> None:
         trained = classifier.to_bytes() if isinstance(classifier, Trained) else None
-        self._greeting = (vars(settings), reads_links, trained)
+        self._setup = (vars(settings), reads_links, trained)
         self._size = (
             min(os.cpu_count() or 1, MAX_PROCESSES) if settings.processes is None else settings.processes
         )
@@ -78,15 +78,15 @@ class Pool:
         self._first = min(self._size, 1 if settings.delay else 2)  # without pauses, one soon falls behind
         self._runs_user_code = bool(settings.plugins or settings.classifier)
         self._children: list[_Child] = []
-        self._waiting: deque[_Ticket] = deque()
+        self._waiting: deque[_PendingJob] = deque()
         self._waiting_bytes = 0
         self._model: bytes | None = None
         self._tasks = asyncio.TaskGroup()
 
     @property
     def is_full(self) -> bool:
-        """Whether enough waits that more answers would only take up memory."""
-        return self._parcels_waiting() >= max(self._size, 1)
+        """Whether so many jobs wait that more responses would only take up memory."""
+        return self._chunks_waiting() >= max(self._size, 1)
 
     async def run(self) -> None:
         """Keep the processes until cancelled. More are started as jobs queue up."""
@@ -95,66 +95,66 @@ class Pool:
                 self._start()
             await asyncio.Future()
 
-    def update(self, model: bytes | None, settled: Sequence[int]) -> None:
+    def update(self, model: bytes | None, seen: Sequence[int]) -> None:
         self._model = model or self._model
         if self._parser:
-            self._parser.update(model, settled)
+            self._parser.update(model, seen)
         for child in self._children:
             child.model = model or child.model
-            child.settled += settled[: MAX_SEEN - len(child.settled)]
+            child.seen += seen[: MAX_SEEN - len(child.seen)]
 
     async def parse(self, job: Job) -> Visit:
         if self._parser:
             return self._parser.parse([job])[0]
         loop = asyncio.get_running_loop()
-        # A packed body may unpack to many times its size.
+        # A compressed body may expand to many times its size.
         size = len(job.response.body) * (4 if job.response.header("content-encoding") else 1)
-        ticket = _Ticket(job, loop.create_future(), size)
-        self._waiting.append(ticket)
+        pending = _PendingJob(job, loop.create_future(), size)
+        self._waiting.append(pending)
         self._waiting_bytes += size
-        loop.call_soon(self._hand_out)  # after the other answers that have come by now
-        return await ticket.done
+        loop.call_soon(self._distribute)  # after the other responses that have come by now
+        return await pending.done
 
-    def _parcels_waiting(self) -> float:
-        return max(len(self._waiting) / _PARCEL_JOBS, self._waiting_bytes / _PARCEL_BYTES)
+    def _chunks_waiting(self) -> float:
+        return max(len(self._waiting) / _CHUNK_JOBS, self._waiting_bytes / _CHUNK_BYTES)
 
-    def _hand_out(self) -> None:
-        idle = [child for child in self._children if child.is_open and not child.parcels]
+    def _distribute(self) -> None:
+        idle = [child for child in self._children if child.is_open and not child.chunks]
         while idle and self._waiting:
             share = math.ceil(len(self._waiting) / len(idle))
-            self._send(idle.pop(), min(share, _PARCEL_JOBS))
+            self._send(idle.pop(), min(share, _CHUNK_JOBS))
         for child in self._children:
-            if child.is_open and len(child.parcels) == 1 and self._parcels_waiting() >= 1:
-                self._send(child, _PARCEL_JOBS)
+            if child.is_open and len(child.chunks) == 1 and self._chunks_waiting() >= 1:
+                self._send(child, _CHUNK_JOBS)
         if len(self._children) < self._size and len(self._waiting) > _QUEUE_TO_GROW * len(self._children):
             self._start()
 
     def _send(self, child: _Child, most: int) -> None:
         assert child.pipe
-        parcel: list[_Ticket] = []
+        chunk: list[_PendingJob] = []
         size = 0
-        while self._waiting and len(parcel) < most and size < _PARCEL_BYTES:
-            parcel.append(self._waiting.popleft())
-            size += parcel[-1].size
+        while self._waiting and len(chunk) < most and size < _CHUNK_BYTES:
+            chunk.append(self._waiting.popleft())
+            size += chunk[-1].size
         self._waiting_bytes -= size
-        child.parcels.append(parcel)
-        child.pipe.write(framed(([ticket.job for ticket in parcel], child.model, child.settled)))
-        child.model, child.settled = None, []
+        child.chunks.append(chunk)
+        child.pipe.write(framed(([pending.job for pending in chunk], child.model, child.seen)))
+        child.model, child.seen = None, []
 
     def _start(self) -> None:
         self._children.append(child := _Child(self._model))
-        self._tasks.create_task(self._tend(child))
+        self._tasks.create_task(self._supervise(child))
 
-    async def _tend(self, child: _Child) -> None:
+    async def _supervise(self, child: _Child) -> None:
         process = await _spawn(shows_output=self._runs_user_code)
         assert process.stdin and process.stdout
         try:
-            process.stdin.write(framed(self._greeting))
+            process.stdin.write(framed(self._setup))
             await _receive(process.stdout)
             child.pipe = process.stdin
             while True:
-                self._hand_out()
-                _take_in(child, await _receive(process.stdout))
+                self._distribute()
+                _deliver(child, await _receive(process.stdout))
         except asyncio.IncompleteReadError:
             self._children.remove(child)
         finally:
@@ -165,19 +165,19 @@ class Pool:
             raise ScenthoundError(
                 "A process for reading pages could not start. Crawl with --processes 0 to see why."
             )
-        self._salvage(child.parcels)
+        self._resubmit(child.chunks)
 
-    def _salvage(self, parcels: deque[list[_Ticket]]) -> None:
-        """The first parcel killed its process. Its jobs go again one by one, which shows the culprit."""
-        suspects = parcels.popleft() if parcels else []
+    def _resubmit(self, chunks: deque[list[_PendingJob]]) -> None:
+        """Queue a dead process's jobs again. Those that it died on go singly, to isolate the cause."""
+        suspects = chunks.popleft() if chunks else []
         if len(suspects) == 1:
             culprit = suspects.pop()
             _finish(culprit, unreadable(culprit.job, "reading it crashed the parser, or took too long"))
-        again = [ticket._replace(size=_PARCEL_BYTES) for ticket in suspects]
-        again += [ticket for parcel in parcels for ticket in parcel]
+        again = [pending._replace(size=_CHUNK_BYTES) for pending in suspects]
+        again += [pending for chunk in chunks for pending in chunk]
         self._waiting.extendleft(reversed(again))
-        self._waiting_bytes += sum(ticket.size for ticket in again)
-        self._hand_out()
+        self._waiting_bytes += sum(pending.size for pending in again)
+        self._distribute()
 
 
 async def _spawn(*, shows_output: bool) -> asyncio.subprocess.Process:
@@ -187,8 +187,8 @@ async def _spawn(*, shows_output: bool) -> asyncio.subprocess.Process:
         stdout=asyncio.subprocess.PIPE,
         stderr=None if shows_output else asyncio.subprocess.DEVNULL,
         env=os.environ | _ENVIRONMENT,
-        limit=_PARCEL_BYTES,
-        pipesize=_PARCEL_BYTES,
+        limit=_CHUNK_BYTES,
+        pipesize=_CHUNK_BYTES,
     )
 
 
@@ -197,15 +197,15 @@ async def _receive(stream: asyncio.StreamReader) -> bytes:
     return await stream.readexactly(length)
 
 
-def _take_in(child: _Child, answer: bytes) -> None:
-    if child.pipe and len(answer) > _BLOATING_BYTES:
+def _deliver(child: _Child, message: bytes) -> None:
+    if child.pipe and len(message) > _BLOATING_BYTES:
         child.pipe.close()
-    if isinstance(visits := _VISITS.decode(answer), str):
+    if isinstance(visits := _VISITS.decode(message), str):
         raise PluginError(visits)
-    for ticket, visit in zip(child.parcels.popleft(), visits, strict=True):
-        _finish(ticket, visit)
+    for pending, visit in zip(child.chunks.popleft(), visits, strict=True):
+        _finish(pending, visit)
 
 
-def _finish(ticket: _Ticket, visit: Visit) -> None:
-    if not ticket.done.cancelled():
-        ticket.done.set_result(visit)
+def _finish(pending: _PendingJob, visit: Visit) -> None:
+    if not pending.done.cancelled():
+        pending.done.set_result(visit)

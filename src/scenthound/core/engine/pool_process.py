@@ -1,4 +1,4 @@
-"""The program that each of the pool's processes runs: parcels of jobs in, their visits out, in order."""
+"""The program of a pool process: it reads chunks of jobs, and writes their visits in the same order."""
 
 import faulthandler
 import gc
@@ -20,8 +20,8 @@ MAX_ANALYSIS_S = 60
 LENGTH = struct.Struct("<Q")
 
 # The settings, whether the order reads links, and any trained classifier.
-Greeting = tuple[dict[str, object], bool, bytes | None]
-Task = tuple[list[Job], bytes | None, list[int]]  # with any newer model, and the URLs settled since the last
+_Setup = tuple[dict[str, object], bool, bytes | None]
+_Task = tuple[list[Job], bytes | None, list[int]]  # with any newer model, and the newly seen URLs
 
 
 def framed(message: object) -> bytearray:
@@ -33,18 +33,18 @@ def framed(message: object) -> bytearray:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the worker decides what Ctrl-C means
-    messages, answers = _messages(sys.stdin.buffer), os.fdopen(os.dup(1), "wb")
+    messages, results = _messages(sys.stdin.buffer), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints must not be taken for a visit
-    values, reads_links, trained = msgpack.decode(next(messages), type=Greeting)
+    values, reads_links, trained = msgpack.decode(next(messages), type=_Setup)
     settings = Settings(**values)
     parser = Parser(
         settings, reads_links=reads_links, classifier=Trained.from_bytes(trained) if trained else None
     )
     gc.freeze()
-    answers.write(framed(None))
-    answers.flush()
-    for jobs, model, settled in map(msgpack.Decoder(Task).decode, messages):
-        parser.update(model, settled)
+    results.write(framed(None))
+    results.flush()
+    for jobs, model, seen in map(msgpack.Decoder(_Task).decode, messages):
+        parser.update(model, seen)
         # This watchdog needs no turn from the interpreter, so it also ends a hang in native code.
         faulthandler.dump_traceback_later(MAX_ANALYSIS_S, exit=True)
         try:
@@ -52,8 +52,8 @@ def main() -> None:
         except PluginError as error:
             visits = str(error)
         faulthandler.cancel_dump_traceback_later()
-        answers.write(framed(visits))
-        answers.flush()
+        results.write(framed(visits))
+        results.flush()
 
 
 def _messages(stream: BinaryIO) -> Iterator[bytes]:

@@ -48,7 +48,7 @@ class Recorder:
         visits = suspects.screen(db, history.with_copies(db, visits), now)
         first_visits = [visit for visit in visits if not visit.candidate.held]
 
-        queue.settle(db, visits, now)
+        queue.finish(db, visits, now)
         standings, probes = captures.record(db, first_visits, offsets, now)
         moved = history.record(db, visits, standings, offsets, run, now)
         learning.record(db, first_visits, standings, run.id, now, with_redirects=self._order.reads_graph)

@@ -1,4 +1,4 @@
-"""Reading an answer as a page classifier sees it, outside the crawl's loop."""
+"""Reads a response as a page classifier sees it, outside the crawl loop."""
 
 import zlib
 

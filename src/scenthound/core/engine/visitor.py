@@ -1,4 +1,4 @@
-"""One candidate's visit: may it be asked for, what came, and is it worth another try?"""
+"""Visits one URL: filter it, build its request, check robots.txt, download, parse, and decide on a retry."""
 
 import logging
 from dataclasses import replace
@@ -9,7 +9,7 @@ from scenthound.core.engine.cached_copies import parsed
 from scenthound.core.engine.downloader import Downloader, NoRobots
 from scenthound.core.engine.pool import Pool
 from scenthound.core.engine.postprocessing import Postprocessor
-from scenthound.core.frontier.politeness import is_bad_sign
+from scenthound.core.frontier.politeness import may_be_host_failure
 from scenthound.core.frontier.url_filter import UrlFilter, robots_refusal
 from scenthound.core.storage.warc import Archive
 from scenthound.core.values import Cause, Failure, Outcome, Request, Response, Verdict
@@ -19,12 +19,12 @@ from scenthound.settings import Settings
 MAX_TRIES = 4  # with 1, 2 and 4 s between them
 
 _SHORT_WAIT_S = 0.3
-_AGAIN = Ending(State.WAITING)  # once the host is ready
+_POSTPONED = Ending(State.WAITING)  # until the host is ready
 RETRY = Ending(State.WAITING, "retry")  # after a failure, which counts towards MAX_TRIES
 _NOT_SENT = skipped(Rule.FORM, "forms are off, or this one was denied or changed")
-_WALLS = (Verdict.CHALLENGE, Verdict.BLOCKED)
+_REFUSALS = (Verdict.CHALLENGE, Verdict.BLOCKED)
 _WORTH_RETRYING = (Cause.NO_SUCH_HOST, Cause.CONNECTION, Cause.CUT_OFF)  # a time-out has cost enough
-_LASTING = (Cause.TOO_LARGE, Cause.MALFORMED)
+_PERMANENT = (Cause.TOO_LARGE, Cause.MALFORMED)
 _FEW_SEEDS = 20  # were probably typed, so that a slip in one is worth telling at once
 
 _log = logging.getLogger(__name__)
@@ -37,7 +37,7 @@ class Visitor:
         self._postprocess = Postprocessor(self._url_filter, downloader.known_robots)
 
     async def fetch(self, candidate: Candidate) -> Response | Visit:
-        """Ask for a candidate. Anything but an answer is the whole visit."""
+        """Download a candidate. If there is no response to parse, return the finished visit instead."""
         lead, began = candidate.lead, steady_time()
         if refusal := self._url_filter.refusal(lead):
             return Visit(candidate, refusal)
@@ -53,61 +53,72 @@ class Visitor:
         if refusal := robots_refusal(lead.url, robots):
             return Visit(candidate, refusal)
         # After robots.txt comes a pause, during which the slot can serve another host.
-        is_due = is_query or self._downloader.pace.ready_at(candidate.host) < steady_time() + _SHORT_WAIT_S
+        is_due = (
+            is_query or self._downloader.rate_limiter.ready_at(candidate.host) < steady_time() + _SHORT_WAIT_S
+        )
         outcome = await self._downloader.send(request) if is_due else None
         if outcome is None:
-            return Visit(candidate, _AGAIN)
-        if isinstance(outcome, Failure) or is_bad_sign(outcome):  # any other may yet prove to be a wall
+            return Visit(candidate, _POSTPONED)
+        if isinstance(outcome, Failure) or may_be_host_failure(
+            outcome
+        ):  # any other may yet prove to be a wall
             self._note_health(candidate, outcome, began)
         if isinstance(outcome, Response):
             return outcome
-        ending = Ending(State.FAILED, outcome.cause, outcome.detail, may_pass=outcome.cause not in _LASTING)
+        ending = Ending(
+            State.FAILED, outcome.cause, outcome.detail, is_temporary=outcome.cause not in _PERMANENT
+        )
         is_retried = outcome.cause in _WORTH_RETRYING and _may_repeat(candidate, request)
         return Visit(candidate, RETRY if is_retried else ending, requests=int(outcome.is_sent))
 
     async def parse(self, candidate: Candidate, response: Response) -> Visit:
-        visit = await self._parsed(candidate, response)
-        if not is_bad_sign(response):
-            wall = visit.ending.reason if visit.ending.reason in _WALLS else ""
+        visit = await self._parse_once(candidate, response)
+        if not may_be_host_failure(response):
+            wall = visit.ending.reason if visit.ending.reason in _REFUSALS else ""
             self._note_health(candidate, response, response.started_at, wall)
         for middleware in self._middlewares:
-            visit = await middleware.after(visit, response, partial(self._parsed, candidate))
+            visit = await middleware.after(visit, response, partial(self._parse_once, candidate))
         if _is_transient(visit) and _may_repeat(candidate, response.request):
             return replace(visit, ending=RETRY)
         return self._postprocess(visit)
 
-    async def _parsed(self, candidate: Candidate, response: Response) -> Visit:
+    async def _parse_once(self, candidate: Candidate, response: Response) -> Visit:
         response = await self._downloader.masked(response)
         may_differ = any(middleware.alters_pages for middleware in self._middlewares)
         return await parsed(self._pool, self._archive, candidate, response, may_render=may_differ)
 
     def _note_health(self, candidate: Candidate, outcome: Outcome, began: float, wall: str = "") -> None:
         # One broken page, however often it is tried, is not a broken host.
-        if not (candidate.failures and (wall or is_bad_sign(outcome))):
-            self._downloader.pace.note(candidate.lead.url, outcome, began=began, now=steady_time(), wall=wall)
+        if not (candidate.failures and (wall or may_be_host_failure(outcome))):
+            self._downloader.rate_limiter.note(
+                candidate.lead.url, outcome, began=began, now=steady_time(), wall=wall
+            )
 
     def _without_robots(self, candidate: Candidate, problem: NoRobots, began: float) -> Visit:
         other_scheme = "http" if candidate.lead.url.startswith("https") else "https"
         if problem.reason in (Cause.PRIVATE_ADDRESS, Cause.BLOCKED_HOST) or self._downloader.known_robots(
             f"{other_scheme}://{candidate.host}"
         ):
-            return Visit(candidate, Ending(State.FAILED, problem.reason, problem.detail, may_pass=True))
+            return Visit(candidate, Ending(State.FAILED, problem.reason, problem.detail, is_temporary=True))
         is_typed = candidate.lead.source is Source.SEED and len(self._settings.seeds) <= _FEW_SEEDS
-        if is_typed and not self._downloader.pace[candidate.host].failures:
+        if is_typed and not self._downloader.rate_limiter[candidate.host].failures:
             _log.warning("%s: %s. It is tried a few more times.", candidate.host, problem.reason)
-        trouble = f"{problem.reason} ({problem.detail})"
-        self._downloader.pace.fail(candidate.host, trouble, began=began, now=steady_time())
-        return Visit(candidate, _AGAIN)
+        problem_text = f"{problem.reason} ({problem.detail})"
+        self._downloader.rate_limiter.fail(candidate.host, problem_text, began=began, now=steady_time())
+        return Visit(candidate, _POSTPONED)
 
 
 def _is_transient(visit: Visit) -> bool:
-    """Whether a response is worth a retry within seconds. A refusal or a challenge waits for the next run."""
+    """Return whether a response is worth a retry within seconds.
+
+    A refusal or a challenge waits for the next run.
+    """
     status = visit.status or 0
     return (status >= 500 or status in (408, 429)) and visit.ending.reason != Verdict.CHALLENGE
 
 
 def _may_repeat(candidate: Candidate, request: Request) -> bool:
-    """Whether a POST is worth sending again is for its form's plan to say."""
+    """Return whether a request may be retried. The plugin that made a POST decides on that itself."""
     return request.method == "GET" and candidate.failures + 1 < MAX_TRIES
 
 

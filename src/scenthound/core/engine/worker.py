@@ -1,8 +1,9 @@
-"""The loop: lease hosts, choose, fetch, analyse, archive, commit.
+"""The crawl loop. Start reading here.
 
-`_dispatch` chooses candidates and starts their visits. `_commit_batch` hands finished visits to the
-ledger, which archives and commits them and answers with leases and fresh heads. Each waits when the
-other falls behind. A laptop runs one worker, and a cluster more of the same.
+`_dispatch` takes the best URLs from the workbench and starts a task for each. `_visit` fetches and parses one
+URL. `_commit_batch` hands the finished visits to the committer, which archives and stores them and returns
+the next URLs. Each side waits when the other falls behind. A laptop runs one worker, and a cluster runs more
+of the same.
 """
 
 import asyncio
@@ -19,9 +20,9 @@ from scenthound.core.engine.downloader import Downloader
 from scenthound.core.engine.policy import MAX_BATCH, MIN_WINDOW, SchedulingPolicy
 from scenthound.core.engine.pool import Pool
 from scenthound.core.engine.visitor import RETRY, Visitor
-from scenthound.core.frontier.leases import Handback, Pause
+from scenthound.core.frontier.leases import HostRelease, Pause
 from scenthound.core.frontier.runs import Run
-from scenthound.core.frontier.workbench import MAX_OUT, Workbench
+from scenthound.core.frontier.workbench import MAX_UNCOMMITTED, HostQueue, Workbench
 from scenthound.core.urls import host_of
 from scenthound.core.values import Response
 from scenthound.core.visits import HOST_LIMIT, Candidate, Lease, State, Visit
@@ -49,7 +50,7 @@ class Budget:
         return is_left
 
 
-class _Finished:
+class _FinishedVisits:
     """The visits that wait for the next commit."""
 
     def __init__(self) -> None:
@@ -79,7 +80,7 @@ class Worker:
     ) -> None:
         self._settings, self._policy, self._downloader, self._budget = settings, policy, downloader, budget
         self._workbench = Workbench(
-            downloader.pace,
+            downloader.rate_limiter,
             explore=policy.explore,
             delay_s=settings.delay,
             max_per_host=settings.max_pages_per_host,
@@ -90,78 +91,78 @@ class Worker:
         self._spare_requests = sum(middleware.spare_requests for middleware in downloader.middlewares)
         self._pool, self._visitor = pool, visitor
         self._visits: dict[asyncio.Task[None], float] = {}  # with the time that each began
-        self._finished = _Finished()
+        self._finished = _FinishedVisits()
         self._fetching = self._committing = self._batches = 0
         self._window = policy.window(lessons=0)
-        self._commit_thread = ThreadPoolExecutor(1, "ledger")
-        self._may_choose, self._may_commit = asyncio.Event(), asyncio.Event()
+        self._commit_thread = ThreadPoolExecutor(1, "committer")
+        self._wake_dispatcher, self._wake_committer = asyncio.Event(), asyncio.Event()
 
     async def run(
         self, commit_batch: Callable[[Batch], Assignment], must_leave: Callable[[], bool]
-    ) -> list[Handback]:
-        """Work until the run stops or the worker must leave, and return the hosts that it still holds."""
+    ) -> list[HostRelease]:
+        """Work until the run stops or the worker must leave, and return the hosts to release."""
         async with asyncio.TaskGroup() as tasks:
             pool = tasks.create_task(self._pool.run())
             dispatch = tasks.create_task(self._dispatch(tasks))
             while not (await self._commit_batch(commit_batch)).stop and not must_leave():
-                await _wait(self._may_commit, self._linger_s)
+                await _wait(self._wake_committer, self._linger_s)
             dispatch.cancel()
             if self._visits:
                 await asyncio.wait(self._visits, timeout=GRACE_S)
             for visit in self._visits:
                 visit.cancel()
             if (await self._commit_batch(commit_batch)).stop:
-                self._downloader.pace.give_up()
+                self._downloader.rate_limiter.give_up()
             pool.cancel()
         self._commit_thread.shutdown()
-        return [self._handback(host) for host in self._workbench.benches]
+        return [self._release_of(host) for host in self._workbench.queues]
 
     async def _dispatch(self, tasks: asyncio.TaskGroup) -> None:
         while True:
             now = steady_time()
-            for lease, candidate in self._workbench.choose(now, self._room(now)):
+            for lease, candidate in self._workbench.choose(now, self._free_slots(now)):
                 self._budget.take()
                 self._fetching += 1
                 task = tasks.create_task(self._visit(lease, candidate))
                 self._visits[task] = now
                 task.add_done_callback(self._on_done)
-            await _wait(self._may_choose, min(max(self._workbench.next_wake_at() - now, 0.001), 0.5))
+            await _wait(self._wake_dispatcher, min(max(self._workbench.next_wake_at() - now, 0.001), 0.5))
 
     async def _visit(self, lease: Lease, candidate: Candidate) -> None:
-        answer = await self._visitor.fetch(candidate)
+        fetched = await self._visitor.fetch(candidate)
         self._fetching -= 1
-        self._workbench.answered(lease, requests=1 if isinstance(answer, Response) else answer.requests)
-        self._may_choose.set()
-        visit = await self._visitor.parse(candidate, answer) if isinstance(answer, Response) else answer
+        self._workbench.downloaded(lease, requests=1 if isinstance(fetched, Response) else fetched.requests)
+        self._wake_dispatcher.set()
+        visit = await self._visitor.parse(candidate, fetched) if isinstance(fetched, Response) else fetched
         if not visit.requests:
             self._budget.unreported -= 1
         if visit.ending.state is State.WAITING:
             has_failed = visit.ending == RETRY
-            again = replace(candidate, failures=candidate.failures + has_failed)
-            self._workbench.retry(lease, again, steady_time() + (2**candidate.failures if has_failed else 0))
+            retry = replace(candidate, failures=candidate.failures + has_failed)
+            self._workbench.retry(lease, retry, steady_time() + (2**candidate.failures if has_failed else 0))
         self._finished.add(lease, visit)
-        if self._awaits_commit(lease.host):
-            self._may_commit.set()
+        if self._is_blocked_on_commit(lease.host):
+            self._wake_committer.set()
 
-    def _awaits_commit(self, host: str) -> bool:
-        """Whether a host stands idle until its new links are in the frontier, or soon will be full."""
-        bench = self._workbench.benches.get(host)
-        is_stuck = bench and (bench.is_full or not (bench.head or bench.visiting))
-        is_idle = is_stuck and self._downloader.pace.ready_at(host) <= steady_time()
-        return bool(is_idle) or self._finished.by_host[host] >= MAX_OUT / 2
+    def _is_blocked_on_commit(self, host: str) -> bool:
+        """Return whether a host is idle until its new links are in the frontier, or soon will be."""
+        queue = self._workbench.queues.get(host)
+        is_stuck = queue and (queue.is_full or not (queue.head or queue.visiting))
+        is_idle = is_stuck and self._downloader.rate_limiter.ready_at(host) <= steady_time()
+        return bool(is_idle) or self._finished.by_host[host] >= MAX_UNCOMMITTED / 2
 
     def _on_done(self, task: asyncio.Task[None]) -> None:
         del self._visits[task]
-        self._may_choose.set()
+        self._wake_dispatcher.set()
         if (
             self._finished.fullness >= 0.5
             or len(self._finished.visits) >= self._window / 2
             or not self._visits
         ):
-            self._may_commit.set()
+            self._wake_committer.set()
 
-    def _room(self, now: float) -> int:
-        """How many more visits may begin."""
+    def _free_slots(self, now: float) -> int:
+        """Return how many more visits may begin."""
         if self._pool.is_full or self._finished.fullness >= 1:
             return 0
         in_window = len(self._finished.visits) + self._committing
@@ -181,69 +182,77 @@ class Worker:
                 self._workbench.committed(lease, visit.candidate, is_page=visit.content is not None)
         self._pool.update(assignment.model, assignment.seen)
         if not assignment.run.stop:
-            self._take_up(assignment)
-        if batch.visits and not any(bench.head or bench.out for bench in self._workbench.benches.values()):
-            self._may_commit.set()  # the run may be dry, which the next exchange finds out
-        self._may_choose.set()
+            self._apply(assignment)
+        if batch.visits and not any(
+            queue.head or queue.uncommitted for queue in self._workbench.queues.values()
+        ):
+            self._wake_committer.set()  # the frontier may be empty, which the next commit finds out
+        self._wake_dispatcher.set()
         return assignment.run
 
     def _close_batch(self) -> Batch:
-        visits, self._finished = self._finished.visits, _Finished()
+        visits, self._finished = self._finished.visits, _FinishedVisits()
         robots, self._downloader.unsaved = self._downloader.unsaved, {}
-        pace, benches = self._downloader.pace, self._workbench.benches
-        pace.forget_idle(steady_time())
-        done_with = [host for host, bench in benches.items() if self._workbench.is_done_with(bench)]
-        handbacks = [self._handback(host) for host in done_with]
-        for host in done_with:
-            self._workbench.drop(host)
-
-        # A grant is cut back before the database hears of it, so that no request is made without one.
-        reported = sum(visit.requests for _, visit in visits)
-        in_stock = sum(len(bench.head) + len(bench.again) for bench in benches.values())
-        ahead = min(in_stock + MIN_WINDOW, self._window)
-        wanted = self._budget.unreported - reported + ahead + self._spare_requests
-        self._budget.granted = min(self._budget.granted, wanted + reported)
+        self._downloader.rate_limiter.forget_idle(steady_time())
+        releases = self._release_finished_hosts()
         self._batches += 1
         # A Crawl-delay is saved with its robots.txt, in case this worker dies before it commits a page.
-        asked = {lease.host for lease, _ in visits} | {host_of(f"{origin}/") for origin in robots}
+        contacted = {lease.host for lease, _ in visits} | {host_of(f"{origin}/") for origin in robots}
         return Batch(
             number=self._batches,
             visits=visits,
             robots=robots,
-            pauses={
-                host: Pause(pace[host].next_at, pace.pause_s(host), pace[host].throttle_s) for host in asked
-            },
-            handbacks=handbacks,
-            backlogs={
-                host: Backlog(
-                    len(bench.head), len(bench.out), bench.head[-1].score if bench.head else -math.inf
-                )
-                for host, bench in benches.items()
-            },
-            requests_wanted=wanted,
+            pauses={host: self._pause_of(host) for host in contacted},
+            releases=releases,
+            backlogs={host: _backlog_of(queue) for host, queue in self._workbench.queues.items()},
+            requests_wanted=self._renew_grant(reported=sum(visit.requests for _, visit in visits)),
         )
 
-    def _handback(self, host: str) -> Handback:
-        pace = self._downloader.pace[host]
-        is_spent = self._workbench.is_spent(self._workbench.benches[host])
-        return Handback(host, pace.next_at, pace.trouble or (HOST_LIMIT if is_spent else ""))
+    def _release_finished_hosts(self) -> list[HostRelease]:
+        workbench = self._workbench
+        hosts = [host for host, queue in workbench.queues.items() if workbench.is_done_with(queue)]
+        releases = [self._release_of(host) for host in hosts]
+        for host in hosts:
+            workbench.drop(host)
+        return releases
 
-    def _take_up(self, assignment: Assignment) -> None:
+    def _renew_grant(self, *, reported: int) -> int:
+        """Return how many requests to claim from the budget. A smaller claim takes effect here at once."""
+        waiting = sum(len(queue.head) + len(queue.due_retries) for queue in self._workbench.queues.values())
+        ahead = min(waiting + MIN_WINDOW, self._window)
+        wanted = self._budget.unreported - reported + ahead + self._spare_requests
+        self._budget.granted = min(self._budget.granted, wanted + reported)
+        return wanted
+
+    def _pause_of(self, host: str) -> Pause:
+        rate_limiter = self._downloader.rate_limiter
+        return Pause(rate_limiter[host].next_at, rate_limiter.pause_s(host), rate_limiter[host].throttle_s)
+
+    def _release_of(self, host: str) -> HostRelease:
+        rate = self._downloader.rate_limiter[host]
+        is_spent = self._workbench.is_spent(self._workbench.queues[host])
+        return HostRelease(host, rate.next_at, rate.park_reason or (HOST_LIMIT if is_spent else ""))
+
+    def _apply(self, assignment: Assignment) -> None:
         workbench = self._workbench
         leases = {Lease(host.name, host.epoch): host for host in assignment.hosts}
-        for bench in [bench for bench in workbench.benches.values() if bench.lease not in leases]:
-            workbench.drop(bench.lease.host)
+        for queue in [queue for queue in workbench.queues.values() if queue.lease not in leases]:
+            workbench.drop(queue.lease.host)
         for lease, host in leases.items():
-            if lease.host not in workbench.benches:
+            if lease.host not in workbench.queues:
                 workbench.add(lease, requests=host.requests, pages=host.pages)
-                self._downloader.pace.rest(lease.host, host.next_fetch_at)
-            workbench.benches[lease.host].is_surplus = lease.host in assignment.surplus
+                self._downloader.rate_limiter.delay_until(lease.host, host.next_fetch_at)
+            workbench.queues[lease.host].is_surplus = lease.host in assignment.surplus
         for name in assignment.surplus:
             workbench.load(name, ())
         for name, head in assignment.heads.items():
             workbench.load(name, head)
         workbench.best_elsewhere = assignment.best_elsewhere
         self._window = self._policy.window(assignment.lessons)
+
+
+def _backlog_of(queue: HostQueue) -> Backlog:
+    return Backlog(len(queue.head), len(queue.uncommitted), queue.head[-1].score if queue.head else -math.inf)
 
 
 async def _wait(event: asyncio.Event, timeout_s: float) -> None:

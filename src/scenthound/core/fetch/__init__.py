@@ -1,4 +1,4 @@
-"""Everything that talks to the web. The browser is imported from `fetch.browser` when it is wanted."""
+"""The HTTP client, with its connections, cookies, proxies, TLS and private-address guard."""
 
 from scenthound.core.fetch.agent import agent_string
 from scenthound.core.fetch.client import MAX_BODY_BYTES, TIMEOUT_S, Client

@@ -14,7 +14,7 @@ _PHONE = (
 
 
 def agent_string(agent: str | None = None, contact: str | None = None) -> str:
-    """The User-Agent header. `agent` is the user's own text, or "mobile" for a phone's."""
+    """Return the User-Agent header. `agent` is the user's own text, or "mobile" for a phone's."""
     agent, contact = (agent or "").strip(), (contact or "").strip()
     for setting, text in (("agent string", agent), ("contact", contact)):
         if not (text.isascii() and text.isprintable()) or len(text) > MAX_AGENT_CHARS:

@@ -1,7 +1,7 @@
-"""One request, one outcome.
+"""The HTTP client: it sends one request, and returns a response or a failure.
 
-The client follows no redirect and repeats nothing, because every request has to pass the crawl's
-scope, robots and politeness rules. Credentials are added last and appear in nothing that it returns.
+It follows no redirect and retries nothing, because every request has to pass the URL filter and the rate
+limiter. Credentials are added last and appear in nothing that it returns.
 """
 
 import asyncio
@@ -41,7 +41,7 @@ from scenthound.core.redaction import redacted_value
 from scenthound.core.values import Cause, Failure, Headers, Media, Outcome, Request, Response
 
 TIMEOUT_S = 30.0
-ANSWER_SHARE = 2 / 3  # of the time limit, for the headers to arrive: 20 s by default
+HEADERS_SHARE = 2 / 3  # of the time limit, for the headers to arrive: 20 s by default
 MAX_BODY_BYTES = 32 << 20
 MAX_UNREADABLE_BYTES = 256 << 10  # less than this costs less to read than a new connection does
 MAX_HEADERS = 256
@@ -99,23 +99,23 @@ class Client:
 
     async def fetch(self, request: Request) -> Outcome:
         started_at, began = time.time(), asyncio.get_running_loop().time()
-        answer, attempt = None, Attempt(self._reach_for(request.url))
+        response, attempt = None, Attempt(self._reach_for(request.url))
         try:
             url, headers = URL(request.url, encoded=True), CIMultiDict(self._usual_headers)
             headers.update(request.headers)
-            async with asyncio.timeout_at(began + self._timeout_s * ANSWER_SHARE) as limit:
-                answer = await self._send(request, url, headers, attempt)
-                if answer.status == 407:
+            async with asyncio.timeout_at(began + self._timeout_s * HEADERS_SHARE) as limit:
+                response = await self._send(request, url, headers, attempt)
+                if response.status == 407:
                     return Failure(Cause.CONNECTION, _PROXY_PASSWORD, is_sent=False)
                 limit.reschedule(began + self._timeout_s)
-                if set_cookies := answer.headers.getall("Set-Cookie", None):
+                if set_cookies := response.headers.getall("Set-Cookie", None):
                     self._cookies.keep(url, set_cookies)
-                body = await self._read(answer, wants_images="image/" in headers["Accept"])
+                body = await self._read(response, wants_images="image/" in headers["Accept"])
         except (aiohttp.ClientError, HttpProcessingError, OSError, ValueError) as error:
-            return replace(self._failure(error, has_answer=answer is not None), is_sent=attempt.is_sent)
+            return replace(self._failure(error, has_response=response is not None), is_sent=attempt.is_sent)
         finally:
-            if answer is not None:
-                answer.close()  # a connection whose body was read whole is back in the pool by now
+            if response is not None:
+                response.close()  # a connection whose body was read whole is back in the pool by now
         if isinstance(body, Failure):
             return body
         sent = tuple(
@@ -123,13 +123,13 @@ class Client:
         )
         return Response(
             request=Request(request.url, request.method, sent, request.body),
-            status=answer.status,
-            headers=_headers_of(answer),
+            status=response.status,
+            headers=_headers_of(response),
             body=body or b"",
             started_at=started_at,
             took_s=asyncio.get_running_loop().time() - began,
-            reason=_text((answer.reason or "").encode(errors="surrogateescape")),
-            version="HTTP/1.0" if answer.version == aiohttp.HttpVersion10 else "HTTP/1.1",
+            reason=_text((response.reason or "").encode(errors="surrogateescape")),
+            version="HTTP/1.0" if response.version == aiohttp.HttpVersion10 else "HTTP/1.1",
             address=attempt.address,
             has_cookies=bool(self._cookies.header_for(url)),
             truncated=body is None,
@@ -183,21 +183,21 @@ class Client:
         for address in addresses:
             guard.check(address, allowed)
 
-    async def _read(self, answer: aiohttp.ClientResponse, *, wants_images: bool) -> bytes | Failure | None:
+    async def _read(self, response: aiohttp.ClientResponse, *, wants_images: bool) -> bytes | Failure | None:
         """Return the body, or None for a large one that nothing here could read."""
         chunks: list[bytes] = []
         size, kind, max_bytes = 0, None, self._max_bytes
-        promised = answer.content_length or 0
-        while chunk := await answer.content.readany():
+        promised = response.content_length or 0
+        while chunk := await response.content.readany():
             chunks.append(chunk)
             size += len(chunk)
             is_large = max(size, promised) > min(MAX_UNREADABLE_BYTES, max_bytes)
             if not kind and is_large and size >= min(media.SNIFFED_BYTES, max_bytes):
-                content_type = answer.headers.get("Content-Type", "")
-                start = content_encoding.peek(b"".join(chunks), answer.headers.get("Content-Encoding", ""))
+                content_type = response.headers.get("Content-Type", "")
+                start = content_encoding.peek(b"".join(chunks), response.headers.get("Content-Encoding", ""))
                 kind = media.sniff(start, content_type)
                 is_wanted = (
-                    kind is not Media.OTHER or wants_images or _SCRIPT_RESOURCE.search(answer.content_type)
+                    kind is not Media.OTHER or wants_images or _SCRIPT_RESOURCE.search(response.content_type)
                 )
                 if not is_wanted and max(size, promised) > MAX_UNREADABLE_BYTES:
                     return None
@@ -206,14 +206,14 @@ class Client:
                 return Failure(Cause.TOO_LARGE, f"more than {max_bytes:,} bytes")
         return b"".join(chunks)
 
-    def _failure(self, error: Exception, *, has_answer: bool) -> Failure:
+    def _failure(self, error: Exception, *, has_response: bool) -> Failure:
         """Name the cause. aiohttp's own messages are not passed on: they can quote headers."""
         match error:
-            case TimeoutError() if has_answer:
+            case TimeoutError() if has_response:
                 return Failure(Cause.TOO_SLOW, f"not whole after {self._timeout_s:g} s")
             case TimeoutError():
-                return Failure(Cause.NO_ANSWER, f"nothing after {self._timeout_s * ANSWER_SHARE:.3g} s")
-            case _ if has_answer:
+                return Failure(Cause.NO_ANSWER, f"nothing after {self._timeout_s * HEADERS_SHARE:.3g} s")
+            case _ if has_response:
                 return Failure(Cause.CUT_OFF, "the body ended before it was whole")
             case aiohttp.ClientConnectorError(os_error=guard.Refused() as refusal) | (
                 guard.Refused() as refusal
@@ -246,9 +246,9 @@ def _accept_language(languages: Sequence[str]) -> str:
     return ", ".join([*languages, "*;q=0.5"]) if languages else "*"
 
 
-def _headers_of(answer: aiohttp.ClientResponse) -> Headers:
-    """The headers as they came, but for the value of each cookie, which may be a session's key."""
-    headers = ((_text(name), _text(value)) for name, value in answer.raw_headers)
+def _headers_of(response: aiohttp.ClientResponse) -> Headers:
+    """Return the headers as they came, but for the value of each cookie, which may be a session's key."""
+    headers = ((_text(name), _text(value)) for name, value in response.raw_headers)
     return tuple(
         (name, redacted_value(name, value) if name.lower() == "set-cookie" else value)
         for name, value in headers

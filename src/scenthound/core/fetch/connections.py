@@ -1,4 +1,4 @@
-"""Names, sockets and the pool of idle connections."""
+"""Name resolution, sockets and the pool of idle connections."""
 
 import asyncio
 import socket
@@ -26,7 +26,7 @@ _ABANDONED_S = 10  # a connection that has been idle for so long makes way for a
 
 @dataclass(slots=True)
 class Attempt:
-    """What a request and the pool have to tell each other. aiohttp passes nothing between them."""
+    """The state that a request shares with the connection pool. aiohttp passes nothing between them."""
 
     allowed: guard.Reach
     must_be_new: bool = False
@@ -77,7 +77,7 @@ class Resolver(AbstractResolver):
             return await asyncio.wrap_future(answer)
 
     async def close(self) -> None:
-        """The threads end by themselves."""
+        """Do nothing: the threads end by themselves."""
 
 
 def _addresses(host: str, port: int, family: socket.AddressFamily) -> list[ResolveResult]:
@@ -132,7 +132,7 @@ class Pool(aiohttp.TCPConnector):
         self._idle.pop(mender, None)
 
     def _rest(self, mender: HeadMender) -> None:
-        """Hosts take turns, so in a full pool the oldest connection is most often the next to be wanted."""
+        """Keep an idle connection. Hosts take turns, so a full pool's oldest is often needed next."""
         mender.forget_response()
         if not mender.transport.is_closing():
             self._idle[mender] = time.monotonic()

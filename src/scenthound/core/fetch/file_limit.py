@@ -7,7 +7,7 @@ _FEWEST, _MOST = 8, 1 << 16
 
 
 def max_requests() -> int:
-    """How many requests may be in flight. Some of them try two addresses at once."""
+    """Return how many requests may be in flight. Some of them try two addresses at once."""
     return _spare_files() // 2
 
 

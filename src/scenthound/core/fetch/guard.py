@@ -11,7 +11,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 
 class Reach(IntEnum):
-    """How far inside an address lies. Leave to go one step covers the steps before it."""
+    """How private an address is. Permission for one level covers the levels before it."""
 
     PUBLIC = 0
     PRIVATE = 1

@@ -1,4 +1,4 @@
-"""The default crawl order's regard for what each URL pattern has brought."""
+"""Makes the default crawl order request last the URL patterns that have brought no content."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ _TIER_GAP = 10_000.0  # more than any order's scores differ by, and less than a 
 
 
 def tier_in(score: float) -> Tier:
-    """The tier that a stored score was given."""
+    """Return the tier that a stored score was given."""
     return Tier(min(max(round(-score / _TIER_GAP), min(Tier)), max(Tier)))
 
 

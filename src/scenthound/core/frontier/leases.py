@@ -1,11 +1,11 @@
-"""Who may fetch from which host.
+"""Host leases, which say which worker may fetch from which host.
 
-A host has at most one owner, and each change of owner raises its epoch, by which a commit tells a
-present owner from one that was thought dead. All of a worker's leases end together, when it has not
-been heard from by the database's clock.
+A host has at most one owner. Each change of owner raises its epoch, a fencing token by which a commit tells
+the present owner from one that was thought dead. All of a worker's leases expire together, when its heartbeat
+is late by the database's clock.
 
-Times are stored by that clock too, and converted at the door, so a pause survives a handover between
-machines whose clocks disagree.
+Times are stored by that clock too, and converted when read and written, so a host's delay survives a handover
+between machines whose clocks disagree.
 """
 
 import math
@@ -33,10 +33,10 @@ _HAS_WORK = hosts.c.priority.is_not(None) & hosts.c.parked.is_(None)
 
 
 class LeasesLost(Exception):
-    """The worker was given up for dead. What it has not committed is someone else's work now."""
+    """The worker was taken for dead. What it has not committed is now another worker's job."""
 
 
-class Owned(NamedTuple):
+class LeasedHost(NamedTuple):
     name: str
     epoch: int
     priority: float | None
@@ -53,12 +53,12 @@ class Pause(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Handback:
-    """A host with nothing in flight, which its owner gives up."""
+class HostRelease:
+    """A host with no request in flight, which its owner gives up."""
 
     host: str
     next_fetch_at: float
-    trouble: str = ""  # why it must be parked
+    park_reason: str = ""  # why it must be parked
 
 
 def join(db: Connection, name: str, region: str | None, lease_s: float) -> int:
@@ -68,7 +68,7 @@ def join(db: Connection, name: str, region: str | None, lease_s: float) -> int:
 
 
 def renew(db: Connection, worker: int, lease_s: float) -> bool:
-    """Extend a worker's leases. False means that it was given up for dead and has none."""
+    """Extend a worker's leases. Return False if it was taken for dead and has none."""
     return bool(
         db.execute(
             workers.update().where(workers.c.id == worker).values(expires_at=clock(db) + lease_s)
@@ -77,9 +77,9 @@ def renew(db: Connection, worker: int, lease_s: float) -> bool:
 
 
 def reap(db: Connection, delay_s: float, *, everyone: bool = False) -> None:
-    """Free the hosts of silent workers. When they last fetched is unknown, so each host rests in full."""
+    """Free the hosts of workers with no heartbeat. Each waits a full delay, to be safe."""
     now = clock(db)
-    # The keeper of an open run is the caller, and so alive, even if its laptop has just slept.
+    # The leader of an open run is the caller, and so alive, even if its laptop has just slept.
     keepers = select(runs.c.keeper).where(runs.c.stop.is_(None), runs.c.keeper.is_not(None))
     is_silent = (workers.c.expires_at < now) & workers.c.id.not_in(keepers)
     # One statement decides, since a heartbeat may arrive out of turn.
@@ -92,12 +92,12 @@ def reap(db: Connection, delay_s: float, *, everyone: bool = False) -> None:
 
 
 def alive(db: Connection) -> int:
-    """How many workers have been heard from in time."""
+    """Return how many workers have been heard from in time."""
     return db.execute(select(func.count()).where(workers.c.expires_at >= clock(db))).scalar_one()
 
 
-def leave(db: Connection, worker: int, handbacks: Iterable[Handback]) -> None:
-    release(db, worker, handbacks)
+def leave(db: Connection, worker: int, releases: Iterable[HostRelease]) -> None:
+    release(db, worker, releases)
     db.execute(hosts.update().where(hosts.c.worker == worker).values(worker=None))
     db.execute(workers.delete().where(workers.c.id == worker))
 
@@ -109,42 +109,42 @@ def held(db: Connection, worker: int) -> set[Lease]:
 
 def lease(
     db: Connection, worker: int, region: str | None, pins: Mapping[str, str] | None = None
-) -> tuple[list[Owned], set[str]]:
-    """Take a fair share of the hosts that have work. Returns all that are held, and those to give back.
+) -> tuple[list[LeasedHost], set[str]]:
+    """Take a fair share of the hosts that have work. Return all that are leased, and those to release.
 
     `pins` maps host patterns to regions. A region's hosts are shared among its workers, and all other
     hosts among all workers, as are those of a region that has no worker.
     """
-    crew = dict(db.execute(select(workers.c.id, workers.c.region)).all())
-    staff = Counter(crew.values())
-    pool_of = _pool_of(pins or {}, staffed=staff)
-    sharers = {region: staff[region]} if region and region in (pins or {}).values() else {}
-    sharers[_ANYWHERE] = len(crew)
+    regions = dict(db.execute(select(workers.c.id, workers.c.region)).all())
+    workers_in = Counter(regions.values())
+    pool_of = _pool_of(pins or {}, active=workers_in)
+    sharers = {region: workers_in[region]} if region and region in (pins or {}).values() else {}
+    sharers[_ANYWHERE] = len(regions)
 
-    def owned() -> list[tuple[str, Owned]]:
-        query = select(pool_of, *hosts.c[Owned._fields]).where(hosts.c.worker == worker)
-        return [(row[0], Owned._make(row[1:])) for row in db.execute(query)]
+    def owned() -> list[tuple[str, LeasedHost]]:
+        query = select(pool_of, *hosts.c[LeasedHost._fields]).where(hosts.c.worker == worker)
+        return [(row[0], LeasedHost._make(row[1:])) for row in db.execute(query)]
 
-    mine, kept = owned(), set[str]()
+    leased, kept = owned(), set[str]()
     for pool, among in sharers.items():
         waiting, share = _HAS_WORK & (pool_of == pool), MAX_LEASES - len(kept)
         if among > 1:
             some = select(hosts.c.name).where(waiting).limit(share * among).subquery()
             share = math.ceil(db.execute(select(func.count()).select_from(some)).scalar_one() / among)
-        if _take(db, worker, waiting, share, [priority for priority, _ in _best_first(mine, pool)]):
-            mine = owned()
-        kept.update(name for _, name in _best_first(mine, pool)[:share])
-    told = clock(db)
-    behind_s = steady_time() - told  # in this order, the round trip can only lengthen a pause
-    held = [host._replace(next_fetch_at=host.next_fetch_at + behind_s) for _, host in mine]
+        if _take(db, worker, waiting, share, [priority for priority, _ in _best_first(leased, pool)]):
+            leased = owned()
+        kept.update(name for _, name in _best_first(leased, pool)[:share])
+    database_now = clock(db)
+    behind_s = steady_time() - database_now  # in this order, the round trip can only lengthen a pause
+    held = [host._replace(next_fetch_at=host.next_fetch_at + behind_s) for _, host in leased]
     return held, {host.name for host in held} - kept
 
 
-def _pool_of(pins: Mapping[str, str], staffed: Container[str | None]) -> ColumnElement[str]:
-    """A host's region. A pattern covers subdomains and ports, and the longest that matches decides."""
+def _pool_of(pins: Mapping[str, str], active: Container[str | None]) -> ColumnElement[str]:
+    """Return a host's region. A pattern covers subdomains and ports, and the longest that matches decides."""
     framed = literal(".") + hosts.c.name + ":"
     rules = [
-        (framed.like(_like(pattern), escape="/"), pins[pattern] if pins[pattern] in staffed else _ANYWHERE)
+        (framed.like(_like(pattern), escape="/"), pins[pattern] if pins[pattern] in active else _ANYWHERE)
         for pattern in sorted(pins, key=len, reverse=True)
     ]
     return case(*rules, else_=_ANYWHERE) if rules else literal(_ANYWHERE)
@@ -155,8 +155,8 @@ def _like(pattern: str) -> str:
     return f"%.{re.sub('[%_/]', _ESCAPED, name).replace('*', '%')}:%"
 
 
-def _best_first(mine: Iterable[tuple[str, Owned]], pool: str) -> list[tuple[float, str]]:
-    busy = [(host.priority, host.name) for its, host in mine if its == pool and host.priority is not None]
+def _best_first(leased: Iterable[tuple[str, LeasedHost]], pool: str) -> list[tuple[float, str]]:
+    busy = [(host.priority, host.name) for its, host in leased if its == pool and host.priority is not None]
     return sorted(busy, reverse=True)
 
 
@@ -165,7 +165,7 @@ def _take(db: Connection, worker: int, waiting: ColumnElement[bool], share: int,
     free = select(hosts.c.name).where(waiting, hosts.c.worker.is_(None)).order_by(hosts.c.priority.desc())
     if len(has) < share:
         free = free.limit(share - len(has))
-    elif len(has) > _MAX_SWAPS:  # the worst are given back in their place
+    elif len(has) > _MAX_SWAPS:  # the worst are released in their place
         free = free.where(hosts.c.priority > has[-_MAX_SWAPS]).limit(_MAX_SWAPS)
     else:
         return False
@@ -175,21 +175,25 @@ def _take(db: Connection, worker: int, waiting: ColumnElement[bool], share: int,
     )
 
 
-def release(db: Connection, worker: int, handbacks: Iterable[Handback]) -> None:
-    if handbacks := list(handbacks):
+def release(db: Connection, worker: int, releases: Iterable[HostRelease]) -> None:
+    if releases := list(releases):
         ahead_s = _ahead_s(db)
         rows = [
-            {"key": each.host, "next_fetch_at": each.next_fetch_at + ahead_s, "parked": each.trouble or None}
-            for each in handbacks
+            {
+                "key": each.host,
+                "next_fetch_at": each.next_fetch_at + ahead_s,
+                "parked": each.park_reason or None,
+            }
+            for each in releases
         ]
-        mine = (hosts.c.name == bindparam("key")) & (hosts.c.worker == worker)
-        db.execute(hosts.update().where(mine).values(worker=None), rows)
+        leased = (hosts.c.name == bindparam("key")) & (hosts.c.worker == worker)
+        db.execute(hosts.update().where(leased).values(worker=None), rows)
 
 
 def _ahead_s(db: Connection) -> float:
-    """How far the database's clock is ahead of ours, at most."""
-    asked_at = steady_time()
-    return clock(db) - asked_at
+    """Return how far the database's clock is ahead of ours, at most."""
+    queried_at = steady_time()
+    return clock(db) - queried_at
 
 
 def count(db: Connection, column: str, by_host: Mapping[str, int]) -> None:
@@ -199,7 +203,7 @@ def count(db: Connection, column: str, by_host: Mapping[str, int]) -> None:
 
 
 def note_pauses(db: Connection, pauses: Mapping[str, Pause]) -> None:
-    """Keep each host's next turn and its pause, for whoever owns it after a crash."""
+    """Save each host's delay and the time of its next request, for whoever owns it after a crash."""
     ahead_s = _ahead_s(db)
     rows = [
         {"key": host, "next_fetch_at": at + ahead_s, "pause_s": pause_s, "throttle_s": throttle_s}
@@ -213,7 +217,7 @@ def throttle_of(db: Connection, host: str) -> float:
 
 
 def best_elsewhere(db: Connection, worker: int) -> float:
-    """The best score that another worker is about to fetch, for which poorer hosts should wait.
+    """Return the best score that another worker is about to fetch, for which poorer hosts should wait.
 
     Nobody waits for a worker without a grant: those who wait may hold all that is left of the budget.
     """
@@ -225,8 +229,8 @@ def best_elsewhere(db: Connection, worker: int) -> float:
     return -math.inf if best is None else float(best)
 
 
-def is_dry(db: Connection) -> bool:
-    """Whether nothing is left. A URL in flight still waits, so no worker can be holding work back."""
+def is_frontier_empty(db: Connection) -> bool:
+    """Return whether no URL waits. One in flight counts as waiting, so no worker can hold work back."""
     return db.scalar(select(hosts.c.name).where(_HAS_WORK).limit(1)) is None
 
 

@@ -14,7 +14,7 @@ _SIGN_IN_HOSTS = ("login.", "signin.", "accounts.", "sso.")
 
 
 def noise_in(url: str, own_hosts: frozenset[str]) -> str | None:
-    """What kind of link this is, if it is one to skip. The user's own hosts are never skipped whole."""
+    """Return the kind of a link that should be skipped. The user's own hosts are never skipped whole."""
     host = host_of(url)
     if host not in own_hosts:
         if domain_of(host) in _SOCIAL:

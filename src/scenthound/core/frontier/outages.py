@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from scenthound.core.visits import Role, State, Visit
 
 MAX_HOSTS = 20_000
-MAX_TRIES = 3  # runs that ask for such a URL unbidden, since a list of dead links looks the same
+MAX_TRIES = 3  # runs that retry such a URL by themselves, since a list of dead links looks the same
 NOT_FOUND_IN_A_ROW, OTHERS_IN_A_ROW = 5, 3
 
 _NOT_FOUND = (404, 410)
-_FOR_GOOD = (301, 308)
+_PERMANENT = (301, 308)
 
 
 @dataclass(slots=True)
@@ -44,9 +44,9 @@ class Outages:
 
 
 def _kind_of(visit: Visit) -> Hashable:
-    """What responses have in common if they may all stand in for the real pages, or else None."""
+    """Return what responses have in common if they may all stand in for the real pages, or else None."""
     if visit.status in _NOT_FOUND:
         return visit.status
-    if visit.ending.state is State.REDIRECTED and visit.status not in _FOR_GOOD:
+    if visit.ending.state is State.REDIRECTED and visit.status not in _PERMANENT:
         return visit.ending.detail.partition("?")[0]
     return visit.content.likeness if visit.content else None

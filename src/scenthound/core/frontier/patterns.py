@@ -119,7 +119,7 @@ def patterns_of(url: str) -> tuple[Pattern, ...]:
 
 
 def _mark_of(segment: str) -> str:
-    """What stands for a path segment in the outline: 9 for a number, or * with any namespace or suffix."""
+    """Return a path segment's mark in the outline: 9 for a number, or * with any namespace or suffix."""
     if not segment or _NUMBER.fullmatch(segment):
         return segment and "9"
     part = _NAMESPACE.match(segment) or _SUFFIX.search(segment)

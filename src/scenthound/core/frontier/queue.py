@@ -1,8 +1,8 @@
-"""The URLs that wait, and how each one ended.
+"""The frontier: the URLs that wait, and the result of each one that does not.
 
-A URL waits while its `lane` is set, and leaves only in the transaction that records its visit. The
-queue is an index by host and score, so it is read a head at a time and never sorted as a whole.
-A host's priority is never below its best waiting score.
+A URL waits while its `lane` is set, and leaves only in the transaction that records its visit. The queue is
+an index by host and score, so only the head of a host's queue is read, and nothing is sorted as a whole. A
+host's priority is never below its best waiting score.
 """
 
 import struct
@@ -56,13 +56,13 @@ _HEAD = (
 
 
 def lead_of(row: Sequence[Any]) -> Lead:
-    """The lead in a row that begins with `LEAD_COLUMNS`."""
+    """Return the lead in a row that begins with `LEAD_COLUMNS`."""
     evidence = Evidence._make(_EVIDENCE.unpack(row[5].ljust(_EVIDENCE.size, b"\0")))
     return Lead._make((*row[:5], evidence, Source(row[6]), Role(row[7]), *row[8 : len(Lead._fields)]))
 
 
 def packed(evidence: Evidence) -> bytes:
-    """Trailing zeros are left out, so a crawl with no topic stores little and a field can be added."""
+    """Pack evidence without its trailing zeros, so that it is small and a field can be added."""
     return _EVIDENCE.pack(*evidence).rstrip(b"\0")
 
 
@@ -75,14 +75,14 @@ def scores_of(leads: Sequence[Lead], order: Order) -> list[float]:
 
 
 def add(db: Connection, outlinks: Iterable[Outlink], lane: Lane, order: Order) -> list[int]:
-    """Queue new URLs, and add to the evidence of known ones. Returns those that need no more."""
+    """Queue new URLs, and add to the evidence of known ones. Return the ids of those that are finished."""
     merged = list(_merged(outlinks).items())
     parts = (dict(merged[start : start + _CHUNK]) for start in range(0, len(merged), _CHUNK))
     return [url for part in parts for url in _add(db, part, lane, order)]
 
 
 def _add(db: Connection, seen: dict[int, Outlink], lane: Lane, order: Order) -> list[int]:
-    tally, settled, marked = Tally(), [], []
+    tally, finished, marked = Tally(), [], []
     query = select(*LEAD_COLUMNS, urls.c.state, urls.c.reason, urls.c.lane)
     lanes: dict[int, int | None] = {}
     for row in rows_in(db, query, urls.c.id, seen):
@@ -96,12 +96,14 @@ def _add(db: Connection, seen: dict[int, Outlink], lane: Lane, order: Order) -> 
             seen[row.id], lanes[row.id] = Outlink(lead_of(row).plus(lead)), row.lane
             tally[row.state, row.reason] -= 1
         elif row.state not in (State.WAITING, State.SKIPPED) or row.reason == Rule.ROBOTS:
-            settled.append(row.id)
+            finished.append(row.id)
     rows: list[dict[str, Any]] = []
     first_seq = -time.time_ns()
     scores = iter(scores_of([lead for lead, refusal in seen.values() if not refusal], order))
     for number, (lead, refusal) in enumerate(seen.values()):
-        score = 0.0 if refusal else next(scores)  # one that is let in later is scored by the next sweep
+        score = (
+            0.0 if refusal else next(scores)
+        )  # one that is let in later is scored when the leader re-scores
         refusal = refusal or (_PASSED_OVER if score == NEVER else None)
         state, reason, detail, _ = refusal or _WAITING
         tally[state, reason] += 1
@@ -124,7 +126,7 @@ def _add(db: Connection, seen: dict[int, Outlink], lane: Lane, order: Order) -> 
     change(db, urls, marked)
     counters.add(db, tally)
     _mark_dirty(db, ((row["host"], row["score"]) for row in rows if row["lane"] == lane))
-    return settled
+    return finished
 
 
 def _merged(outlinks: Iterable[Outlink]) -> dict[int, Outlink]:
@@ -162,7 +164,7 @@ def _mark_dirty(db: Connection, scores: Iterable[tuple[str, float]]) -> None:
 def heads(
     db: Connection, sizes: Mapping[str, int], lane: Lane, order: Order
 ) -> dict[str, list[tuple[Lead, float]]]:
-    """The best waiting URLs of each host, best first, scored by what the order knows now."""
+    """Return the best waiting URLs of each host, best first, scored by what the order knows now."""
     found = {host: _head(db, host, size, lane, order) for host, size in sizes.items()}
     priorities = {host: head[0][1] if head else None for host, head in found.items()}
     change(
@@ -172,7 +174,7 @@ def heads(
 
 
 def _head(db: Connection, host: str, size: int, lane: Lane, order: Order) -> list[tuple[Lead, float]]:
-    """A marked fall in score is written back, which lets the URLs behind come into the head."""
+    """Read a host's best URLs. A score that has fallen far is written back, so that others can move up."""
     for _ in range(_MAX_HEAD_READS):
         rows = db.execute(_HEAD, {"lane": lane, "host": host, "size": size}).all()
         leads = [lead_of(row) for row in rows]
@@ -185,8 +187,8 @@ def _head(db: Connection, host: str, size: int, lane: Lane, order: Order) -> lis
     return sorted(zip(leads, scores, strict=True), key=lambda pair: -pair[1])
 
 
-def settle(db: Connection, visits: Sequence[Visit], now: float) -> None:
-    """Take visited URLs out of the queue, as they were when chosen."""
+def finish(db: Connection, visits: Sequence[Visit], now: float) -> None:
+    """Take visited URLs out of the queue, and store their results."""
     ended = {visit.candidate.lead.id: visit for visit in visits if visit.ending.state is not State.WAITING}
     before = rows_in(db, select(*urls.c["id", "state", "reason", "detail", "tries"]), urls.c.id, ended)
     tally = Tally((visit.ending.state, visit.ending.reason) for visit in ended.values())
@@ -199,8 +201,8 @@ def settle(db: Connection, visits: Sequence[Visit], now: float) -> None:
 
 
 def _ended(visit: Visit, now: float) -> dict[str, object]:
-    state, reason, detail, may_pass = visit.ending
-    retry_at = now if may_pass else now + ROBOTS_TTL_S if reason == Rule.ROBOTS else None
+    state, reason, detail, is_temporary = visit.ending
+    retry_at = now if is_temporary else now + ROBOTS_TTL_S if reason == Rule.ROBOTS else None
     return {
         "key": visit.candidate.lead.id,
         "state": state,
@@ -223,7 +225,7 @@ def redirect_again(db: Connection, lead: Lead, lane: Lane) -> None:
 
 
 def requeue(db: Connection, which: ColumnElement[bool], lane: Lane) -> int:
-    """Make URLs that have ended wait again."""
+    """Queue finished URLs again, and return their number."""
     groups = select(urls.c.state, urls.c.reason, urls.c.host, func.count(), func.max(urls.c.score))
     tally, best = Tally(), []
     for state, reason, host, count, score in db.execute(
@@ -245,7 +247,7 @@ def requeue_ids(db: Connection, ids: Sequence[int], which: ColumnElement[bool]) 
 
 
 def retry(db: Connection, now: float, lane: Lane) -> None:
-    """Queue the failures that may have passed, and what an outdated robots.txt kept out."""
+    """Queue the temporary failures, and the URLs that an expired copy of robots.txt disallowed."""
     requeue(db, urls.c.retry_at <= now, lane)
 
 
@@ -289,7 +291,9 @@ def recount_hops(db: Connection, scope: Scope) -> None:
 
 def reconsider(db: Connection, refusal: Callable[[Lead], Ending | None]) -> None:
     """Apply new settings to the URLs that wait, and to those that earlier settings kept out."""
-    is_link = (urls.c.state == State.WAITING) & urls.c.ask.is_(None)  # a form's plan must hear of its own
+    is_link = (urls.c.state == State.WAITING) & urls.c.ask.is_(
+        None
+    )  # a plugin's commit hook must see its own URLs end
     is_open = urls.c.reason.in_((*BY_SETTINGS, Rule.ORDER)) | is_link
     for rows in _chunks(db, is_open):
         judged = [(row, refusal(lead_of(row))) for row in rows]
@@ -310,7 +314,7 @@ def reconsider(db: Connection, refusal: Callable[[Lead], Ending | None]) -> None
 
 
 def rescore(db: Connection, lane: Lane, order: Order, *, most: int, after: int | None) -> int | None:
-    """Score some waiting URLs anew. Returns the id to go on after, or None at the queue's end."""
+    """Score some waiting URLs anew. Return the id to go on after, or None at the queue's end."""
     rows = next(_chunks(db, urls.c.lane + 0 == lane, after, most), [])  # "+ 0" keeps the scan in id order
     leads = [lead_of(row) for row in rows]
     scores = scores_of(leads, order)
@@ -334,7 +338,7 @@ def _chunks(
 
 
 def switch_to(db: Connection, lane: Lane) -> None:
-    """Make the hosts' priorities speak of this lane."""
+    """Set each host's priority from its URLs in this lane."""
     if lane is Lane.CRAWL:  # what a refresh found and did not get to
         left = urls.c.lane.in_([Lane.REFRESH, Lane.FOUND]) & (urls.c.state == State.WAITING)
         db.execute(urls.update().where(left).values(lane=lane))

@@ -57,7 +57,7 @@ class _Group:
 
 
 def _directives(body: bytes) -> Iterator[tuple[str, str]]:
-    """The kind and the value of each line that we know."""
+    """Return the kind and the value of each line that we know."""
     if len(body) > MAX_ROBOTS_BYTES:  # half a rule would say something other than the whole
         body = body[: max(body.rfind(end, 0, MAX_ROBOTS_BYTES) for end in (b"\n", b"\r")) + 1]
     for line in dom.decode(body, "utf-8").splitlines():

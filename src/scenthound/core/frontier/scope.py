@@ -27,7 +27,7 @@ _UNREADABLE = frozenset(
 
 
 def twin_of(host: str) -> str:
-    """The same site under its other usual name, to which a seed often redirects."""
+    """Return the same site under its other usual name, to which a seed often redirects."""
     return host.removeprefix("www.") if host.startswith("www.") else f"www.{host}"
 
 
@@ -50,7 +50,7 @@ class Scope:
         self._domains = {domain_of(host_of(seed)) for seed in settings.seeds} if is_by_domain else set()
 
     def hops_to(self, url: str, parent: Lead, *, is_redirect: bool = False) -> int:
-        """How many links in a row outside the scope there are, once `url` is followed from `parent`."""
+        """Return the number of links in a row outside the scope, once `url` is followed from `parent`."""
         if self.holds(url):
             return 0
         # A seed's twin comes into the scope only by the seed's own redirect.
@@ -122,11 +122,11 @@ class Scope:
         return self._guard.refusal(lead.url, "" if lead.redirects else lead.anchor, lead.hazard)
 
     def is_final(self, outlink: Outlink) -> bool:
-        """Whether a link is refused, and no later link to the same URL could be let through."""
+        """Return whether a link is refused, and no later link to the same URL could be let through."""
         settings, (lead, refusal) = self._settings, outlink
         if refusal and refusal.reason == Rule.SCOPE:
-            may_pass = settings.extra_hops or settings.has_preset or settings.languages
-            return not (may_pass or host_of(lead.url) in self._twins)
+            may_enter = settings.extra_hops or settings.has_preset or settings.languages
+            return not (may_enter or host_of(lead.url) in self._twins)
         return bool(refusal and refusal.reason in _FINAL_RULES)
 
     def _is_abroad(self, host: str) -> bool:

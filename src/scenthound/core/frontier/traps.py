@@ -24,8 +24,8 @@ _DATED = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)|(?<!\d)(?:19|20)\d\d[01]\d")
 _NUMBERED = re.compile(r".*\d.*")
 
 
-class _Memory:
-    """What a host has said: a Bloom filter, and the one that it replaced when an eighth of that was set."""
+class _BloomFilter:
+    """A host's shingles: a Bloom filter, and the one that it replaced when an eighth of that was set."""
 
     def __init__(self) -> None:
         self._filters, self._count = [np.zeros(_FIRST_BYTES, np.uint8)], 0
@@ -51,17 +51,17 @@ class Traps:
         """A part of a site is left after `barren_pages` in a row."""
         self._barren_pages = barren_pages
         self._items: set[str] = set()  # the hashes of the items' texts
-        self._memories: dict[str, _Memory] = {}  # the host that was visited last is last
+        self._filters_by_host: dict[str, _BloomFilter] = {}  # the host that was visited last is last
         self._memory_bytes = 0
         self._barren_runs: dict[str, int] = {}  # by part, and by host
         self._part_of_barren: dict[int, str] = {}
 
     def is_barren(
-        self, lead: Lead, host: str, wording: Shingles, title: str = "", text_hash: str = ""
+        self, lead: Lead, host: str, shingles: Shingles, title: str = "", text_hash: str = ""
     ) -> bool:
-        """Take note of a page, and say whether it is barren. An item of a catalogue needs a title."""
+        """Record a page, and return whether it is barren. An item of a catalogue needs a title."""
         part = _part_of(lead.url)
-        if self._is_new(host, wording) or self._is_new_item(lead.anchor, title, text_hash):
+        if self._is_new(host, shingles) or self._is_new_item(lead.anchor, title, text_hash):
             # A bare list is worth its requests for as long as it leads to new pages.
             for place in (host, part, self._part_of_barren.get(lead.parent or 0, "")):
                 self._barren_runs.pop(place, None)
@@ -83,7 +83,7 @@ class Traps:
         return None
 
     def _is_new_item(self, name: str, title: str, text_hash: str) -> bool:
-        """Whether a page is a thing that its link names, such as a product, however few its new words.
+        """Return whether a page is a thing that its link names, such as a product, however few its new words.
 
         The links of a calendar or a facet name no thing: they say "next", a date, or one word.
         """
@@ -95,25 +95,27 @@ class Traps:
         self._items.add(text_hash)
         return True
 
-    def _is_new(self, host: str, wording: Shingles) -> bool:
-        is_new = self._remember(host, np.frombuffer(wording.phrases + wording.words, np.uint32))
-        count = len(wording.phrases) // 4
+    def _is_new(self, host: str, shingles: Shingles) -> bool:
+        is_new = self._remember(host, np.frombuffer(shingles.phrases + shingles.words, np.uint32))
+        count = len(shingles.phrases) // 4
         phrases, words = np.count_nonzero(is_new[:count]), np.count_nonzero(is_new[count:])
         has_new_share = phrases > _NEW_SHARE * count
         return bool(words >= _SOME_WORDS or (has_new_share and (words or phrases >= _MANY_PHRASES)))
 
     def _remember(self, host: str, keys: NDArray[np.uint32]) -> NDArray[np.bool_]:
-        size_before = self._memories[host].size if host in self._memories else 0
-        memory = self._memories[host] = self._memories.pop(host) if size_before else _Memory()
+        size_before = self._filters_by_host[host].size if host in self._filters_by_host else 0
+        memory = self._filters_by_host[host] = (
+            self._filters_by_host.pop(host) if size_before else _BloomFilter()
+        )
         is_new = memory.add(keys)
         self._memory_bytes += memory.size - size_before
         while self._memory_bytes > MAX_MEMORY_BYTES:
-            self._memory_bytes -= self._memories.pop(next(iter(self._memories))).size
+            self._memory_bytes -= self._filters_by_host.pop(next(iter(self._filters_by_host))).size
         return is_new
 
 
 def _part_of(url: str) -> str:
-    """The host, the first step of the path, and whether there is a query."""
+    """Return the host, the first step of the path, and whether there is a query."""
     address, mark, _ = url.partition("?")
     host, first = address.split("/", 4)[2:4]
     return f"{host}/{_NUMBERED.sub('N', first)}{mark}"

@@ -1,11 +1,10 @@
-"""Which request comes next, among the hosts that a worker has leased.
+"""The in-memory scheduler, which chooses the next request among the hosts that a worker has leased.
 
-The workbench holds a short head of each host's queue. A candidate is *out* from the moment it is
-chosen until its visit is committed, and a head never holds one that is out, so nothing is chosen
-twice although the database lists it as waiting all that time.
+It holds the head of each host's queue. The database lists a URL as waiting until its visit is committed, so a
+head never takes in one that is chosen and uncommitted, and nothing is chosen twice.
 
-Under a page budget, filling every free slot would spend the budget on whichever hosts happen to be
-ready. So a host must reach a bar, set by the best link of any host that will be ready soon.
+Under a page budget, filling every free slot would spend the budget on whichever hosts happen to be ready. So
+a host's best link must reach a bar, set by the best link of any host that will be ready soon.
 """
 
 import heapq
@@ -17,12 +16,12 @@ from dataclasses import dataclass, field
 from scenthound.core.frontier.politeness import MAX_ISOLATED_ERRORS, RateLimiter
 from scenthound.core.visits import Candidate, Lease
 
-MAX_OUT = 128  # for each host, and so the most requests that a kill can make it answer twice
+MAX_UNCOMMITTED = 128  # for each host, and so the most requests that a kill can make it answer twice
 BAR = 0.7  # of the best waiting score
 _WORD = re.compile(r"[a-zA-Z]+")
-_FIRST_OUT, _REQUESTS_PER_OUT = 4, 32
-_MOST_PROMISE = 0.9  # so that exploration never quite ends
-_SOON_S = 3.0  # a host that rests longer than this, beyond the usual delay, does not set the bar
+_FIRST_UNCOMMITTED, _REQUESTS_PER_UNCOMMITTED = 4, 32
+_MAX_CONFIDENCE = 0.9  # so that exploration never quite ends
+_SOON_S = 3.0  # a host that must wait longer than this, beyond the usual delay, does not set the bar
 
 
 @dataclass(slots=True)
@@ -31,31 +30,33 @@ class HostQueue:
     requests: int
     pages: int
     head: list[Candidate] = field(default_factory=list)  # the best is last
-    again: list[Candidate] = field(default_factory=list)  # out, and due for another try
-    out: set[int] = field(default_factory=set)
+    due_retries: list[Candidate] = field(default_factory=list)  # uncommitted, and due for a retry
+    uncommitted: set[int] = field(default_factory=set)
     visiting: int = 0
     awaiting_retry: int = 0
     chosen_at: float = 0.0
-    is_resting: bool = False
+    is_delayed: bool = False
     is_surplus: bool = False
     starts_slowly: bool = False
 
     @property
     def has_work(self) -> bool:
-        return bool(self.head or self.again)
+        return bool(self.head or self.due_retries)
 
     @property
     def is_full(self) -> bool:
         most = (
-            min(_FIRST_OUT + self.requests // _REQUESTS_PER_OUT, MAX_OUT) if self.starts_slowly else MAX_OUT
+            min(_FIRST_UNCOMMITTED + self.requests // _REQUESTS_PER_UNCOMMITTED, MAX_UNCOMMITTED)
+            if self.starts_slowly
+            else MAX_UNCOMMITTED
         )
-        return len(self.out) - self.awaiting_retry >= most
+        return len(self.uncommitted) - self.awaiting_retry >= most
 
 
 class Workbench:
     def __init__(
         self,
-        pace: RateLimiter,
+        rate_limiter: RateLimiter,
         *,
         explore: float | None,
         delay_s: float,
@@ -64,163 +65,167 @@ class Workbench:
     ) -> None:
         """`explore` is the most that little-tried hosts get of the requests. None fills every slot.
 
-        With `starts_slowly`, a young host has few candidates out, so that its next ones are chosen with
-        what those have taught.
+        With `starts_slowly`, a new host has few uncommitted requests, so that its next ones are chosen
+        with what those have taught.
         """
         self._starts_slowly = starts_slowly
-        self.benches: dict[str, HostQueue] = {}
+        self.queues: dict[str, HostQueue] = {}
         self.best_elsewhere = -math.inf  # the best score that other workers have waiting
-        self._pace, self._explore, self._soon_s = pace, explore, delay_s + _SOON_S
+        self._rate_limiter, self._explore, self._soon_s = rate_limiter, explore, delay_s + _SOON_S
         self._max_per_host = math.inf if max_per_host is None else max_per_host
         self._ready: dict[str, HostQueue] = {}
-        self._offers: dict[str, float] = {}  # the priority of each host that has work
-        self._resting: list[tuple[float, str]] = []
+        self._priorities: dict[str, float] = {}  # the priority of each host that has work
+        self._delayed: list[tuple[float, str]] = []
         self._retries: list[tuple[float, int, int, Candidate]] = []
         self._exploration_owed = 0.0
 
     def add(self, lease: Lease, *, requests: int, pages: int) -> None:
-        self.benches[lease.host] = HostQueue(lease, requests, pages, starts_slowly=self._starts_slowly)
+        self.queues[lease.host] = HostQueue(lease, requests, pages, starts_slowly=self._starts_slowly)
 
     def drop(self, host: str) -> None:
-        self.benches.pop(host, None)
-        self._offers.pop(host, None)
+        self.queues.pop(host, None)
+        self._priorities.pop(host, None)
         self._ready.pop(host, None)
 
     def load(self, host: str, best_first: Iterable[Candidate]) -> None:
-        if bench := self.benches.get(host):
-            bench.head = [each for each in best_first if each.lead.id not in bench.out][::-1]
-            self._file(bench)
+        if queue := self.queues.get(host):
+            queue.head = [each for each in best_first if each.lead.id not in queue.uncommitted][::-1]
+            self._update(queue)
 
     def choose(self, now: float, most: int) -> list[tuple[Lease, Candidate]]:
         self._wake(now)
         chosen: list[tuple[Lease, Candidate]] = []
-        while len(chosen) < most and (benches := self._next_benches(now, most - len(chosen))):
-            for bench in benches:
-                candidate = self._take(bench)
-                bench.out.add(candidate.lead.id)
-                bench.visiting += 1
-                bench.requests += 1
-                bench.chosen_at = now
-                self._file(bench)
-                chosen.append((bench.lease, candidate))
+        while len(chosen) < most and (queues := self._next_queues(now, most - len(chosen))):
+            for queue in queues:
+                candidate = self._take(queue)
+                queue.uncommitted.add(candidate.lead.id)
+                queue.visiting += 1
+                queue.requests += 1
+                queue.chosen_at = now
+                self._update(queue)
+                chosen.append((queue.lease, candidate))
         return chosen
 
-    def _take(self, bench: HostQueue) -> Candidate:
-        """The host's best candidate, unless several in a row have failed.
+    def _take(self, queue: HostQueue) -> Candidate:
+        """Return the host's best candidate, unless several in a row have failed.
 
         Then it is the one least like those, which tells a broken or private section from a host in trouble.
         """
-        failed = self._pace[bench.lease.host].failed_urls
-        if bench.head and len(failed) >= MAX_ISOLATED_ERRORS:
+        failed = self._rate_limiter[queue.lease.host].failed_urls
+        if queue.head and len(failed) >= MAX_ISOLATED_ERRORS:
             words = set(_WORD.findall(" ".join(failed)))
-            likeness = [len(words.intersection(_WORD.findall(each.lead.url))) for each in bench.head]
-            return bench.head.pop(likeness.index(min(likeness)))
-        bench.awaiting_retry -= bool(bench.again)
-        return (bench.again or bench.head).pop()
+            overlap = [len(words.intersection(_WORD.findall(each.lead.url))) for each in queue.head]
+            return queue.head.pop(overlap.index(min(overlap)))
+        queue.awaiting_retry -= bool(queue.due_retries)
+        return (queue.due_retries or queue.head).pop()
 
-    def answered(self, lease: Lease, *, requests: int) -> None:
-        """The network's part of a visit is over, after this many requests."""
-        if bench := self._bench(lease):
-            bench.visiting -= 1
-            bench.requests += requests - 1
-            self._file(bench)
+    def downloaded(self, lease: Lease, *, requests: int) -> None:
+        """Free a visit's slot, now that its download is over after this many requests."""
+        if queue := self._queue_of(lease):
+            queue.visiting -= 1
+            queue.requests += requests - 1
+            self._update(queue)
 
     def retry(self, lease: Lease, candidate: Candidate, at: float) -> None:
-        if bench := self._bench(lease):
-            bench.awaiting_retry += 1
+        if queue := self._queue_of(lease):
+            queue.awaiting_retry += 1
             heapq.heappush(self._retries, (at, candidate.lead.id, lease.epoch, candidate))
 
     def committed(self, lease: Lease, candidate: Candidate, *, is_page: bool) -> None:
-        if bench := self._bench(lease):
-            bench.out.discard(candidate.lead.id)
-            bench.pages += is_page
-            self._file(bench)
+        if queue := self._queue_of(lease):
+            queue.uncommitted.discard(candidate.lead.id)
+            queue.pages += is_page
+            self._update(queue)
 
-    def is_spent(self, bench: HostQueue) -> bool:
-        return bench.requests >= self._max_per_host
+    def is_spent(self, queue: HostQueue) -> bool:
+        return queue.requests >= self._max_per_host
 
-    def is_done_with(self, bench: HostQueue) -> bool:
-        """Whether a host can be handed back: it is to get no more requests, and none is uncommitted."""
-        is_over = bench.is_surplus or self.is_spent(bench) or self._pace[bench.lease.host].trouble
-        return bool(is_over) and len(bench.out) == bench.awaiting_retry
+    def is_done_with(self, queue: HostQueue) -> bool:
+        """Return whether a host can be released: it gets no more requests, and none is uncommitted."""
+        is_over = queue.is_surplus or self.is_spent(queue) or self._rate_limiter[queue.lease.host].park_reason
+        return bool(is_over) and len(queue.uncommitted) == queue.awaiting_retry
 
     def next_wake_at(self) -> float:
-        return min((queue[0][0] for queue in (self._resting, self._retries) if queue), default=math.inf)
+        return min((heap[0][0] for heap in (self._delayed, self._retries) if heap), default=math.inf)
 
-    def _bench(self, lease: Lease) -> HostQueue | None:
-        bench = self.benches.get(lease.host)
-        return bench if bench and bench.lease == lease else None
+    def _queue_of(self, lease: Lease) -> HostQueue | None:
+        queue = self.queues.get(lease.host)
+        return queue if queue and queue.lease == lease else None
 
-    def _file(self, bench: HostQueue) -> None:
-        """Count a host as ready if it has work and a free slot. Its pause is looked at on choosing."""
-        host = bench.lease.host
-        has_work = bench.has_work and not self._pace[host].trouble and not self.is_spent(bench)
+    def _update(self, queue: HostQueue) -> None:
+        """Count a host as ready if it has work and a free slot. Its delay is checked when it is chosen."""
+        host = queue.lease.host
+        has_work = queue.has_work and not self._rate_limiter[host].park_reason and not self.is_spent(queue)
         if has_work:
-            self._offers[host] = _priority(bench)
+            self._priorities[host] = _priority(queue)
         else:
-            self._offers.pop(host, None)
-        if has_work and not (bench.is_resting or bench.is_full) and bench.visiting < self._pace.slots(host):
-            self._ready[host] = bench
+            self._priorities.pop(host, None)
+        if (
+            has_work
+            and not (queue.is_delayed or queue.is_full)
+            and queue.visiting < self._rate_limiter.slots(host)
+        ):
+            self._ready[host] = queue
         else:
             self._ready.pop(host, None)
 
     def _wake(self, now: float) -> None:
         while self._retries and self._retries[0][0] <= now:
             _, _, epoch, candidate = heapq.heappop(self._retries)
-            if bench := self._bench(Lease(candidate.host, epoch)):
-                bench.again.append(candidate)
-                self._file(bench)
-        while self._resting and self._resting[0][0] <= now:
-            if bench := self.benches.get(heapq.heappop(self._resting)[1]):
-                bench.is_resting = False
-                self._file(bench)
+            if queue := self._queue_of(Lease(candidate.host, epoch)):
+                queue.due_retries.append(candidate)
+                self._update(queue)
+        while self._delayed and self._delayed[0][0] <= now:
+            if queue := self.queues.get(heapq.heappop(self._delayed)[1]):
+                queue.is_delayed = False
+                self._update(queue)
 
-    def _next_benches(self, now: float, most: int) -> list[HostQueue]:
+    def _next_queues(self, now: float, most: int) -> list[HostQueue]:
         while self._explore is None and self._ready:
-            best = heapq.nlargest(most, self._ready, key=self._offers.__getitem__)
-            if benches := self._rested(best, now):
-                return benches
-        if self._explore is None or not self._rested(list(self._ready), now):
+            best = heapq.nlargest(most, self._ready, key=self._priorities.__getitem__)
+            if queues := self._due(best, now):
+                return queues
+        if self._explore is None or not self._due(list(self._ready), now):
             return []
-        promise = self._best_offer(now)
+        best_score = self._best_priority(now)
         # The less the best link promises, the less there is to lose by looking elsewhere.
-        share = self._explore * (1 - min(max(promise, 0), _MOST_PROMISE))
-        if self._exploration_owed >= 1 and (scouted := self._least_tried()):
+        share = self._explore * (1 - min(max(best_score, 0), _MAX_CONFIDENCE))
+        if self._exploration_owed >= 1 and (explored := self._least_tried()):
             self._exploration_owed += share - 1
-            return [scouted]
+            return [explored]
         # The best hosts, for as many requests as can go before the next one is owed to exploration.
         if share and self._exploration_owed < 1:
             most = min(most, math.ceil((1 - self._exploration_owed) / share))
-        bar = BAR * min(promise, 1) if promise > 0 else -math.inf
-        best = heapq.nlargest(most, self._ready, key=self._offers.__getitem__)
-        benches = [self._ready[host] for host in best if self._offers[host] >= bar]
-        self._exploration_owed = min(self._exploration_owed + share * len(benches), 2)
-        return benches
+        bar = BAR * min(best_score, 1) if best_score > 0 else -math.inf
+        best = heapq.nlargest(most, self._ready, key=self._priorities.__getitem__)
+        queues = [self._ready[host] for host in best if self._priorities[host] >= bar]
+        self._exploration_owed = min(self._exploration_owed + share * len(queues), 2)
+        return queues
 
-    def _rested(self, hosts: list[str], now: float) -> list[HostQueue]:
-        """Those of these hosts that may be asked now. The others stop counting as ready."""
+    def _due(self, hosts: list[str], now: float) -> list[HostQueue]:
+        """Return those of these hosts whose delay is over. The others stop counting as ready."""
         for host in hosts:
-            if (ready_at := self._pace.ready_at(host)) > now:
-                self.benches[host].is_resting = True
-                heapq.heappush(self._resting, (ready_at, host))
-            self._file(self.benches[host])
+            if (ready_at := self._rate_limiter.ready_at(host)) > now:
+                self.queues[host].is_delayed = True
+                heapq.heappush(self._delayed, (ready_at, host))
+            self._update(self.queues[host])
         return [self._ready[host] for host in hosts if host in self._ready]
 
     def _least_tried(self) -> HostQueue | None:
-        tried = (bench for bench in self._ready.values() if bench.pages)
-        return min(tried, key=lambda bench: (bench.requests, -_priority(bench)), default=None)
+        tried = (queue for queue in self._ready.values() if queue.pages)
+        return min(tried, key=lambda queue: (queue.requests, -_priority(queue)), default=None)
 
-    def _best_offer(self, now: float) -> float:
-        ranked = sorted(self._offers, key=self._offers.__getitem__, reverse=True)
-        best = next((self._offers[host] for host in ranked if self._is_near(host, now)), -math.inf)
+    def _best_priority(self, now: float) -> float:
+        ranked = sorted(self._priorities, key=self._priorities.__getitem__, reverse=True)
+        best = next((self._priorities[host] for host in ranked if self._is_due_soon(host, now)), -math.inf)
         return max(best, self.best_elsewhere)
 
-    def _is_near(self, host: str, now: float) -> bool:
-        """Whether a host will soon take a request, so that poorer ones should wait for it."""
-        bench, pace = self.benches[host], self._pace[host]
-        wait_s = now - bench.chosen_at if bench.visiting else self._pace.ready_at(host) - now
-        return not (pace.failures or pace.trouble) and wait_s < self._soon_s
+    def _is_due_soon(self, host: str, now: float) -> bool:
+        """Return whether a host will soon take a request, so that poorer ones should wait for it."""
+        queue, rate = self.queues[host], self._rate_limiter[host]
+        wait_s = now - queue.chosen_at if queue.visiting else self._rate_limiter.ready_at(host) - now
+        return not (rate.failures or rate.park_reason) and wait_s < self._soon_s
 
 
-def _priority(bench: HostQueue) -> float:
-    return (bench.again or bench.head)[-1].score
+def _priority(queue: HostQueue) -> float:
+    return (queue.due_retries or queue.head)[-1].score

@@ -25,7 +25,7 @@ def record(
     for visit in visits:
         lead, standing = visit.candidate.lead, standings.get(visit.candidate.lead.id)
         # A redirect to a new URL is judged there, and a failure that may pass says nothing of the pattern.
-        is_open = visit.ending.may_pass or (visit.redirect and visit.redirect.lead.id not in known)
+        is_open = visit.ending.is_temporary or (visit.redirect and visit.redirect.lead.id not in known)
         if visit.status and lead.role in (Role.PAGE, Role.LISTING) and not is_open:
             judged.append((visit, _payoff(visit, standing, is_wanted=has_topic and standing == ON)))
     change(db, urls, [{"key": visit.candidate.lead.id, "payoff": payoff} for visit, payoff in judged])

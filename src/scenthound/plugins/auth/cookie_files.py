@@ -35,7 +35,7 @@ def read_text(path: Path) -> str:
 
 
 def read_cookies(path: Path) -> list[Cookie]:
-    """No message quotes the file, since any part of it may be a secret."""
+    """Read a cookie file. No message quotes it, since any part of it may be a secret."""
     text = read_text(path)
     cookies = _from_json(text, path) if text.lstrip().startswith(("[", "{")) else _from_netscape(text, path)
     # A whole browser's export holds some oddities that no request could carry.

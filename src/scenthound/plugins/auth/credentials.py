@@ -1,7 +1,7 @@
-"""What the user has to show a site, and where each part may go.
+"""Reads the user's credentials, and says where each part may be sent.
 
-Headers and passwords go to one host and port, and cookies to their own site. Nothing goes over
-plain http unless the user wrote that host with http://. No repr and no message holds a secret.
+Headers and passwords go to one host and port, and cookies to their own site. Nothing goes over plain http
+unless the user wrote that host with http://. No repr and no message holds a secret.
 """
 
 import base64
@@ -92,7 +92,7 @@ class UserCredentials(Credentials):
         return [account.form for account in self.accounts if account.form]
 
     def covers(self, host: str) -> bool:
-        """Whether the crawl may be signed in at this host."""
+        """Return whether the crawl may be signed in at this host."""
         if not self or (domain := urls.domain_of(host)) not in self._cookie_domains:
             return host in self._headers
         name = urls.name_of(host)
@@ -234,7 +234,7 @@ def _account(url: str, table: _Table, environ: Mapping[str, str]) -> Account:
 
 
 def _cookies_for(named: Collection[str], path: Path) -> tuple[Cookie, ...]:
-    """A browser's export can hold the keys to every account its owner has: take only the sites named."""
+    """Read only the named sites' cookies. A browser's export can hold all of its owner's sessions."""
     domains = {urls.domain_of(urls.host_of(url)) for url in named}
     ours = [cookie for cookie in read_cookies(path) if cookie.host and urls.domain_of(cookie.host) in domains]
     if fresh := tuple(cookie for cookie in ours if not cookie.has_expired):

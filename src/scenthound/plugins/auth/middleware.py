@@ -10,7 +10,7 @@ from scenthound.core.visits import SIGN_IN_LOST, Ending, State, Visit
 from scenthound.plugins.auth import sign_in
 from scenthound.plugins.auth.credentials import UserCredentials
 
-_LOST = Ending(State.FAILED, SIGN_IN_LOST, "the site asks to sign in again", may_pass=True)
+_LOST = Ending(State.FAILED, SIGN_IN_LOST, "the site asks to sign in again", is_temporary=True)
 
 
 class SigningIn(Middleware):

@@ -8,17 +8,17 @@ from scenthound.core.values import Failure, Outcome, Request, Response
 from scenthound.errors import ScenthoundError
 from scenthound.plugins.auth.credentials import SignInForm
 
-# The crawl's way to the web, with its robots, politeness and budget rules. None is a refusal.
+# Sends a request through the downloader. It gives None if robots.txt or a limit forbids it.
 Send = Callable[[Request], Awaitable[Outcome | None]]
 
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
 MAX_REDIRECTS = 10
 
 
-async def submit(wanted: SignInForm, gate: Send, max_bytes: int) -> None:
+async def submit(wanted: SignInForm, send: Send, max_bytes: int) -> None:
     """Fetch the form's page, fill the form in and send it. The client's jar keeps the session."""
     try:
-        page = await _follow(Request(wanted.page), gate)
+        page = await _follow(Request(wanted.page), send)
         if page.status != 200:
             raise _Failed(f"the page answered {page.status}. Check its address")
         tree = _parse(page, max_bytes)
@@ -30,7 +30,7 @@ async def submit(wanted: SignInForm, gate: Send, max_bytes: int) -> None:
                 f"the page has {sorted(names)[:20]}. "
                 "Correct the names, or use --cookies if a script draws the form"
             )
-        result = await _follow(_filled_in(form, tree, page.request.url, wanted), gate)
+        result = await _follow(_filled_in(form, tree, page.request.url, wanted), send)
         # Some sites send a signed-in user on to a page that is not there.
         is_refused = result.status >= 400 and (result.request.method == "POST" or result.status != 404)
         if is_refused or _find_form(_parse(result, max_bytes), wanted) is not None:
@@ -43,9 +43,9 @@ class _Failed(Exception):
     """The cause, and the next step."""
 
 
-async def _follow(request: Request, gate: Send) -> Response:
+async def _follow(request: Request, send: Send) -> Response:
     for _ in range(MAX_REDIRECTS + 1):
-        outcome = await gate(request)
+        outcome = await send(request)
         if outcome is None:
             raise _Failed("robots.txt or a limit of the crawl forbids the request. Use --cookies instead")
         if isinstance(outcome, Failure):
@@ -70,7 +70,7 @@ def _parse(response: Response, max_bytes: int) -> dom.Tree:
 
 
 def _find_form(tree: dom.Tree, wanted: SignInForm) -> dom.Element | None:
-    """Of the forms with every field wanted, the one that asks for least else: not the one to register."""
+    """Return the form that has every wanted field and the fewest others, so not the one to register."""
     fitting = []
     for form in tree.select("form"):
         controls = list(_controls(form, tree))
@@ -105,7 +105,7 @@ def _filled_in(form: dom.Element, tree: dom.Tree, page_url: str, wanted: SignInF
 
 
 def _defaults(form: dom.Element, tree: dom.Tree) -> Iterator[tuple[str, str]]:
-    """What a browser would send if the user only pressed Enter: hidden tokens above all."""
+    """Return what a browser would send if the user only pressed Enter: hidden tokens above all."""
     is_pressed = False
     for control in _controls(form, tree):
         name, value = _attribute(control, "name"), _attribute(control, "value")

@@ -1,4 +1,4 @@
-"""Members as Ray actors. Ray places and restarts them, and no page or link passes through it."""
+"""Workers as Ray actors. Ray places and restarts them, and no page or link passes through it."""
 
 import logging
 import os
@@ -42,7 +42,7 @@ class Actors:
         self._working: list[Any] = []
 
     def check(self, settings: Settings) -> None:
-        """Raise what any of their machines has to object."""
+        """Raise the error of any worker that cannot work with these settings."""
         import ray
 
         checks = [actor.check.remote(settings) for actor in self._actors]
@@ -106,7 +106,7 @@ def _collect(results: list[Any]) -> None:
 def on_ray(
     cluster: str, count: int | None, settings: Settings, arguments: Mapping[str, object]
 ) -> Iterator[Actors]:
-    """Actors on a cluster, or on a Ray of our own. A program that is connected to Ray keeps its own."""
+    """Yield actors on a cluster, or on a Ray of our own. A program that is connected to Ray keeps its own."""
     with ExitStack() as stack:
         with confined() if cluster == LOCAL else ExitStack():
             import ray
@@ -122,7 +122,7 @@ def on_ray(
 
 @contextmanager
 def confined() -> Iterator[None]:
-    """A Ray that starts within this listens on loopback, and contacts nothing else."""
+    """Make a Ray that starts in this block listen on loopback, and contact nothing else."""
     with patch.dict(os.environ, _LOCAL_SETTINGS):
         from ray._private.node import Node
 

@@ -10,7 +10,7 @@ _ROWS = 500  # a version's text can be megabytes
 
 
 def may_replace(source: Connection, target: Connection) -> bool:
-    """Whether nothing would be lost: the target has never run, or is an earlier state of the source."""
+    """Return whether nothing would be lost: the target has never run, or is the source's past."""
     last = runs.latest(target)
     if last is None:
         return True
@@ -35,7 +35,7 @@ def replace(source: Connection, target: Connection) -> None:
 
 
 def _last_serial(db: Connection, table: Table) -> int:
-    """The highest number that the table has given out, although its row may be gone."""
+    """Return the highest number that the table has given out, although its row may be gone."""
     assert table.autoincrement_column is not None
     if db.dialect.name == "sqlite":
         given = db.scalar(text("SELECT seq FROM sqlite_sequence WHERE name = :name"), {"name": table.name})

@@ -27,7 +27,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass
 class Member:
-    """Making one touches nothing, so Ray can restart it while the database is down."""
+    """Its constructor opens nothing, so Ray can restart it while the database is down."""
 
     address: str = field(repr=False)  # it may hold a password
     archive: str | None = None  # where this machine finds it, if not where the crawl said

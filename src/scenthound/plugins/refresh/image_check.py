@@ -18,7 +18,7 @@ from scenthound.core.extract.changes.comparison import view
 from scenthound.core.extract.selectors import selectors_for
 from scenthound.core.folder import Folder
 from scenthound.core.frontier import robots_cache, runs
-from scenthound.core.frontier.politeness import is_host_trouble
+from scenthound.core.frontier.politeness import is_host_failure
 from scenthound.core.frontier.runs import Run, Stop
 from scenthound.core.storage import schema
 from scenthound.core.storage.warc import Damaged
@@ -47,7 +47,7 @@ def check_pictures(folder: Folder, since: float) -> None:
             with folder.database.read() as db:
                 resting = select(*schema.hosts.c["name", "next_fetch_at"])
                 for host, until in db.execute(resting.where(schema.hosts.c.next_fetch_at > time.time())):
-                    downloader.pace.rest(host, steady_time() + until - time.time())
+                    downloader.rate_limiter.delay_until(host, steady_time() + until - time.time())
             await _Viewer(folder, settings, run, downloader).work(since)
 
     asyncio.run(work())
@@ -68,7 +68,7 @@ class _Viewer:
                 break
             await asyncio.gather(*map(self._check, showings))
             after = showings[-1].page
-            self._downloader.pace.forget_idle(steady_time())
+            self._downloader.rate_limiter.forget_idle(steady_time())
             if len(self._seen) > _MAX_REMEMBERED:
                 self._seen.clear()
         with database.write() as db:
@@ -134,12 +134,12 @@ class _Viewer:
             self._requests -= 1
         if outcome is None:
             return None
-        if is_host_trouble(outcome):
-            self._downloader.pace.fail(
+        if is_host_failure(outcome):
+            self._downloader.rate_limiter.fail(
                 host_of(request.url), "its images fail", began=began, now=steady_time()
             )
         else:
-            self._downloader.pace.succeed(host_of(request.url))
+            self._downloader.rate_limiter.succeed(host_of(request.url))
         return outcome if isinstance(outcome, Response) else None
 
     async def _picture_in(self, response: Response) -> Picture | None:

@@ -121,7 +121,7 @@ class _Simulation:
     def _load_heads(self) -> None:
         hosts, self._frontier.stirred = self._frontier.stirred, {}
         for host in hosts:
-            if host not in self._workbench.benches:
+            if host not in self._workbench.queues:
                 self._workbench.add(Lease(host, 0), requests=0, pages=0)
             self._workbench.load(host, self._frontier.head(host, _HEAD))
 
@@ -130,7 +130,7 @@ class _Simulation:
             for lease, candidate in chosen:
                 is_trap = self._traps.refusal(candidate.lead)
                 answer = None if is_trap else self._recording.answer(candidate.lead.url)
-                self._workbench.answered(lease, requests=int(answer is not None))
+                self._workbench.downloaded(lease, requests=int(answer is not None))
                 if answer:
                     self._in_flight.append((lease, candidate, answer))
                     continue
