@@ -10,13 +10,18 @@ from typing import TYPE_CHECKING, Any
 from pluggy import HookimplMarker, HookspecMarker
 
 if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+
     from sqlalchemy import Connection, MetaData
 
     from scenthound.core.dom import Tree
     from scenthound.core.engine.commit import Commit
+    from scenthound.core.engine.executor import RemoteWorkers
     from scenthound.core.engine.middleware import Middleware, WorkerContext
     from scenthound.core.engine.parsed_page import ParsedPage
     from scenthound.core.engine.replay import RequestMatcher
+    from scenthound.core.fetch.credentials import Credentials
+    from scenthound.core.focus.classifier import Classifier
     from scenthound.core.focus.order import Order
     from scenthound.core.folder import Folder
     from scenthound.core.output.exporters import Exporter
@@ -95,6 +100,18 @@ def check_settings(settings: "Settings") -> None:
     """Raise `ScenthoundError` for settings that cannot work. Nothing has been saved or requested yet."""
 
 
+@hookspec(firstresult=True)
+def start_workers(
+    folder: "Folder",
+    settings: "Settings",
+    cluster: str,
+    count: int | None,
+    order: "Order | None",
+    classifier: "Classifier | None",
+) -> "AbstractContextManager[RemoteWorkers] | None":
+    """Return a context that keeps workers alive on the cluster that `--cluster` names."""
+
+
 @hookspec
 def run_started(folder: "Folder", settings: "Settings", previous: "Settings") -> None:
     """Bring stored data in line with the settings. `previous` are those of the last run."""
@@ -132,6 +149,11 @@ def forget(folder: "Folder", erasure: "Erasure") -> None:
 
 
 # In a worker
+
+
+@hookspec(firstresult=True)
+def load_credentials(settings: "Settings") -> "Credentials | None":
+    """Return the headers and cookies that the HTTP client adds last, so that no request shows them."""
 
 
 @hookspec

@@ -1,4 +1,4 @@
-"""The only door to the HTML parser, which is young and changes fast."""
+"""Wraps the HTML parser, which is young and changes fast, so that no other module imports it."""
 
 from contextlib import suppress
 
@@ -55,7 +55,9 @@ def decode(data: bytes, charset: str | None = None) -> str:
 
 
 def list_text(element: Element) -> str:
-    """The text of an element that is or holds a list, with a line for each item and no bullets or numbers."""
+    """Return the text of an element that is or holds a list, with a line for each item and no bullets or
+    numbers.
+    """
     ordered = list(element.iter_elements("ol", include_self=True))
     for each in ordered:
         each.tag = "ul"
@@ -79,6 +81,6 @@ def to_plain_markdown(element: Element) -> str:
 
 
 def guess_language(text: str) -> tuple[str | None, float]:
-    """An ISO 639-3 code, and a confidence from 0 to 1."""
+    """Return an ISO 639-3 code, and a confidence from 0 to 1."""
     match = detect_language(text)
     return match.language, match.confidence

@@ -1,4 +1,4 @@
-"""The facts that pass between modules."""
+"""The values that pass between modules: requests and responses, extracted documents, and stored pages."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class Request:
 
 @dataclass(frozen=True, slots=True)
 class Response:
-    """A whole answer. Its body has lost any chunk framing and keeps its content coding."""
+    """A complete response. Its body is without chunked framing, and still has its content encoding."""
 
     request: Request  # as it was sent, without credentials
     status: int
@@ -42,7 +42,7 @@ class Response:
     truncated: bool = False  # the client hung up on a large body of a kind that we cannot read
 
     def header(self, name: str) -> str:
-        """The first value of a header, whose name is given in lower case, or an empty string."""
+        """Return the first value of a header, whose name is given in lower case, or an empty string."""
         return next((value for key, value in self.headers if key.lower() == name), "")
 
 
@@ -71,7 +71,7 @@ Outcome = Response | Failure
 
 @dataclass(frozen=True, slots=True)
 class WarcRecords:
-    """The archive records of one request. The main span is the answer, with any rendered markup."""
+    """The archive records of one request. The main span is the response, with any rendered markup."""
 
     data: bytes
     main_offset: int
@@ -103,7 +103,7 @@ class Media(StrEnum):
 
 
 class Verdict(StrEnum):
-    """Why an answer that looked like a page is not one to keep."""
+    """Why a response that looked like a page is not one to keep."""
 
     SOFT_404 = "soft 404"
     BLOCKED = "block page"
@@ -112,11 +112,15 @@ class Verdict(StrEnum):
     NEEDS_BROWSER = "needs a browser"
     NOINDEX = "noindex"
     RESULT_LIST = "result list"
-    PLACEHOLDER = "placeholder page"  # one short answer for many addresses, whatever its words
+    PLACEHOLDER = "placeholder page"  # one short response for many addresses, whatever its words
+
+
+# The verdicts on a page that stands in front of the real one.
+WALLS = (Verdict.BLOCKED, Verdict.CHALLENGE, Verdict.SIGN_IN, Verdict.NEEDS_BROWSER)
 
 
 class Shingles(NamedTuple):
-    """What tells whether a text says anything new: the smallest hashes, as little-endian uint32."""
+    """The smallest hashes of a text's phrases and words, as little-endian uint32."""
 
     phrases: bytes = b""
     words: bytes = b""

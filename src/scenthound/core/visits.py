@@ -1,4 +1,8 @@
-"""The life of a URL: sighted on a page, waiting as a lead, chosen as a candidate, ended by a visit."""
+"""A URL's way through a crawl.
+
+An `Outlink` is a link as it is found. A `Lead` is a URL in the frontier, with all that is known of it. A
+`Candidate` is a lead that a worker may request. A `Visit` is a candidate with what its request brought.
+"""
 
 from dataclasses import dataclass, field
 from datetime import date
@@ -32,9 +36,9 @@ class Role(StrEnum):
 
     PAGE = "page"
     LISTING = "listing"  # a sitemap or a feed
-    PROBE = "missing"  # a made-up address, which shows how the host says "not found"
-    QUERY = "query"  # a form's submission, or a later page of its results
-    ROW = "row"  # a record that was kept from a list of results, and has no address to request
+    PROBE = "missing"  # a made-up URL, which shows the host's soft 404
+    QUERY = "query"  # a plugin's middleware builds the request, and its `parse_query` reads the response
+    ROW = "row"  # a page that a plugin cut out of another response, and that is never requested
 
 
 class State(StrEnum):
@@ -50,7 +54,7 @@ class Lane(IntEnum):
 
     CRAWL = 0
     REFRESH = 1
-    FOUND = 2  # what revisits bring to light, which waits until they are done
+    FOUND = 2  # the links that revisits find, which wait until those are done
 
 
 class Payoff(IntEnum):
@@ -82,7 +86,7 @@ class Rule(StrEnum):
 
 class Ending(NamedTuple):
     state: State
-    reason: str = ""  # one of a few, by which URLs are counted
+    reason: str = ""  # one of a few labels, by which URLs are counted
     detail: str = ""
     is_temporary: bool = False  # a failure that the next run should try again
 
@@ -120,25 +124,6 @@ class Evidence(NamedTuple):
         )
 
 
-class Asked(NamedTuple):
-    """What `Lead.ask` holds."""
-
-    form: str  # its key
-    action: str
-    query: str
-    errand: bytes = b""  # what a query is to send, for as long as it waits
-
-    @classmethod
-    def of(cls, ask: bytes) -> "Asked":
-        return cls(*msgspec.msgpack.decode(ask))
-
-    def to_bytes(self) -> bytes:
-        return msgspec.msgpack.encode(self)
-
-    def done(self) -> bytes:
-        return self._replace(errand=b"").to_bytes()
-
-
 class Lead(NamedTuple):
     """A URL and all that is known of it before it is requested."""
 
@@ -154,7 +139,7 @@ class Lead(NamedTuple):
     redirects: int = 0
     is_suspect: bool = False  # only pages with nothing new on them link here
     pinned_score: float | None = None  # overrides the crawl order's score
-    ask: bytes | None = None  # the form and query that this is, or that found it
+    ask: bytes | None = None  # a plugin's data on its own request, which the pages found by it inherit
     hazard: str = ""  # how the text or markup of any link to it showed that it may act
     is_nofollow: bool = False  # all links to it from its own host say nofollow
 
@@ -163,7 +148,7 @@ class Lead(NamedTuple):
         return self.evidence.promise >= OWN_LINK
 
     def plus(self, later: "Lead") -> "Lead":
-        """The same URL, sighted once more."""
+        """Merge in another link to the same URL."""
         is_better = later.evidence.best_parent > self.evidence.best_parent or later.source is Source.SEED
         return (later if is_better and self.pinned_score is None else self)._replace(
             depth=min(self.depth, later.depth),
@@ -175,13 +160,19 @@ class Lead(NamedTuple):
         )
 
 
+def request_labels(ask: bytes | None) -> tuple[str | None, str | None]:
+    """Return what users see as a page's `form` and `query`: items 1 and 2 of the list in `Lead.ask`."""
+    items = msgspec.msgpack.decode(ask) if ask else [None] * 3
+    return items[1], items[2]
+
+
 class Outlink(NamedTuple):
     lead: Lead
     refusal: Ending | None = None
 
 
 class Validators(NamedTuple):
-    """When an answer was asked for, and what to send to ask whether it has changed."""
+    """A response's time, and its validators for a conditional request."""
 
     at: float
     etag: str = ""
@@ -226,7 +217,7 @@ def hash_of(title: str, text: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Content:
-    """A page, analysed and ready to be stored."""
+    """A page, parsed and ready to be stored."""
 
     media: Media
     title: str
@@ -260,7 +251,7 @@ class Visit:
     requests: int = 0
     status: int | None = None
     validators: Validators | None = None
-    packs: tuple[WarcRecords, ...] = ()  # the answer, then whatever a browser asked for
+    warc_records: tuple[WarcRecords, ...] = ()  # of the response, then of a middleware's requests
     content: Content | None = None
     outlinks: tuple[Outlink, ...] = ()
     redirect: Outlink | None = None
@@ -268,7 +259,7 @@ class Visit:
     is_signed_in: bool = False  # the request carried credentials
     is_gone: bool = False  # the response confirms that a stored page was removed
     is_barren: bool = False  # the page says nothing that its host has not said before
-    layers: tuple[str, ...] = ()  # in which a revisited page differs from the held copy
+    layers: tuple[str, ...] = ()  # in which a revisited page differs from the cached copy
     records: tuple[Record, ...] = ()
     items: dict[str, bytes] = field(default_factory=dict)  # by plugin, for its `commit` hook
     dates: tuple[tuple[int, float], ...] | None = None  # of a sitemap or feed: when it says each id changed

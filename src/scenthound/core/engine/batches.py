@@ -41,9 +41,9 @@ class Batch:
         """Return where each visit's own response lies, given the offsets of all that was archived."""
         found, at = {}, 0
         for _, visit in self.visits:
-            if visit.packs:
+            if visit.warc_records:
                 found[visit.candidate.lead.id] = offsets[at]
-            at += len(visit.packs)
+            at += len(visit.warc_records)
         return found
 
 

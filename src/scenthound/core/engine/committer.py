@@ -40,7 +40,9 @@ class Committer:
         self._model_version = 0  # that the worker has
 
     def commit_batch(self, worker: int, run: Run, batch: Batch) -> Assignment:
-        appended = self._writer.append([records for _, visit in batch.visits for records in visit.packs])
+        appended = self._writer.append(
+            [records for _, visit in batch.visits for records in visit.warc_records]
+        )
         assignment, self._model_version = self._database.persist(
             lambda db: self._transact(db, worker, run, batch, appended)
         )

@@ -107,12 +107,12 @@ def _start_workers(
 ) -> AbstractContextManager[RemoteWorkers | None]:
     if not cluster:
         return nullcontext()
-    remote: list[AbstractContextManager[RemoteWorkers]] = plugins_named(settings.plugins).hook.start_workers(
+    remote: AbstractContextManager[RemoteWorkers] | None = plugins_named(settings.plugins).hook.start_workers(
         folder=folder, settings=settings, cluster=cluster, count=count, order=order, classifier=classifier
     )
-    if not remote:
+    if remote is None:
         raise ScenthoundError(f"No plugin starts workers on {cluster}. Leave out --cluster.")
-    return remote[0]
+    return remote
 
 
 def _check_archive(folder: Folder) -> None:

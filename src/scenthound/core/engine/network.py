@@ -26,7 +26,7 @@ async def open_downloader(
 ) -> AsyncIterator[Downloader]:
     """Yield a downloader whose middlewares have started. A `fetcher` takes the place of the web."""
     hook = plugins_named(settings.plugins).hook
-    credentials = next(iter(hook.load_credentials(settings=settings)), Credentials())
+    credentials = hook.load_credentials(settings=settings) or Credentials()
     async with AsyncExitStack() as stack:
         client = await stack.enter_async_context(_client_for(settings, credentials))
         downloader = Downloader(fetcher or client, settings, database, Secrets(credentials.named_values))

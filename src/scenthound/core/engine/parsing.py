@@ -26,7 +26,7 @@ from scenthound.core.frontier.scope import Scope
 from scenthound.core.registry import object_named, plugins_named, user_code
 from scenthound.core.storage import warc
 from scenthound.core.urls import id_of, normalize
-from scenthound.core.values import Document, Failure, Media, Response, Verdict
+from scenthound.core.values import WALLS, Document, Failure, Media, Response, Verdict
 from scenthound.core.visits import (
     CUT_BY_LIMIT,
     CachedCopy,
@@ -46,7 +46,6 @@ from scenthound.settings import Settings
 MAX_SEEN = 150_000
 _MAX_ERROR_PAGE_BYTES = 2 << 20  # a larger one is judged by its status alone
 _REDIRECTS = (301, 302, 303, 307, 308)
-_WALLS = (Verdict.BLOCKED, Verdict.CHALLENGE, Verdict.SIGN_IN, Verdict.NEEDS_BROWSER)
 _TAGS = "classifier"
 _FETCHED = Ending(State.FETCHED)
 
@@ -108,7 +107,7 @@ class Parser:
             requests=1,
             status=response.status,
             validators=_validators_of(response),
-            packs=(warc.capture(response),),
+            warc_records=(warc.capture(response),),
             has_cookies=response.has_cookies,
         )
         if vendor:
@@ -176,7 +175,7 @@ class Parser:
         content = content_of(lead, document, judged, self._scope, self._settings)
         if lead.role is Role.PROBE:
             return replace(page.visit, ending=Ending(State.FETCHED, "probe"), content=content)
-        if document.verdict in _WALLS or lead.role is Role.LISTING:
+        if document.verdict in WALLS or lead.role is Role.LISTING:
             reason, is_temporary = document.verdict or "not a listing", document.verdict is Verdict.BLOCKED
             ending = Ending(State.FAILED, reason, document.title, is_temporary)
             return replace(page.visit, ending=ending, outlinks=self._outlinks(page))
@@ -239,7 +238,7 @@ def _unchanged(job: Job, held: CachedCopy) -> Visit:
         validators=Validators(
             at, etag or held.validators.etag, last_modified or held.validators.last_modified
         ),
-        packs=(warc.revisit(response, url, held.validators.at, digest),),
+        warc_records=(warc.revisit(response, url, held.validators.at, digest),),
         has_cookies=response.has_cookies,
     )
 
@@ -251,7 +250,7 @@ def _refused(response: Response, body: bytes | Failure) -> Ending:
         document = extract.read(response, body, wanted=lambda _: False)
         if document.verdict is Verdict.CHALLENGE:
             return _challenged(f"HTTP {status}, {document.title}")
-        if status in (401, 403, 429, 503) and document.verdict in _WALLS[:3]:
+        if status in (401, 403, 429, 503) and document.verdict in (Verdict.BLOCKED, Verdict.SIGN_IN):
             return Ending(State.FAILED, str(document.verdict), f"HTTP {status}", is_temporary)
     return Ending(State.FAILED, f"HTTP {status}", response.reason, is_temporary)
 

@@ -1,7 +1,7 @@
-"""Seeing a run through, from the caller's thread.
+"""Waits for a run in the caller's thread, reports its progress and calls the subscribers.
 
-The work has threads of its own, so it makes no difference whether the caller has an event loop
-running, as a notebook has. Stopping is a row in the database, which every worker obeys.
+The work has threads of its own, so the caller may have an event loop running, as a notebook has. A run is
+stopped by a row in the database, which every worker obeys.
 """
 
 import asyncio
@@ -27,7 +27,7 @@ OnProgress = Callable[[Progress], object]
 
 
 def drive(folder: Folder, execute: Callable[[], None], on_progress: OnProgress | None) -> bool:
-    """Index and report while the crew works. Returns whether Ctrl-C stopped it; a second one is raised."""
+    """Wait for the run, and return whether Ctrl-C stopped it. A second Ctrl-C is raised at once."""
     done = threading.Event()
     work, indexing = in_thread(execute), in_thread(partial(_index_until, folder, done))
     is_interrupted, tick_s = False, 0.0  # the first report comes before the first request
@@ -66,7 +66,7 @@ def stop(folder: Folder) -> None:
 
 
 def in_thread(job: Callable[[], T]) -> Future[T]:
-    """Unlike an executor's, this thread does not keep the process from ending at a second Ctrl-C."""
+    """Run a job in a daemon thread, which does not keep the process alive at a second Ctrl-C."""
     future: Future[T] = Future()
 
     def run() -> None:
@@ -81,7 +81,7 @@ def in_thread(job: Callable[[], T]) -> Future[T]:
 
 
 def result_of(future: Future[T]) -> T:
-    """The result. A message for the user is taken out of the task groups that it passed through."""
+    """Return a future's result. An error meant for the user is unwrapped from its exception groups."""
     try:
         return future.result()
     except ExceptionGroup as group:

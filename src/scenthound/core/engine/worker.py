@@ -61,7 +61,9 @@ class _FinishedVisits:
     def add(self, lease: Lease, visit: Visit) -> None:
         self.visits.append((lease, visit))
         self.by_host[lease.host] += 1
-        self._bytes += sum(len(pack.data) for pack in visit.packs) + _LINK_BYTES * len(visit.outlinks)
+        self._bytes += sum(len(records.data) for records in visit.warc_records) + _LINK_BYTES * len(
+            visit.outlinks
+        )
 
     @property
     def fullness(self) -> float:

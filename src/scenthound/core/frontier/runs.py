@@ -1,7 +1,7 @@
-"""A run of `crawl` or `refresh`: its settings, its budget, its keeper and why it stopped.
+"""A run of `crawl` or `refresh`: its settings, its budget, its leader and why it stopped.
 
-The budget is exact because a worker makes only requests that it was granted, and the grants of all
-workers never exceed what is left.
+The budget is exact because a worker makes only requests that it was granted, and the grants of all workers
+never exceed what is left.
 """
 
 from dataclasses import dataclass
@@ -88,9 +88,9 @@ def stop(db: Connection, why: Stop) -> None:
 
 
 def is_recorded(db: Connection, worker: int, batch: int) -> bool:
-    """Whether a batch is in already. A commit may succeed and its answer be lost.
+    """Return whether a batch is already recorded. A commit may succeed although its connection is lost.
 
-    This is also the fence: nothing that a worker brings counts once it has been given up for dead.
+    Raise `LeasesLost` for a worker that was taken for dead, so that nothing that it brings counts.
     """
     recorded = db.scalar(select(workers.c.batches).where(workers.c.id == worker))
     if recorded is None:
@@ -128,7 +128,7 @@ def note_consumed(db: Connection, seq: int) -> None:
 
 
 def claim_leader(db: Connection, run: Run, worker: int) -> bool:
-    """Whether this worker is the keeper, which it becomes if the last one has fallen silent."""
+    """Return whether this worker is the leader, which it becomes if the last one has no heartbeat."""
     if run.keeper == worker:
         return True
     if db.scalar(select(workers.c.id).where(workers.c.id == run.keeper, workers.c.expires_at >= clock(db))):

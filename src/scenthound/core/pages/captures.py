@@ -78,7 +78,7 @@ def version_row(visit: Visit, number: int, place: WarcOffset) -> dict[str, objec
         "file": place.file,
         "start": place.offset,
         "length": place.length,
-        "payload_digest": visit.packs[0].payload_digest,
+        "payload_digest": visit.warc_records[0].payload_digest,
     } | extracted_columns(page, content)
 
 

@@ -74,5 +74,5 @@ def replace(db: Connection, visits: Iterable[Visit], places: Mapping[int, WarcOf
                 .where(versions.c.page == page, versions.c.number == current)
                 .where(versions.c.content_hash == visit.content.content_hash)
                 .values(file=place.file, start=place.offset, length=place.length)
-                .values(payload_digest=visit.packs[0].payload_digest, fetched_at=visit.validators.at)
+                .values(payload_digest=visit.warc_records[0].payload_digest, fetched_at=visit.validators.at)
             )

@@ -13,7 +13,7 @@ from scenthound.core.storage.database import Database
 from scenthound.core.storage.rows import rows_in
 from scenthound.core.storage.schema import CURRENT, pages, urls, versions
 from scenthound.core.values import Media, Page, WarcOffset
-from scenthound.core.visits import Asked, hash_of
+from scenthound.core.visits import hash_of, request_labels
 
 _CHUNK = 200
 _parents, _originals = urls.alias("parents"), urls.alias("originals")
@@ -78,7 +78,7 @@ def count(db: Connection) -> int:
 
 
 def _page_of(row: Any) -> Page:
-    asked = Asked.of(row.ask) if row.ask else None
+    form, form_query = request_labels(row.ask)
     text = shown_text(row, row.template)
     return Page(
         id=public_id(row.id),
@@ -96,8 +96,8 @@ def _page_of(row: Any) -> Page:
         source=row.source,
         found_on=row.found_on,
         duplicate_of=row.original,
-        form=asked.action if asked else None,
-        query=asked.query if asked else None,
+        form=form,
+        query=form_query,
         authors=tuple(row.authors.splitlines()),
         reserved=tuple(row.reserved.split()),
     )

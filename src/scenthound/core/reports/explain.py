@@ -27,7 +27,7 @@ from scenthound.core.pages.stored import text_of
 from scenthound.core.storage.schema import CURRENT, hosts, labels, lessons, pages, urls, versions
 from scenthound.core.urls import from_typed, id_of, origin_of
 from scenthound.core.values import Verdict
-from scenthound.core.visits import CUT_BY_LIMIT, HOST_LIMIT, Asked, Ending, Lead, State
+from scenthound.core.visits import CUT_BY_LIMIT, HOST_LIMIT, Ending, Lead, State, request_labels
 from scenthound.errors import ScenthoundError
 from scenthound.settings import Settings
 
@@ -104,11 +104,11 @@ def _explain(folder: Folder, url: str) -> Explanation:
         verdict, why = _of_page(db, page, row) if page else _of_url(db, settings, row)
         why += f" But {CUT_BY_LIMIT}." * (row.detail == CUT_BY_LIMIT)
         has_subjects = page and page.relevance >= ON_TOPIC and len(model.subjects) > 1
-        asked = Asked.of(lead.ask) if lead.ask else None
+        form, form_query = request_labels(lead.ask)
         return Explanation(
             url=lead.url,
-            form=asked.action if asked else None,
-            query=asked.query if asked else None,
+            form=form,
+            query=form_query,
             state=row.state,
             verdict=verdict,
             why=why,

@@ -15,7 +15,7 @@ def check_settings(settings: "Settings") -> None:
     load_credentials(settings)
 
 
-@hookimpl(optionalhook=True)
+@hookimpl
 def load_credentials(settings: "Settings") -> "Credentials | None":
     from scenthound.plugins.auth.credentials import UserCredentials
 

@@ -37,7 +37,7 @@ class Rendering(Middleware):
     async def after(self, visit: Visit, response: Response, parse: Parse) -> Visit:
         if not self._wants_rendering(visit):
             return visit
-        worker, requests, packs = self._worker, 1, []
+        worker, requests, warc_records = self._worker, 1, []
 
         async def fetch(request: Request) -> Outcome | None:
             nonlocal requests
@@ -45,11 +45,11 @@ class Rendering(Middleware):
                 return None
             requests += 1
             if isinstance(outcome := await worker.downloader.send(request), Response):
-                packs.append(await worker.capture(outcome))
+                warc_records.append(await worker.capture(outcome))
             return outcome
 
         visit = await parse(await self._browser.render(response, fetch))
-        return replace(visit, requests=requests, packs=(*visit.packs, *packs))
+        return replace(visit, requests=requests, warc_records=(*visit.warc_records, *warc_records))
 
     def _wants_rendering(self, visit: Visit) -> bool:
         if visit.content and visit.content.media is Media.HTML:

@@ -26,7 +26,7 @@ class Moved:
 
 
 def archive_address(given: str | os.PathLike[str]) -> str:
-    """An archive's place, as it may be written down and used from any folder."""
+    """Return an archive's place, as it may be written down and used from any folder."""
     address = os.fspath(given)
     if "://" not in address:
         return str(Path(address).expanduser().absolute())

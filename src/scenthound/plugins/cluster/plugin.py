@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from scenthound.settings import Settings
 
 
-@hookimpl(optionalhook=True)
+@hookimpl
 def start_workers(
     folder: "Folder",
     settings: "Settings",

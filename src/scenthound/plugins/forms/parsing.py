@@ -11,9 +11,8 @@ from scenthound.core.dom import Tree
 from scenthound.core.engine.parsed_page import ParsedPage
 from scenthound.core.frontier.scope import Scope
 from scenthound.core.urls import id_of, origin_of
-from scenthound.core.values import Document, Link, Media, Request, Verdict
+from scenthound.core.values import WALLS, Document, Link, Media, Request, Verdict
 from scenthound.core.visits import (
-    Asked,
     Candidate,
     Content,
     Ending,
@@ -31,6 +30,7 @@ from scenthound.plugins.forms.messages import FormRequest, FoundForm, packed, un
 from scenthound.plugins.forms.model import Form
 from scenthound.plugins.forms.page_kinds import is_jump_target, is_record, is_result_list
 from scenthound.plugins.forms.plugin import NAME
+from scenthound.plugins.forms.query_info import QueryInfo
 from scenthound.plugins.forms.results import ResultPage, read_results
 from scenthound.plugins.forms.rows import ResultRow
 
@@ -38,7 +38,6 @@ ROW_PARAMETER = "scenthound-row"
 _PAGE_TEXT_CHARS = 1000
 _ANCHOR_CHARS = 100
 _KEEPS_METHOD = (307, 308)
-_WALLS = (Verdict.BLOCKED, Verdict.CHALLENGE, Verdict.SIGN_IN, Verdict.NEEDS_BROWSER)
 
 
 def id_of_form(form: Form) -> int:
@@ -48,7 +47,7 @@ def id_of_form(form: Form) -> int:
 
 def form_request_of(lead: Lead) -> FormRequest | None:
     """Return the request of a query, or None once it has had its response."""
-    form_request = lead.ask and Asked.of(lead.ask).errand
+    form_request = lead.ask and QueryInfo.of(lead.ask).request
     return unpacked(form_request, FormRequest) if form_request else None
 
 
@@ -112,7 +111,7 @@ def read_response(page: ParsedPage) -> None:
         page.visit = replace(visit, ending=Ending(State.FETCHED, "form's page"))
         page.items[NAME] = packed(Findings(results=results or ResultPage()))
         return
-    if document.verdict in _WALLS and not (results and results.speaks_of_results):
+    if document.verdict in WALLS and not (results and results.speaks_of_results):
         page.visit = replace(visit, ending=Ending(State.FAILED, str(document.verdict), document.title))
         return
     if lead.redirects and is_record(results, lead.url, request.form, document.text):
@@ -143,7 +142,7 @@ def _record(scope: Scope, query: Lead, url: str, anchor: str) -> Lead:
         anchor[:_ANCHOR_CHARS],
         source=query.source,
         extra_hops=scope.hops_to(url, query),
-        ask=Asked.of(query.ask).done(),
+        ask=QueryInfo.of(query.ask).done(),
     )
 
 
@@ -164,8 +163,8 @@ def redirected(query: Lead, onward: Lead, status: int | None) -> Lead:
     # What was posted is repeated only where a browser would repeat it, and never to another site.
     is_repeated = status in _KEEPS_METHOD and origin_of(onward.url) == origin_of(query.url)
     request = replace(form_request.request, url=onward.url) if is_repeated else Request(onward.url)
-    asked = Asked.of(query.ask)._replace(
-        errand=packed(FormRequest(form_request.form, form_request.planned, request))
+    asked = QueryInfo.of(query.ask)._replace(
+        request=packed(FormRequest(form_request.form, form_request.planned, request))
     )
     return onward._replace(id=id_of(onward.url, str(query.id).encode()), ask=asked.to_bytes())
 
@@ -184,5 +183,7 @@ def _as_document(row: ResultRow, listing: Document) -> Document:
 
 def _kept(query: Visit, record: Lead, content: Content) -> Visit:
     candidate = Candidate(record, query.candidate.host, query.candidate.score)
-    packs = (replace(query.packs[0], data=b""),)  # only its digest is needed
-    return replace(query, packs=packs, candidate=candidate, ending=Ending(State.FETCHED), content=content)
+    warc_records = (replace(query.warc_records[0], data=b""),)  # only its digest is needed
+    return replace(
+        query, warc_records=warc_records, candidate=candidate, ending=Ending(State.FETCHED), content=content
+    )

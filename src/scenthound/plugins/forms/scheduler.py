@@ -21,11 +21,12 @@ from scenthound.core.pages.stored import text_of
 from scenthound.core.storage.database import Database, clock
 from scenthound.core.urls import host_of, normalize
 from scenthound.core.values import Request, WarcOffset
-from scenthound.core.visits import Asked, Lane, Lead, Outlink, Role, Rule, Source, State, Visit
+from scenthound.core.visits import Lane, Lead, Outlink, Role, Rule, Source, State, Visit
 from scenthound.plugins.forms import store
 from scenthound.plugins.forms.messages import FormRequest, packed
 from scenthound.plugins.forms.parsing import findings_of, form_request_of, id_of_form
 from scenthound.plugins.forms.plan import PlannedRequest, PlanState, QueryPlan
+from scenthound.plugins.forms.query_info import QueryInfo
 from scenthound.plugins.forms.store import StoredForm
 from scenthound.plugins.forms.words import words_of
 from scenthound.settings import Settings
@@ -52,7 +53,7 @@ class FormScheduler:
         by_form: dict[str, list[Visit]] = {}
         for visit in visits:
             if visit.candidate.lead.ask and not visit.candidate.held:
-                by_form.setdefault(Asked.of(visit.candidate.lead.ask).form, []).append(visit)
+                by_form.setdefault(QueryInfo.of(visit.candidate.lead.ask).form, []).append(visit)
         for key, its_visits in by_form.items():
             stored = store.get(db, key)
             assert stored and stored.plan
@@ -167,7 +168,7 @@ class FormScheduler:
             role=Role.QUERY,
             extra_hops=min(hops, page.extra_hops) if host_of(url) == host_of(page.url) else hops,
             pinned_score=score,
-            ask=Asked(
+            ask=QueryInfo(
                 form.key, form.action, planned.query, packed(FormRequest(form, planned, planned.request))
             ).to_bytes(),
         )

@@ -14,11 +14,12 @@ from scenthound.core.pages.erasure import Erasure, version_texts
 from scenthound.core.storage.rows import change, rows_in
 from scenthound.core.storage.schema import forms, lessons, urls
 from scenthound.core.urls import host_of, origin_of
-from scenthound.core.visits import Asked, Lane, Lead, Role, Rule, Source, State
+from scenthound.core.visits import Lane, Lead, Role, Rule, Source, State
 from scenthound.plugins.forms.classifier import Ruling, classify
 from scenthound.plugins.forms.messages import FoundForm, packed, unpacked
 from scenthound.plugins.forms.model import Form
 from scenthound.plugins.forms.plan import QUERY_LIMIT, QueryPlan
+from scenthound.plugins.forms.query_info import QueryInfo
 from scenthound.plugins.forms.words import words_of
 
 MAX_FORMS_PER_HOST = 1000
@@ -147,7 +148,9 @@ def met(db: Connection, ids: Iterable[int]) -> set[int]:
 def close(db: Connection, queries: Iterable[Lead]) -> None:
     """Drop the stored requests of finished queries, since only the plan may retry one."""
     change(
-        db, urls, [{"key": q.id, "ask": Asked.of(q.ask).done(), "retry_at": None} for q in queries if q.ask]
+        db,
+        urls,
+        [{"key": q.id, "ask": QueryInfo.of(q.ask).done(), "retry_at": None} for q in queries if q.ask],
     )
 
 
@@ -163,7 +166,7 @@ def rescore(db: Connection, stored: StoredForm, lane: Lane, scores: Mapping[Role
     rows = [
         {"key": row.id, "score": scores[row.role], "pinned_score": scores[row.role]}
         for row in db.execute(waiting).all()
-        if Asked.of(row.ask).form == stored.key
+        if QueryInfo.of(row.ask).form == stored.key
     ]
     change(db, urls, rows)
     if rows:  # so that the hosts' owners read their queues again
@@ -180,7 +183,7 @@ def erase(db: Connection, erasure: Erasure) -> None:
     """Delete the forms of forgotten pages, and take those pages out of the other forms' plans."""
     by_form = defaultdict(list)
     for row in db.execute(select(*urls.c["id", "role", "state", "ask"]).where(urls.c.ask.is_not(None))):
-        by_form[Asked.of(row.ask).form].append(row)
+        by_form[QueryInfo.of(row.ask).form].append(row)
     for key in db.scalars(select(forms.c.key)).all():
         stored = get(db, key)
         assert stored

@@ -20,14 +20,13 @@ from scenthound.core.frontier.traps import Traps
 from scenthound.core.frontier.workbench import Workbench
 from scenthound.core.pages.duplicates import Signature, are_copies
 from scenthound.core.urls import id_of
-from scenthound.core.values import Document, Media, Verdict
+from scenthound.core.values import WALLS, Document, Media
 from scenthound.core.visits import FIRST, Candidate, Evidence, Lead, Lease, Lesson, Role, Source, State
 from scenthound.plugins.lab.replay.frontier import Frontier
 from scenthound.plugins.lab.replay.recording import Answer, Recording
 from scenthound.settings import Settings
 
 _HEAD = 48
-_WALLS = (Verdict.BLOCKED, Verdict.CHALLENGE, Verdict.SIGN_IN, Verdict.NEEDS_BROWSER)
 
 
 @dataclass(slots=True)
@@ -162,7 +161,7 @@ class _Simulation:
         if not document:
             self._learn(Lesson(lead, is_live=False, reward=0))
             return []
-        step.outcome = State.FAILED if document.verdict in _WALLS else State.FETCHED
+        step.outcome = State.FAILED if document.verdict in WALLS else State.FETCHED
         if document.media in (Media.SITEMAP, Media.FEED):
             return self._leads(lead, document, 0, is_suspect=False)
         terms, reward, _ = self._model.judge(lead.url, document)
