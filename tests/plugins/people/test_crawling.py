@@ -304,13 +304,42 @@ def test_a_bad_file_is_refused_before_anything_is_made(tmp_path, setting, conten
     assert not (tmp_path / "c").exists()
 
 
+def test_a_label_decides_whether_its_page_is_a_profile_and_touches_no_other(staff, campus):
+    staff.teaching.label(campus.url("/people/di"), True)
+    staff.teaching.label(campus.url("/people/cy"), False)
+    assert names(staff) == ["Ada Moss", "Bo Lind", "Di Fox"]
+    campus.routes["/people/ed"] = profile("Ed Vane", "I study medieval trade.")
+    staff.crawl(seeds=[campus.url("/people/ed")])
+    assert campus.url("/people/ed") in [page.url for page in staff.pages()]
+    staff.teaching.unlabel(campus.url("/people/di"))
+    staff.teaching.unlabel(campus.url("/people/cy"))
+    assert names(staff) == ["Ada Moss", "Bo Lind", "Cy Rao", "Ed Vane"]
+
+
+def test_a_doubtful_tie_is_listed_only_once_it_is_accepted(staff, monkeypatch):
+    monkeypatch.setattr("scenthound.plugins.people.query.SURE_CONFIDENCE", 1.1)
+    people = staff.people
+    (cy,) = people.doubtful(tied_to="BR")
+    assert (cy.evidence[0].quote, names(staff, tied_to="BR")) == ("I got my PhD at Unicamp.", [])
+    assert people.review(cy.id, "Brazil", True).evidence == cy.evidence
+    assert (names(staff, tied_to="BR"), len(people.doubtful(tied_to="BR"))) == (["Cy Rao"], 0)
+    people.review(cy.id, "BR", False)
+    assert (names(staff, tied_to="BR"), len(people.doubtful(tied_to="BR"))) == ([], 0)
+    people.review(cy.id, "BR", None)
+    assert len(people.doubtful(tied_to="BR")) == 1
+    with pytest.raises(ScenthoundError, match="needs its quote"):
+        people.review(cy.id, "IN", True)
+
+
 def test_the_command_exports_corrects_and_removes(staff, tmp_path):
     assert run("people", staff.path, "--tied-to", "IN", "--abroad", "-o", tmp_path / "p.csv").returncode == 0
     with (tmp_path / "p.csv").open(encoding="utf-8-sig", newline="") as file:
         ada, bo = csv.DictReader(file)
     assert '"I received my PhD from IISc."' in ada["evidence"]
-    shown = run("people", staff.path, "--person", ada["id"], "--set", "country=Norway", "--json")
-    assert json.loads(shown.stdout)["country"] == "NO"
+    shown = run(
+        "people", staff.path, "--person", ada["id"], "--set", "country=Norway", "--tie", "IN=no", "--json"
+    )
+    assert (json.loads(shown.stdout)["country"], json.loads(shown.stdout)["evidence"]) == ("NO", [])
     assert "Removed Bo Lind" in run("people", staff.path, "--remove", bo["id"]).stderr
     assert staff.people.counts("country") == [("GB", 1), ("NO", 1)]
 
@@ -369,3 +398,18 @@ def test_fields_named_in_the_settings_file_are_read_from_stored_pages(crawled, s
     with (tmp_path / "jobs.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = [(row["role"], row["link"], row["pay"]) for row in csv.DictReader(file)]
     assert rows == [("Warden", site.url("/1"), "'=1+1"), ("Guide", "", "")]
+
+
+def test_records_that_a_plugin_emits_are_listed_under_their_own_columns(
+    crawled, serve, tmp_path, monkeypatch
+):
+    (tmp_path / "code").mkdir()
+    (tmp_path / "code/tagging.py").write_text(
+        "import scenthound\n@scenthound.hookimpl\ndef parse(page):\n"
+        "    page.emit({'title': page.title, 'tags': ['sea bird', 'tern']})\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path / "code")
+    records = crawled(serve({"/": html("Terns")}), plugins=["tagging"]).records
+    assert (records.columns, records.search("tern").total) == (("title", "tags"), 1)
+    records.export(tmp_path / "r.csv")
+    assert "Terns,sea bird; tern" in (tmp_path / "r.csv").read_text(encoding="utf-8-sig")

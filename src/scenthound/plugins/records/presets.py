@@ -15,6 +15,8 @@ from xxhash import xxh3_64_hexdigest
 
 from scenthound.core.dom import Tree
 from scenthound.core.engine.parsed_page import ParseContext, ParsedPage
+from scenthound.core.focus.languages import UNKNOWN
+from scenthound.core.focus.topic import Topic
 from scenthound.core.frontier.scope import Scope
 from scenthound.core.registry import plugins_named
 from scenthound.core.values import Link, Shingles, Verdict
@@ -54,8 +56,12 @@ class PresetResult:
         if not (content := page.visit.content):
             return
         if not content.is_classified:
-            relevance = min(content.relevance, round(self.relevance, 2))
-            page.change_content(reward=min(content.reward, self.relevance), relevance=relevance)
+            reward, relevance, settings = content.reward, content.relevance, page.settings
+            if not (settings.topic or settings.keywords or settings.examples):
+                # With no topic, the page model knows only the labels, which say nothing of other pages.
+                reward = relevance = float(Topic.of(settings).admits(page.document.language or UNKNOWN))
+            relevance = min(relevance, round(self.relevance, 2))
+            page.change_content(reward=min(reward, self.relevance), relevance=relevance)
         if self.subjects:
             # Pages of one template differ in few words. Their subjects, not their wording, tell them apart.
             subjects = array("I", [zlib.crc32(subject.encode()) for subject in self.subjects]).tobytes()
