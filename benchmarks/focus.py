@@ -1,11 +1,11 @@
 """How much of a topic does a crawl find on a small budget? Replayed over a mirror of labelled sites.
 
-    python benchmarks/focus.py MIRROR TOPICS.json [--start near|far] [--given WHAT]... [--embed MODEL]
+    python benchmarks/focus.py MIRROR TOPICS.json [--start near|far] [--given WHAT]... [--labels N]
 
 mirror.py describes both files. Recall is the share of the topic's pages found within the budget. F1
-compares the pages judged on topic with the labelled ones, among those fetched. With `--given labels`,
-the 20 pages that `review` would offer after a first crawl get their true labels, the crawl is made
-again, and those pages are left out of the F1.
+compares the pages judged on topic with the labelled ones, among those fetched. With `--labels`, so many
+pages of the crawl get their true labels, each chosen as `review` would after the one before. The further
+columns are then the F1 of the same pages, that of the unlabelled ones alone, and the recall of a new crawl.
 """
 
 import argparse
@@ -13,26 +13,22 @@ import json
 from pathlib import Path
 from statistics import mean
 
-import numpy as np
 from mirror import Mirror
 
-from scenthound.core.focus.features import Pages
-from scenthound.core.focus.labels import most_instructive
 from scenthound.core.focus.relevance import ON_TOPIC, PageModel
 from scenthound.plugins.lab.replay.simulation import simulate
 from scenthound.settings import settings_from
 
-GIVEN = ("keywords", "description", "examples", "examples-alone", "labels")
-LABELS, DOUBTFUL_PAGES = 20, 200
+GIVEN = ("keywords", "description", "examples", "examples-alone")
 
 
 def settings_for(mirror, topic, start, given="keywords", **more):
     has_words = given != "examples-alone"
     return settings_from(
         {
-            "seeds": topic[start],
+            "seeds": mirror.home_pages() if topic[start] == ["*"] else topic[start],
             "topic": topic["description"] * has_words,
-            "keywords": dict.fromkeys(topic["keywords"] * (has_words and given != "description"), 1),
+            "keywords": dict.fromkeys(topic.get("keywords", []) * (has_words and given != "description"), 1),
             "examples": topic["examples"] if given.startswith("examples") else [],
             "scope": "any",
             "max_pages": topic.get("budget", 2 * size_of(mirror, topic)),
@@ -50,25 +46,45 @@ def terms_of(mirror, settings, urls):
     return [model.judge(url, mirror.recording.answer(url).document).terms for url in urls]
 
 
-def reviewed(mirror, settings):
-    """The addresses that `review` would offer after a crawl."""
-    live = [step for step in simulate(mirror.recording, settings).steps if step.is_live]
-    doubtful = sorted(live, key=lambda step: abs(step.relevance - ON_TOPIC))[:DOUBTFUL_PAGES]
-    pages = Pages.unpack(terms_of(mirror, settings, [step.url for step in doubtful]))
-    chosen = most_instructive(pages, np.array([step.relevance for step in doubtful]), LABELS)
-    return [doubtful[at].url for at in chosen]
+def f1_of(kept, right):
+    return 2 * len(kept & right) / (len(kept) + len(right) or 1)
 
 
-def measure(mirror, topic, start, given="keywords", **more):
-    """The recall and the F1 of one crawl."""
+def reviewed(mirror, settings, urls, wanted, count):
+    """Return the labels that `review` gathers, and the pages that are then on topic."""
+    model, labels = PageModel.of(settings), {}
+    pages = dict(zip(urls, terms_of(mirror, settings, urls), strict=True))
+    while True:
+        free = [url for url in urls if url not in labels]
+        packed = [pages[url] for url in free]
+        relevances = model.trained(packed, {pages[url]: said for url, said in labels.items()}).relevances(
+            packed
+        )
+        if len(labels) == count or not free:
+            judged = dict(zip(free, relevances >= ON_TOPIC, strict=True)) | labels
+            return labels, {mirror.page(url) for url, is_kept in judged.items() if is_kept}
+        asked = free[abs(relevances - ON_TOPIC).argmin()]
+        labels[asked] = mirror.page(asked) in wanted
+
+
+def measure(mirror, topic, start, given="keywords", labels=0, **more):
+    """Return the recall and the F1 of one crawl, and with labels the further columns."""
     wanted, settings = mirror.wanted(topic), settings_for(mirror, topic, start, given, **more)
-    labelled = reviewed(mirror, settings) if given == "labels" else []
-    labels = {url: mirror.page(url) in wanted for url in labelled}
-    steps = simulate(mirror.recording, settings, labels=labels).steps
-    found = wanted & {mirror.page(step.url) for step in steps if step.outcome == "fetched"}
-    told = set(map(mirror.page, labels))
-    kept, right = {mirror.page(step.url) for step in steps if step.relevance >= ON_TOPIC} - told, found - told
-    return len(found) / size_of(mirror, topic), 2 * len(kept & right) / (len(kept) + len(right) or 1)
+
+    def found_in(steps):
+        return wanted & {mirror.page(step.url) for step in steps if step.outcome == "fetched"}
+
+    steps = simulate(mirror.recording, settings).steps
+    found, kept = found_in(steps), {mirror.page(step.url) for step in steps if step.relevance >= ON_TOPIC}
+    figures = (len(found) / size_of(mirror, topic), f1_of(kept, found))
+    if not labels:
+        return figures
+    said, kept = reviewed(mirror, settings, [step.url for step in steps if step.is_live], wanted, labels)
+    told, again = (
+        set(map(mirror.page, said)),
+        found_in(simulate(mirror.recording, settings, labels=said).steps),
+    )
+    return *figures, f1_of(kept, found), f1_of(kept - told, found - told), len(again) / size_of(mirror, topic)
 
 
 def main():
@@ -77,19 +93,20 @@ def main():
     parser.add_argument("topics", type=Path)
     parser.add_argument("--start", choices=["near", "far"], default="near")
     parser.add_argument("--given", choices=GIVEN, action="append", help="repeat it for more tables")
+    parser.add_argument("--labels", type=int, default=0)
+    parser.add_argument("--held-out", action="store_true", help="only the topics that are marked so")
     parser.add_argument("--strategy", default="learned")
     parser.add_argument("--embed")
     args = parser.parse_args()
     mirror, topics = Mirror(args.mirror), json.loads(args.topics.read_text("utf-8"))
     for given in args.given or ["keywords"]:
-        print(f"{'given ' + given:24} recall    F1")
+        print(f"{'given ' + given:24} recall     F1", "  after others  again" * bool(args.labels))
         results = []
-        for topic in topics:
-            results.append(
-                measure(mirror, topic, args.start, given, strategy=args.strategy, embed=args.embed)
-            )
-            print(f"{topic['name']:24} {results[-1][0]:6.2f} {results[-1][1]:5.2f}", flush=True)
-        print(f"{'mean':24} {mean(r for r, _ in results):6.3f} {mean(f for _, f in results):5.3f}")
+        for topic in (each for each in topics if each.get("held_out") or not args.held_out):
+            more = {"strategy": args.strategy, "embed": args.embed}
+            results.append(measure(mirror, topic, args.start, given, args.labels, **more))
+            print(f"{topic['name']:24}", *(f"{each:6.2f}" for each in results[-1]), flush=True)
+        print(f"{'mean':24}", *(f"{mean(column):6.3f}" for column in zip(*results, strict=True)))
 
 
 if __name__ == "__main__":

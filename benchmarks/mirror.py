@@ -6,6 +6,7 @@ addresses, `aliases.tsv` (other address, labelled address).
 Topics are a JSON list. Each has a `name`, `description`, `keywords`, `examples`, the seed lists `near`
 and `far`, and either the `labels` of its pages or shell `patterns` for their addresses, less the scheme.
 It may state how many of its pages are `reachable`, and a `budget`, which is otherwise twice that.
+The seed list `["*"]` stands for every site's home page. No constant was fitted to a `held_out` topic.
 """
 
 import mimetypes
@@ -28,6 +29,9 @@ class Mirror:
 
     def page(self, url):
         return self._aliases.get(_plain(url), _plain(url))
+
+    def home_pages(self):
+        return sorted(f"https://{site.name}/" for site in self._www.iterdir())
 
     def wanted(self, topic):
         labels, patterns = topic.get("labels", ()), topic.get("patterns", ())

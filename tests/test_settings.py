@@ -39,7 +39,7 @@ def test_it_takes_values_as_the_command_line_does(tmp_path):
 
     assert written(tmp_path, text).settings == Settings(
         seeds=("https://example.org/",),
-        topic="birds, nests",
+        topic="birds; nests",
         keywords={"tern": 2, "gull": 1},
         examples=(str(tmp_path / "saved"),),
         scope="host",

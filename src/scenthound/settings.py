@@ -55,14 +55,14 @@ class Settings(SettingsGroup):
 
     topic: str = _find(
         "",
-        "What the wanted pages are about. With no topic, all are wanted.",
+        "What the wanted pages are about, as a sentence or a list. Repeat it for more subjects.",
         syntax="phrases",
         web=True,
         affects="topic",
     )
     keywords: Mapping[str, Weight] = _find(
         {},
-        "A keyword; give three or more. A negative weight repels.",
+        "A word that wanted pages use. A negative weight repels.",
         syntax="keywords",
         option="--keyword",
         web=True,
@@ -78,6 +78,9 @@ class Settings(SettingsGroup):
         option="--counterexample",
         web=True,
     )
+    steering: tuple[str, ...] = _find(
+        (), "Kept by standing queries: words to pursue, which put no page on topic.", command=None
+    )
     vocabulary: str | None = _find(
         None, "Synonyms and related terms: a list, SKOS or OWL.", syntax="path", affects="topic"
     )
@@ -91,7 +94,7 @@ class Settings(SettingsGroup):
     )
     embed: str | None = _find(
         None,
-        "A sentence model, by hub name or folder, for link scores.",
+        "A sentence model, by hub name or folder, such as a multilingual one.",
         syntax="name or path",
         metavar="MODEL",
         affects="topic",

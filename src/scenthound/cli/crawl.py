@@ -159,7 +159,7 @@ def _watch(collection: "Collection", **options: Any) -> tuple["Status", bool]:
         return collection.status(), is_idle
 
 
-def _check_arguments(folder: Path, urls: list[str], *, has_seeds: bool, topic: str | None) -> None:
+def _check_arguments(folder: Path, urls: list[str], *, has_seeds: bool, topic: list[str] | None) -> None:
     """Name the two commonest slips: a forgotten DIR, and a topic without its quotes."""
     is_address = folder.parts[:1] in (("http:",), ("https:",))
     if is_address or not (has_seeds or folder.exists()):
@@ -168,7 +168,7 @@ def _check_arguments(folder: Path, urls: list[str], *, has_seeds: bool, topic: s
             f"Start one with a folder and then the seeds: {command('crawl', 'birds', 'example.org')}"
         )
     if topic and (words := [url for url in urls if url.strip(",").isalpha() and url != "localhost"]):
-        quoted = " ".join((topic, *words))
+        quoted = " ".join((topic[-1], *words))
         raise ScenthoundError(
             f'{words[0]!r} is not a web address. If it is of the topic, write: --topic "{quoted}"'
         )

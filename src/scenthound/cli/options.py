@@ -44,7 +44,8 @@ def with_settings(function: Callable[..., None]) -> Callable[..., None]:
 
 
 def _parameter(setting: Setting) -> inspect.Parameter:
-    kind: Any = list[str] if setting.is_list else {BoolType: bool, IntType: int}.get(type(setting.type), str)
+    is_repeated = setting.is_list or setting.syntax == "phrases"
+    kind: Any = list[str] if is_repeated else {BoolType: bool, IntType: int}.get(type(setting.type), str)
     is_number = isinstance(setting.type, IntType | FloatType)
     option = typer.Option(
         f"{setting.flag}/--no-{setting.flag.removeprefix('--')}" if kind is bool else setting.flag,

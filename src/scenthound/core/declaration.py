@@ -33,7 +33,7 @@ Syntax = Literal[
     "share",  # 0.2 or 20%
     "name",  # any case, which is stored in lower case
     "codes",  # a list, which a web form takes with commas or spaces between its items
-    "phrases",  # one text, or a list to be joined with commas
+    "phrases",  # one text, or several to be joined with semicolons
     "keywords",  # WORDS[:WEIGHT] for each
     "url",  # the scheme may be left out
     "path",  # stored as an absolute path

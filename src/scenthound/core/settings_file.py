@@ -117,7 +117,9 @@ def _parse_list(setting: Setting, texts: list[str], start: Path) -> object:
         case "url":
             return parse_seeds(texts)
         case "phrases":
-            return ", ".join(texts)
+            from scenthound.core.focus.subjects import joined
+
+            return joined(texts)
         case "keywords":
             return dict(map(parse_keyword, texts))
     return [_parse(setting, text, start) for text in texts]

@@ -77,12 +77,16 @@ def test_a_search_that_found_nothing_steers_the_crawl(serve, tmp_path, topic):
     before = pages.settings
 
     alert = pages.alerts.add("puffins -gulls")
-    assert set(pages.settings.keywords) - set(before.keywords) == ({"puffins"} if topic else set())
+    assert pages.settings.steering == (("puffins",) if topic else ())
     pages.crawl(max_pages=4)
 
     assert [each.url for each in pages.alerts.matches(alert.id).matches] == [site.url("/puffins")]
+    assert (site.url("/puffins") in [each.url for each in pages.pages()]) == (not topic)
     pages.alerts.remove(alert.id)
-    assert pages.settings.keywords == before.keywords and pages.alerts.all() == []
+    assert (pages.settings.keywords, pages.settings.steering) == (
+        before.keywords,
+        (),
+    ) and pages.alerts.all() == []
 
 
 def test_a_bad_query_or_webhook_is_refused_and_nothing_is_kept(serve, tmp_path):

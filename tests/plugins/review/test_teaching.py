@@ -233,3 +233,23 @@ def test_a_label_outlasts_a_new_reading_by_a_preset(serve, collect):
     collection.crawl(fields={"text": "p", "name": "title"}, max_pages=0)
 
     assert paths(collection) == []
+
+
+def test_a_second_topic_adds_a_subject(site, tmp_path):
+    topics = ["--topic", "baking bread", "--topic", "cats that hunt"]
+    command("crawl", tmp_path / "two", site.url(), *topics, "--delay", "0", "--processes", "0")
+
+    found = json_lines(command("explain", tmp_path / "two", site.url("/bread1"), "--json"))
+
+    assert found[0]["subjects"] == ["baking bread"]
+
+
+@pytest.mark.parametrize(("topic", "is_kept"), [("baking bread", False), ("motor cars", True)])
+def test_saved_keywords_outlast_a_new_topic_only_if_they_fit_it(site, collect, caplog, topic, is_kept):
+    collection = collect(site.url(), topic="jaguar", keywords=["car", "engine", "motorway"])
+
+    collection.crawl(topic=topic)
+
+    assert kinds(collection) == {"car" if is_kept else "bread"}
+    assert bool(collection.settings.keywords) == is_kept
+    assert "saved keywords" in caplog.text

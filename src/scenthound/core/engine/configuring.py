@@ -1,7 +1,7 @@
 """Turns the settings that a caller gives into ones that are validated, and safe to save."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import closing
 from typing import Any
 from urllib.parse import urlsplit
@@ -62,8 +62,27 @@ def _validated(folder: Folder, before: Settings, given: Mapping[str, Any]) -> Se
         from scenthound.plugins.records.presets import seeds_by_country
 
         settings = settings.changed({"seeds": [*settings.seeds, *seeds_by_country(settings)]})
+    if settings.topic and settings.topic != before.topic:
+        settings = _for_new_topic(settings, before, given=changes.keys())
     settings = _without_forgotten(settings, before)
     check(settings)
+    return settings
+
+
+def _for_new_topic(settings: Settings, before: Settings, given: Collection[str]) -> Settings:
+    """Drop saved keywords that would overrule a new topic, and name whatever else still counts for it."""
+    from scenthound.core.focus.subjects import keywords_still_fit
+
+    saved = [
+        name for name in ("keywords", "examples", "vocabulary") if name not in given and getattr(before, name)
+    ]
+    if "keywords" in saved and not keywords_still_fit(before.keywords, before.topic, settings.topic):
+        dropped = ", ".join(before.keywords)[:200]
+        _log.warning("The saved keywords do not fit the new topic, and are dropped: %s.", dropped)
+        settings = settings.changed({"keywords": {}})
+        saved.remove("keywords")
+    for name in saved:
+        _log.warning("The new topic is joined by the saved %s. To drop that: --reset %s", name, name)
     return settings
 
 

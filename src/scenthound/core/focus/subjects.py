@@ -37,6 +37,18 @@ class Subject(NamedTuple):
         return self.description or ", ".join(self.wanted[:3])
 
 
+def joined(statements: Sequence[str]) -> str:
+    """Return one topic with these subjects. Too many of them make a plain list."""
+    return (SEPARATOR if len(statements) <= MAX_SUBJECTS else ", ").join(statements)
+
+
+def keywords_still_fit(keywords: Mapping[str, float], old: str, new: str) -> bool:
+    """Return whether keywords that were given for an old topic belong to a new one as well."""
+    wanted = " ".join(Subject("", keywords).wanted)
+    is_kept = not set(statements_of(old)).isdisjoint(statements_of(new))
+    return is_kept or not wanted or any(_are_related(each, wanted) for each in statements_of(new))
+
+
 def statements_of(description: str) -> list[str]:
     return list(dict.fromkeys(part.strip() for part in description.split(";") if part.strip()))
 

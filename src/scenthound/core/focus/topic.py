@@ -54,7 +54,7 @@ class Topic(msgspec.Struct, frozen=True):
             languages=languages,
             has_examples=bool(settings.examples),
             embed=settings.embed,
-            steering=(),
+            steering=settings.steering,
             version=VERSION,
         )
         topic._check(is_whole=bool(relations) or not settings.vocabulary)

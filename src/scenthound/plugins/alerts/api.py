@@ -93,14 +93,16 @@ class Alerts:
         return _alert_of(self._row(number))
 
     def remove(self, alert: int) -> None:
-        """Forget a standing query, its matches, and the keywords that it alone added."""
+        """Forget a standing query, its matches, and the words that it alone added."""
         words = set(self._row(alert).keywords.splitlines())
         with self._database.write() as db:
             store.remove(db, alert)
         words -= {word for row in self._rows() for word in row.keywords.splitlines()}
         settings = self._folder.settings()
+        # A query of format 0001 put its words among the keywords.
         kept = {word: weight for word, weight in settings.keywords.items() if word not in words}
-        self._folder.save(settings.changed({"keywords": kept}))
+        steering = [word for word in settings.steering if word not in words]
+        self._folder.save(settings.changed({"keywords": kept, "steering": steering}))
 
     def all(self) -> list[Alert]:
         """The standing queries, oldest first."""
@@ -181,7 +183,7 @@ class Alerts:
                     store.advance(db, alert.id, seen, found)
 
     def _steer(self, query: str) -> list[str]:
-        """Keywords would give a topic to a collection that has none, and put its pages off topic."""
+        """Put waiting links with the query's words first. A focused crawl also pursues them from now on."""
         words, settings = list(dict.fromkeys(_sought(parse(query)))), self._folder.settings()
         if words:
             with self._database.write() as db:
@@ -190,7 +192,7 @@ class Alerts:
             return []
         theirs = {word for row in self._rows() for word in row.keywords.splitlines()}
         added = [word for word in words if word in theirs or word not in settings.keywords]
-        self._folder.save(settings.changed({"keywords": dict.fromkeys(added, 1.0) | settings.keywords}))
+        self._folder.save(settings.changed({"steering": list(dict.fromkeys([*settings.steering, *added]))}))
         return added
 
     def _rows(self) -> Sequence[Any]:

@@ -20,7 +20,7 @@ def _option(metavar: str, help: str, *names: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=help, show_default=False)
 
 
-Topic = Annotated[str | None, _option("TEXT", "What the wanted pages are about.")]
+Topic = Annotated[list[str] | None, _option("TEXT", "What the wanted pages are about. It can be repeated.")]
 Keywords = Annotated[list[str] | None, _option("WORDS[:WEIGHT]", "A keyword of the topic.", "--keyword")]
 Labels = Annotated[Path | None, _option("FILE", "A table of addresses and labels, or a list of wanted ones.")]
 Wanted = Annotated[list[str] | None, _option("LABEL", "A wanted label, unless the file says yes and no.")]

@@ -15,7 +15,7 @@ def _option(metavar: str, help: str, *names: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=help, show_default=False)
 
 
-Topic = Annotated[str | None, _option("TEXT", "What the wanted pages are about.")]
+Topic = Annotated[list[str] | None, _option("TEXT", "What the wanted pages are about. It can be repeated.")]
 Keywords = Annotated[list[str] | None, _option("WORDS[:WEIGHT]", "A keyword of the topic.", "--keyword")]
 
 
@@ -58,7 +58,7 @@ def seeds(
     else:
         from scenthound.plugins.seeds.api import propose_seeds
 
-        found = propose_seeds(topic or "", mediawiki=mediawiki, limit=limit, **given)
+        found = propose_seeds("; ".join(topic or ()), mediawiki=mediawiki, limit=limit, **given)
     if json:
         show_json(found.seeds)
     else:
