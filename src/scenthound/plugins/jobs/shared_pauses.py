@@ -25,7 +25,7 @@ _MAX_HOLD_S = 3600.0  # a later time was written under a clock that has since be
 class SharedPauses(Middleware):
     def __init__(self, file: Path, worker: WorkerContext) -> None:
         self._file, self._owner = file, secrets.token_hex(8)
-        self._pause_s, self._timeout_s = worker.downloader.pace.pause_s, worker.settings.timeout
+        self._pause_s, self._timeout_s = worker.downloader.rate_limiter.pause_s, worker.settings.timeout
         self._in_flight = Counter[str]()
         self._execute("PRAGMA journal_mode = WAL")
         self._execute("CREATE TABLE IF NOT EXISTS hosts (name TEXT PRIMARY KEY, owner TEXT, free_at REAL)")
