@@ -3,6 +3,7 @@
 import pytest
 
 from scenthound.core.pages.acceptance import OUTAGE_S
+from scenthound.core.values import Verdict
 from tests.crawling import page, paths, prose
 from tests.loopback import Reply, html, redirect
 from tests.refreshing import changes_of, crawled, let_pass
@@ -221,3 +222,22 @@ def test_changes_cover_the_export_and_can_be_filtered(serve, tmp_path, either_da
     assert listed(all=True) == ["a_b/%C3%A9", "axb", "gone", "off", "off-gone"]
     assert listed(url="a_b") == listed(url="A*/é") == listed(topic="gulls, tern nesting") == ["a_b/%C3%A9"]
     assert listed(topic="tern", all=True) == ["a_b/%C3%A9", "axb", "off"]
+
+
+def test_a_page_labelled_as_wanted_is_not_removed_for_its_wording(serve, tmp_path):
+    def article(edition):
+        return html("Page not found", f"A short history of this message, in its {edition} edition.")
+
+    site = serve(flat_site(4) | {"/1": article("first"), "/2": article("only")})
+    pages = crawled(tmp_path, site, topic="history")
+    assert {pages.explain(site.url(path)).verdict for path in ("/1", "/2")} == {Verdict.SOFT_404}
+    pages.teaching.label(site.url("/1"), True)
+
+    site.routes["/1"] = article("second")
+    pages.refresh(all=True)
+    let_pass(pages, OUTAGE_S)
+    pages.refresh(all=True)
+    assert "second edition" in texts(pages)[site.url("/1")] and site.url("/2") not in texts(pages)
+
+    site.routes["/1"] = Reply("", 404)
+    assert pages.refresh(all=True).removed == 1

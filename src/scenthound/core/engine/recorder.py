@@ -13,7 +13,7 @@ from scenthound.core.frontier.junk_last import JunkLast
 from scenthound.core.frontier.outages import Outages
 from scenthound.core.frontier.runs import Run
 from scenthound.core.frontier.url_filter import UrlFilter
-from scenthound.core.pages import captures, history, learning, payoffs, retries, suspects
+from scenthound.core.pages import captures, history, learning, payoffs, retries, soft_404, suspects
 from scenthound.core.registry import plugins_named
 from scenthound.core.storage.database import Database
 from scenthound.core.values import WarcOffset
@@ -45,11 +45,12 @@ class Recorder:
             self._teach_order(db)
             return seen
         uncached = [visit for visit in visits if not visit.candidate.held]
-        visits = suspects.screen(db, history.with_copies(db, visits), now)
+        visits, probes = soft_404.decide(db, history.with_copies(db, visits))
+        visits = suspects.screen(db, visits, now)
         first_visits = [visit for visit in visits if not visit.candidate.held]
 
         queue.finish(db, visits, now)
-        standings, probes = captures.record(db, first_visits, offsets, now)
+        standings = captures.record(db, first_visits, offsets, now)
         moved = history.record(db, visits, standings, offsets, run, now)
         learning.record(db, first_visits, standings, run.id, now, with_redirects=self._order.reads_graph)
         self._learn_url_patterns(db, first_visits, standings)

@@ -11,51 +11,38 @@ from scenthound.core.pages.duplicates import Signature
 from scenthound.core.storage.rows import insert, put
 from scenthound.core.storage.schema import archive_files, versions
 from scenthound.core.values import WarcOffset
-from scenthound.core.visits import Content, Outlink, Role, Visit
+from scenthound.core.visits import Content, Role, Visit
 
 
 def record(
     db: Connection, visits: Sequence[Visit], places: Mapping[int, WarcOffset], now: float
-) -> tuple[dict[int, str], list[Outlink]]:
-    """Store the pages among these visits. Returns each one's standing, and the probes they call for."""
-    read = [(visit, visit.candidate.lead, visit.content) for visit in visits if visit.content]
-    for _, lead, content in read:
-        if lead.role is Role.PROBE and content.likeness:
-            duplicates.reconsider(db, soft_404.learn(db, content.likeness))
+) -> dict[int, str]:
+    """Store the pages among these first visits, and return the standing of each."""
+    read = ((visit, visit.candidate.lead, visit.content) for visit in visits if visit.content)
     found = [(visit, lead, content) for visit, lead, content in read if lead.role is not Role.PROBE]
-    probes = soft_404.probes_for_redirects(visits)
     if not found:
-        return {}, probes
+        return {}
     insert(db, versions, [version_row(visit, 1, places[lead.id]) for visit, lead, _ in found])
-
-    alike: dict[int, list[str]] = {}
-    for _, lead, content in found:
-        if (likeness := soft_404.likeness_for(lead, content.likeness)) and not content.verdict:
-            alike.setdefault(likeness, []).append(lead.url)
-    verdicts, more_probes = soft_404.judge(db, alike)
-    for likeness, verdict in verdicts.items():
-        duplicates.reconsider(db, soft_404.mark(db, likeness, verdict))
     rows: dict[int, dict[str, Any]] = {}
     for visit, lead, content in found:
-        likeness = soft_404.likeness_for(lead, content.likeness)
         rows[lead.id] = checked_row(visit) | {
             "id": lead.id,
             "host": visit.candidate.host,
             "version": 1,
             "relevance": content.relevance,
             "is_classified": content.is_classified,
-            "verdict": content.verdict or verdicts.get(likeness or 0),
+            "verdict": content.verdict,
             "duplicate_of": None,
             "is_index": False,
             "is_removed": False,
             "touched_at": now,
-            "likeness": likeness,
+            "likeness": soft_404.likeness_for(lead, content.likeness),
         }
     prints = [Signature.of(lead.id, content) for _, lead, content in found if not rows[lead.id]["verdict"]]
     for page, original in duplicates.sort_out(db, prints).items():
         rows[page]["duplicate_of"] = original
     standing.admit(db, list(rows.values()))
-    return {page: standing.standing_of(row) for page, row in rows.items()}, probes + more_probes
+    return {page: standing.standing_of(row) for page, row in rows.items()}
 
 
 def checked_row(visit: Visit) -> dict[str, object]:

@@ -1,55 +1,110 @@
-"""Soft 404s and placeholder pages that their wording does not give away.
+"""The one place that decides whether a page is a soft 404 or a placeholder.
 
-A host earns one request for a made-up address when two of its pages say the same apart from their own
-address, or when a link redirects to a page of an unrelated name. Whatever that probe ends at is how the
-host says "not found". One short text at many unrelated addresses is a placeholder even without a probe.
+The evidence, from the strongest to the weakest:
+
+1. The user labelled the page as wanted. Only its host's known error page, served in place of the labelled
+   text, outranks that.
+2. The page has the *likeness* of its host's error page: the hash of a short text without the page's address.
+   That is learned from one probe of a made-up address. A host is probed when two of its pages are alike, or
+   when a link redirects to an unrelated name. One text at many unrelated addresses is a placeholder.
+3. A plugin recognised what it looks for on the page, such as a researcher's profile.
+4. Its wording says "not found", which `core/extract/verdicts.py` reports.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from sqlalchemy import Connection, select
 
-from scenthound.core.pages import standing
+from scenthound.core.pages import duplicates, standing
 from scenthound.core.storage.rows import rows_in, upsert
 from scenthound.core.storage.schema import labels, missing, pages, urls
 from scenthound.core.urls import id_of, origin_of, path_of
 from scenthound.core.values import Verdict
-from scenthound.core.visits import FIRST, Lead, Outlink, Role, Source, Visit
+from scenthound.core.visits import FIRST, Content, Lead, Outlink, Role, Source, Visit
 
 PLACEHOLDER_NAMES = 5  # so many differently named pages with one text are no copies of a real page
 _MAX_COMPARED = 50
 
-_IS_UNJUDGED = pages.c.verdict.is_(None) & pages.c.id.not_in(select(labels.c.id).where(labels.c.is_wanted))
+_IS_UNLABELLED = pages.c.id.not_in(select(labels.c.id).where(labels.c.is_wanted))
+_WANTED = (
+    select(labels.c.id, pages.c.likeness)
+    .outerjoin(pages, pages.c.id == labels.c.id)
+    .where(labels.c.is_wanted)
+)
+
+
+def decide(db: Connection, visits: Sequence[Visit]) -> tuple[list[Visit], list[Outlink]]:
+    """Return the visits with their final verdicts, and the probes to send.
+
+    Stored pages that are alike are marked too.
+    """
+    contents: dict[int, tuple[Content, int | None]] = {}
+    new: dict[int, list[str]] = {}
+    for visit in visits:
+        lead, content = visit.candidate.lead, visit.content
+        if content and lead.role is Role.PROBE:
+            if content.likeness:
+                learn(db, content.likeness)
+        elif content:
+            contents[lead.id] = content, (likeness := likeness_for(lead, content.likeness))
+            if likeness and not (content.verdict or visit.candidate.held):
+                new.setdefault(likeness, []).append(lead.url)
+
+    found = rows_in(db, select(missing), missing.c.likeness, {each for _, each in contents.values() if each})
+    error_pages = {row.likeness for row in found}
+    placeholders, probes = _compare(db, {each: new[each] for each in new.keys() - error_pages})
+    doubted = (
+        page
+        for page, (content, likeness) in contents.items()
+        if content.verdict is Verdict.SOFT_404 or likeness in error_pages or likeness in placeholders
+    )
+    wanted = {row.id: row.likeness for row in rows_in(db, _WANTED, labels.c.id, doubted)}
+
+    def decided(visit: Visit) -> Visit:
+        page, is_revisit = visit.candidate.lead.id, visit.candidate.held is not None
+        if page not in contents:
+            return visit
+        content, likeness = contents[page]
+        verdict = content.verdict
+        if verdict is Verdict.SOFT_404 and (page in wanted or content.is_recognized):
+            verdict = None
+        is_vouched_for = page in wanted and (not is_revisit or wanted[page] == likeness)
+        if likeness in error_pages and not is_vouched_for and (is_revisit or not verdict):
+            verdict = Verdict.SOFT_404
+        elif likeness in placeholders and not (verdict or is_revisit or page in wanted):
+            verdict = Verdict.PLACEHOLDER
+        return (
+            visit if verdict is content.verdict else replace(visit, content=replace(content, verdict=verdict))
+        )
+
+    first_visits = (visit for visit in visits if not visit.candidate.held)
+    return list(map(decided, visits)), probes + _probes_for_redirects(first_visits)
 
 
 def likeness_for(lead: Lead, likeness: int | None) -> int | None:
-    """Many sites answer a missing page with their home page, which is itself no missing page."""
+    """Return None for a home page, which many sites also serve in place of a missing page."""
     return None if _is_entrance(lead) else likeness
 
 
-def known(db: Connection, likenesses: Iterable[int | None]) -> set[int]:
-    return {
-        row.likeness for row in rows_in(db, select(missing), missing.c.likeness, filter(None, likenesses))
-    }
-
-
-def judge(db: Connection, new: Mapping[int, list[str]]) -> tuple[dict[int, Verdict], list[Outlink]]:
-    """Judge new pages, given the URLs of each likeness. Returns the verdicts, and the probes to send."""
-    verdicts, origins = dict.fromkeys(known(db, new), Verdict.SOFT_404), set[str]()
+def _compare(db: Connection, new: Mapping[int, list[str]]) -> tuple[set[int], list[Outlink]]:
+    """Given the new URLs of each likeness, mark and return the placeholders, with the probes to send."""
+    placeholders, origins = set[int](), set[str]()
     query = select(urls.c.url).join(pages, urls.c.id == pages.c.id).limit(_MAX_COMPARED)
     met = {row.likeness for row in rows_in(db, select(pages.c.likeness).distinct(), pages.c.likeness, new)}
-    for likeness in new.keys() - verdicts:
+    for likeness, addresses in new.items():
         stored = db.scalars(query.where(pages.c.likeness == likeness)).all() if likeness in met else ()
-        paths = {_bare_path(url) for url in (*new[likeness], *stored)}
+        paths = {_bare_path(url) for url in (*addresses, *stored)}
         if len(paths) > 1:
-            origins.add(origin_of(new[likeness][0]))
+            origins.add(origin_of(addresses[0]))
         if len({path.rpartition("/")[2] for path in paths}) >= PLACEHOLDER_NAMES:
-            verdicts[likeness] = Verdict.PLACEHOLDER
-    return verdicts, [probe_of(origin) for origin in origins]
+            placeholders.add(likeness)
+            _mark(db, likeness, Verdict.PLACEHOLDER)
+    return placeholders, [probe_of(origin) for origin in origins]
 
 
-def probes_for_redirects(visits: Iterable[Visit]) -> list[Outlink]:
-    """A redirect that drops the page's name may be the host's way of saying "not found"."""
+def _probes_for_redirects(visits: Iterable[Visit]) -> list[Outlink]:
+    """Probe the hosts whose redirects drop the page's name, which may be their way of saying "not found"."""
     origins = set()
     for visit in visits:
         lead, target = visit.candidate.lead, visit.redirect and visit.redirect.lead
@@ -65,17 +120,16 @@ def probe_of(origin: str) -> Outlink:
     return Outlink(Lead(id_of(url), url, source=Source.PROBE, role=Role.PROBE, pinned_score=FIRST))
 
 
-def learn(db: Connection, likeness: int) -> list[int]:
-    """Take pages of this likeness for missing ones, and return those already stored."""
+def learn(db: Connection, likeness: int) -> None:
+    """Record a likeness as that of an error page, and mark the stored pages that have it."""
     db.execute(upsert(db, missing).values(likeness=likeness).on_conflict_do_nothing())
-    return mark(db, likeness, Verdict.SOFT_404)
+    _mark(db, likeness, Verdict.SOFT_404)
 
 
-def mark(db: Connection, likeness: int, verdict: Verdict) -> list[int]:
-    """Give a verdict to the stored pages of a likeness, unless the user wants them. Returns those pages."""
-    is_open = _IS_UNJUDGED | (pages.c.verdict == Verdict.PLACEHOLDER) & (pages.c.verdict != verdict)
-    alike = db.scalars(select(pages.c.id).where(pages.c.likeness == likeness, is_open))
-    return standing.amend(db, {page: {"verdict": verdict} for page in alike})
+def _mark(db: Connection, likeness: int, verdict: Verdict) -> None:
+    is_open = pages.c.verdict.is_(None) | (pages.c.verdict == Verdict.PLACEHOLDER)
+    alike = db.scalars(select(pages.c.id).where(pages.c.likeness == likeness, is_open, _IS_UNLABELLED))
+    duplicates.reconsider(db, standing.amend(db, {page: {"verdict": verdict} for page in alike}))
 
 
 def _is_entrance(lead: Lead) -> bool:

@@ -14,7 +14,7 @@ from sqlalchemy import Connection, exists, func, select
 
 from scenthound.core.extract.fingerprint import similarity
 from scenthound.core.extract.verdicts import names_sign_in
-from scenthound.core.pages import acceptance, duplicates, soft_404, unchecked
+from scenthound.core.pages import acceptance, soft_404, unchecked
 from scenthound.core.pages.acceptance import Action, Comparison, Host, Revisit, Suspect, Symptom
 from scenthound.core.pages.stored import text_of
 from scenthound.core.storage import schema
@@ -124,7 +124,7 @@ def _decided(db: Connection, cases: Sequence[_Case], now: float) -> dict[int, Vi
         if action is Action.REMOVE:
             outcomes[case.page] = replace(_emptied(visit, visit.ending), is_gone=True)
             if case.symptom is Symptom.NOTICE and case.signature:  # or the next visit would restore the page
-                duplicates.reconsider(db, soft_404.learn(db, case.signature))
+                soft_404.learn(db, case.signature)
     unchecked.clear(db, settled)
     return outcomes
 
@@ -184,7 +184,6 @@ def _cases(db: Connection, visits: dict[int, Visit]) -> list[_Case]:
     texts = {
         row.id: row for row in rows_in(db, _TEXTS, pages.c.id, edited) if row.verdict not in _ERROR_PAGES
     }
-    soft_404s = soft_404.known(db, (visit.content.likeness for visit in visits.values() if visit.content))
     targets = (visit.redirect.lead.id for visit in visits.values() if visit.redirect)
     taken = {row.id for row in rows_in(db, _COPIES.where(~pages.c.is_removed), pages.c.id, targets)}
     cases = []
@@ -192,13 +191,10 @@ def _cases(db: Connection, visits: dict[int, Visit]) -> list[_Case]:
         visit = visits[copy.id]
         assert visit.validators
         lead, content, target = visit.candidate.lead, visit.content, visit.redirect
-        is_soft_404 = content is not None and (
-            content.verdict is Verdict.SOFT_404 or soft_404.likeness_for(lead, content.likeness) in soft_404s
-        )
         is_sound = not (copy.is_removed or copy.verdict)
         revisit = Revisit(
             at=visit.validators.at,
-            is_not_found=visit.status in NOT_FOUND or is_soft_404,
+            is_not_found=visit.status in NOT_FOUND or bool(content and content.verdict is Verdict.SOFT_404),
             is_redirected=bool(
                 target
                 and not copy.is_removed

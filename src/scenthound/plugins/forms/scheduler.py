@@ -133,7 +133,7 @@ class FormScheduler:
         now, where = clock(db), dict.fromkeys(new, replace(places[query.candidate.lead.id], length=0))
         queue.add(db, [Outlink(record.candidate.lead) for record in new.values()], run.lane, self._order)
         queue.finish(db, list(new.values()), now)
-        standings, _ = captures.record(db, list(new.values()), where, now)
+        standings = captures.record(db, list(new.values()), where, now)
         changelog.add(db, run.id, now, [changelog.Entry(page, 1, changelog.Kind.NEW) for page in standings])
         return [(new[page], standing) for page, standing in standings.items() if standing in (ON, OFF)]
 
