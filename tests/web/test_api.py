@@ -11,7 +11,8 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from scenthound.core.output.exporters import exporters
 from scenthound.core.reports.timeline import Point
-from scenthound.web import charts, typed
+from scenthound.plugins.jobs import form_values
+from scenthound.web import charts
 from tests.crawling import json_lines
 from tests.web.sites import until
 
@@ -216,7 +217,7 @@ def test_saving_the_settings_form_untouched_changes_nothing(birds):
     before = birds.patch("/api/v1/settings", json=wishes).json()
     shown = {name: tuple(value) if isinstance(value, list) else value for name, value in before.items()}
 
-    assert birds.post("/crawl/settings", data=typed.fields_of(shown)).status_code == 200
+    assert birds.post("/crawl/settings", data=form_values.fields_of(shown)).status_code == 200
     assert birds.json("/settings") == before
     assert before.items() >= wishes.items()
 

@@ -128,7 +128,7 @@ def test_a_kept_search_changes_the_topic_only_if_asked(birds):
     birds.post("/alerts", data={"query": "zeppelin"})
     birds.post("/alerts", data={"query": "airship", "steer": "true"})
 
-    assert birds.json("/settings")["keywords"] == {"airship": 1}
+    assert birds.json("/settings")["keywords"] == {"skua": 1, "airship": 1}
     assert [birds.post("/alerts/1/drop").status_code for _ in range(2)] == [200, 200]
 
 

@@ -1,14 +1,17 @@
-"""Looking around a collection: a page and its links, the frontier's head, hosts and failures."""
+"""Paged views of a collection: a page and its links, the head of the frontier, hosts and failures."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Generic, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from scenthound.core.folder import Folder
 from scenthound.core.frontier import runs
+from scenthound.core.frontier.queue import LEAD_COLUMNS, lead_of
 from scenthound.core.frontier.scope import Scope
+from scenthound.core.frontier.url_filter import UrlFilter
 from scenthound.core.pages import stored as pages
 from scenthound.core.pages.standing import standing_of
 from scenthound.core.reports.timeline import Timeline, timeline_of
@@ -21,7 +24,8 @@ from scenthound.core.visits import FIRST, Lane, State
 from scenthound.errors import NotFound, ScenthoundError
 
 MAX_WAITING = 1000  # how deep into the frontier a listing reaches
-_MAX_HOSTS_ASKED = 1000
+_MAX_HOSTS_READ = 1000
+_MAX_REFUSED = 500  # waiting links of one host that a listing passes over
 
 T = TypeVar("T")
 
@@ -80,13 +84,13 @@ class Browsing:
             return pages.by_id(db, [key], schema.pages.c.id == key)[key]
 
     def id_at(self, url: str) -> str | None:
-        """The id of the page that is stored under an address, as the collection spells it."""
+        """Return the id of the page that is stored under a normalised URL."""
         with self.folder.database.read() as db:
             key = db.scalar(select(schema.pages.c.id).where(schema.pages.c.id == id_of(url)))
         return None if key is None else pages.public_id(key)
 
     def label(self, id: str) -> bool | None:
-        """Whether the user has said that a page is wanted, if they have said anything."""
+        """Return the user's label for a page, if it has one."""
         with self.folder.database.read() as db:
             row = db.execute(select(labels.c.is_wanted).where(labels.c.id == _current(db, id).page)).first()
         return bool(row.is_wanted) if row else None
@@ -98,7 +102,7 @@ class Browsing:
         return WarcOffset(row.file, row.start, row.length)
 
     def links(self, id: str, *, limit: int = 50, offset: int = 0) -> Listing[Target]:
-        """Where a page's links lead, in its own order, and what became of each."""
+        """Return a page's outlinks in its own order, each with its outcome."""
         query = (
             select(*urls.c["id", "url", "state", "reason"], versions.c.title)
             .add_columns(*schema.pages.c["relevance", "verdict", "duplicate_of", "is_index", "is_removed"])
@@ -113,20 +117,23 @@ class Browsing:
         return Listing([_target_of(row) for row in rows[offset : offset + limit]], len(rows))
 
     def waiting(self, *, limit: int = 50, offset: int = 0) -> Listing[Waiting]:
-        """The best links that the crawl has yet to follow."""
+        """Return the best links that the crawl has yet to follow."""
         size = offset + limit
         if size > MAX_WAITING:
             raise ScenthoundError(f"Only the best {MAX_WAITING:,} waiting links are listed. Ask for fewer.")
-        scope = Scope(self.folder.settings())
-        head = select(*urls.c["url", "anchor", "depth", "score"]).where(urls.c.lane == Lane.CRAWL)
-        head = head.order_by(urls.c.score.desc(), urls.c.seq.desc()).limit(size)
+        settings = self.folder.settings()
+        scope, url_filter = Scope(settings), UrlFilter(settings)
+        head = select(*LEAD_COLUMNS, urls.c.score).where(urls.c.lane == Lane.CRAWL)
+        head = head.order_by(urls.c.score.desc(), urls.c.seq.desc()).limit(size + _MAX_REFUSED)
         best: list[Any] = []
         with self.folder.database.read() as db:
             for host in _hosts_with_links(db):
                 if len(best) == size and host.priority <= best[-1].score:
                     break  # a host's priority is never below its best score
                 if not scope.is_blocked(f"http://{host.name}/"):
-                    best += db.execute(head.where(urls.c.host == host.name)).all()
+                    # Settings that were saved since the last run may refuse some of them.
+                    rows = db.execute(head.where(urls.c.host == host.name)).all()
+                    best += islice((row for row in rows if not url_filter.refusal(lead_of(row))), size)
                     best = sorted(best, key=lambda row: -row.score)[:size]
             total = counters.read(db)[State.WAITING].total() if len(best) == size else len(best)
         items = [
@@ -136,7 +143,7 @@ class Browsing:
         return Listing(items, min(total, MAX_WAITING))
 
     def hosts(self, *, limit: int = 50, offset: int = 0) -> Listing[Host]:
-        """The hosts that were asked or parked, those with the most requests first."""
+        """Return the hosts that were requested or parked, those with the most requests first."""
         scope = Scope(self.folder.settings())
         is_met = (hosts.c.requests > 0) | hosts.c.parked.is_not(None)
         query = select(*hosts.c["name", "requests", "pages", "on_topic", "parked"]).where(is_met)
@@ -149,7 +156,7 @@ class Browsing:
             return Listing(items, db.scalar(select(func.count()).where(is_met)) or 0)
 
     def misses(self, reason: str, *, limit: int = 50, offset: int = 0) -> Listing[Miss]:
-        """The URLs behind one of the counts in a status's `errors` or `skipped`."""
+        """Return the URLs behind one of the counts in a status's `errors` or `skipped`."""
         states = (State.FAILED, State.SKIPPED)
         query = select(urls.c.url, urls.c.detail).where(urls.c.state.in_(states), urls.c.reason == reason)
         with self.folder.database.read() as db:
@@ -159,13 +166,13 @@ class Browsing:
             return Listing([Miss(*row) for row in rows], total)
 
     def timeline(self) -> Timeline:
-        """The harvest and the rate, from the first request to the latest."""
+        """Return the harvest and the rate, from the first request to the latest."""
         with self.folder.database.read() as db:
             return timeline_of(db, is_crawling=self.folder.is_crawling)
 
 
 def _current(db: Connection, id: str) -> Any:
-    """The latest version of a page, without its text."""
+    """Return the latest version of a page, without its text."""
     query = select(*versions.c["page", "file", "start", "length", "targets"]).join(schema.pages, CURRENT)
     is_id = len(id) == 16 and set(id) <= set("0123456789abcdef")
     if is_id and (row := db.execute(query.where(schema.pages.c.id == pages.stored_id(id))).first()):
@@ -174,13 +181,13 @@ def _current(db: Connection, id: str) -> Any:
 
 
 def _hosts_with_links(db: Connection) -> Sequence[Any]:
-    """The name and the priority of the hosts that the crawl would ask first."""
+    """Return the name and the priority of the hosts that the crawl would request first."""
     priority: ColumnElement[Any] = hosts.c.priority
     if (run := runs.latest(db)) and run.lane is not Lane.CRAWL:  # the saved ones then speak of revisits
         best = select(func.max(urls.c.score)).where(urls.c.lane == Lane.CRAWL, urls.c.host == hosts.c.name)
         priority = best.scalar_subquery()
     queued = select(hosts.c.name, priority.label("priority")).where(priority.is_not(None))
-    return db.execute(queued.order_by(priority.desc()).limit(_MAX_HOSTS_ASKED)).all()
+    return db.execute(queued.order_by(priority.desc()).limit(_MAX_HOSTS_READ)).all()
 
 
 def _target_of(row: Any) -> Target:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from fastapi import APIRouter, Request, Response
 
+from scenthound.core.files.rows import MAX_CELL_CHARS
 from scenthound.core.output.exporters import FOLDER, exporter_for, exporters
 from scenthound.web.context import App, Opened, Text
 from scenthound.web.downloads import AS_FILE, Download
@@ -45,7 +46,9 @@ def export(
 @pages.get("/export")
 def export_page(request: Request, collection: Opened) -> Response:
     formats = exporters(collection.settings.plugins).values()
-    return render(request, "export.html", status=collection.status(), formats=formats)
+    return render(
+        request, "export.html", status=collection.status(), formats=formats, max_cell_chars=MAX_CELL_CHARS
+    )
 
 
 routes = Routes(

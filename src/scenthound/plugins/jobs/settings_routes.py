@@ -10,11 +10,11 @@ from pydantic import Field, ValidationError, create_model
 from scenthound.collection import Collection
 from scenthound.core.declaration import Setting
 from scenthound.errors import ScenthoundError
+from scenthound.plugins.jobs import form_values
 from scenthound.plugins.jobs.api import Phase
 from scenthound.plugins.jobs.previews import try_topic
 from scenthound.plugins.jobs.validation import vetted, visible, web_settings
 from scenthound.settings import Settings
-from scenthound.web import typed as form_values
 from scenthound.web.context import Address, App, Given, Opened, Served, Text, served_by
 from scenthound.web.failures import in_words
 from scenthound.web.rendering import go_to, render

@@ -68,7 +68,9 @@ def _matcher(facet: str, typed: str, lexicon: Lexicon) -> Callable[[Person], boo
     ]
 
     def values(person: Person) -> list[str]:
-        return [value for read in reads for value in read(person) if value]
+        found = [value for read in reads for value in read(person) if value]
+        codes = [person.country, *(tie.country for tie in person.evidence)] if facet == "text" else []
+        return found + [lexicon.countries[code] for code in codes if code in lexicon.countries]
 
     if len(typed) > 2 and typed[0] == typed[-1] == '"':
         return lambda person: typed[1:-1] in values(person)

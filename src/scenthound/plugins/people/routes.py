@@ -1,14 +1,15 @@
 """The directory of people. Anyone may search it; only the owner corrects and removes."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Form, Query, Request, Response
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, Json
 
 from scenthound.collection import Collection
-from scenthound.errors import ScenthoundError
+from scenthound.errors import NotFound, ScenthoundError
 from scenthound.plugins.people.facts import Person
 from scenthound.web.context import Given, Limit, Offset, Opened, Text
 from scenthound.web.downloads import AS_FILE, Download
@@ -19,7 +20,7 @@ pages, api = APIRouter(prefix="/people"), APIRouter(prefix="/people", tags=["Peo
 owner_pages, owner_api = APIRouter(prefix="/people"), APIRouter(prefix="/people", tags=["People"])
 
 MAX_FACET_VALUES = 30
-_FACETS = ("tied_to", "country", "institution", "title", "studied_at")
+_FACETS = ("tied_to", "country", "field", "institution", "title", "studied_at")
 
 
 class Selection(BaseModel):
@@ -59,6 +60,10 @@ class Correction(Given):
     interests: Annotated[Text | None, Field(description="Parted by semicolons.")] = None
 
 
+class TypedCorrection(Correction):
+    shown: Json[dict[str, str]] | None = None  # the values that the form began with
+
+
 @dataclass(frozen=True, slots=True)
 class Directory:
     items: list[Person]
@@ -68,7 +73,7 @@ class Directory:
 
 @api.get("")
 def people(collection: Opened, asked: Annotated[PagedSelection, Query()]) -> Directory:
-    """The people who match, with counts by tie, country, institution, title and place of study."""
+    """The people who match, with counts by tie, country, field, institution, title and place of study."""
     people, filters = collection.people, asked.filters()
     found = people.search(asked.q, limit=asked.limit, offset=asked.offset, **filters)
     facets = {by: dict(people.counts(by, asked.q, **filters)[:MAX_FACET_VALUES]) for by in _FACETS}
@@ -123,18 +128,17 @@ def person_page(request: Request, collection: Opened, id: str) -> Response:
 
 @owner_pages.post("/{id}")
 def correct_form(
-    request: Request, collection: Opened, id: str, given: Annotated[Correction, Form()]
+    request: Request, collection: Opened, id: str, given: Annotated[TypedCorrection, Form()]
 ) -> Response:
-    """The form sends every field, and only those that differ are corrections."""
-    typed = {name: value or "" for name, value in given}
-    shown = _fields_of(person(collection, id))
+    """Correct only the fields that were edited, so that an older tab reverts nothing."""
+    typed = {name: getattr(given, name) or "" for name in Correction.model_fields}
+    shown = _fields_of(person(collection, id)) | (given.shown or {})
+    edited = {name: value for name, value in typed.items() if value.split() != shown[name].split()}
     try:
-        collection.people.correct(
-            id, **{name: value for name, value in typed.items() if value != shown[name]}
-        )
+        collection.people.correct(id, **edited)
     except ScenthoundError as error:
-        return _card(request, collection, id, typed, str(error))
-    return go_to(f"/people/{id}", done="corrected")
+        return _card(request, collection, id, edited, str(error))
+    return go_to(f"/people/{id}", **_filters_in(request), done="corrected")
 
 
 @owner_pages.get("/{id}/remove")
@@ -143,19 +147,34 @@ def remove_page(request: Request, collection: Opened, id: str) -> Response:
 
 
 @owner_pages.post("/{id}/remove")
-def remove_form(collection: Opened, id: str, with_mentions: Annotated[bool, Form()] = False) -> Response:
-    remove(collection, id, with_mentions)
-    return go_to("/people", done="removed")
+def remove_form(
+    request: Request, collection: Opened, id: str, with_mentions: Annotated[bool, Form()] = False
+) -> Response:
+    with suppress(NotFound):  # a second click has nobody left to remove
+        remove(collection, id, with_mentions)
+    return go_to("/people", **_filters_in(request), done="removed")
+
+
+def _filters_in(request: Request) -> dict[str, str]:
+    """Return the directory's filters, which a person's pages pass on in their URLs."""
+    return {name: value for name, value in request.query_params.items() if name in Selection.model_fields}
 
 
 def _card(
     request: Request, collection: Collection, id: str, typed: dict[str, str], error: str | None = None
 ) -> Response:
     found, countries = person(collection, id), collection.people.countries()
-    fields = _fields_of(found) | typed
+    shown = _fields_of(found)
     status = 400 if error else 200
     return render(
-        request, "person.html", status, person=found, countries=countries, fields=fields, error=error
+        request,
+        "person.html",
+        status,
+        person=found,
+        countries=countries,
+        shown=shown,
+        fields=shown | typed,
+        error=error,
     )
 
 
@@ -184,6 +203,8 @@ routes = Routes(
         "removed": "The person is removed. Their pages are forgotten, and will not be fetched again.",
     },
     references={
+        "--abroad": Link("Abroad"),
+        "--tied-to": Link("Tied to"),
         "scenthound people": Link("People", "/people"),
     },
 )

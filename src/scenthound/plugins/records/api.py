@@ -1,6 +1,7 @@
 """`Collection.records`: reviews, forum posts, or the fields that the user named."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,7 @@ from scenthound.settings import MAX_SETTING
 
 MAX_WORDS = 50  # in a search
 _CHUNK = 2000
+_TERM = re.compile(r'["“„]([^"“”]+)["“”]|([^\s"“”„]+)')  # a phrase in quotes, or a word
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +56,7 @@ class Records:
         return tuple(dict.fromkeys([*stated, *self._emitted[1]]))
 
     def search(self, text: str = "", *, limit: int | None = 50, offset: int = 0) -> Listed:
-        """The entries that hold every word of `text`, in the order in which they were read."""
+        """The entries that hold every word and quoted phrase of `text`, in the order of their reading."""
         check_window(limit, offset)
         query = self._query(text)
         with self._folder.database.read() as db:
@@ -69,7 +71,8 @@ class Records:
         return write_rows((entry.row for entry in found), os.fspath(path), chosen, columns)
 
     def _query(self, text: str) -> Select[*tuple[Any, ...]]:
-        if len(words := text.split()) > MAX_WORDS:
+        words = [phrase or word for phrase, word in _TERM.findall(text)]
+        if len(words) > MAX_WORDS:
             raise ScenthoundError(f"A search of records takes at most {MAX_WORDS} words. Leave some out.")
         self._read()
         return store.entries_with(words)

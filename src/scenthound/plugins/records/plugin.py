@@ -7,6 +7,8 @@ from scenthound.hooks import hookimpl
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
 
+    from sqlalchemy import Connection
+
     from scenthound.core.dom import Tree
     from scenthound.core.engine.commit import Commit
     from scenthound.core.engine.parsed_page import ParsedPage
@@ -87,3 +89,11 @@ def register_routes() -> "Routes":
     from scenthound.plugins.records.routes import routes
 
     return routes
+
+
+@hookimpl
+def migrate(db: "Connection", revision: str) -> None:
+    from scenthound.plugins.records import store
+
+    if revision == "0001":  # which kept accents
+        store.fold_words(db)

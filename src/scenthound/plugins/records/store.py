@@ -4,6 +4,7 @@ A page's records are replaced whole, in the transaction that stores the page. Th
 the page is sound, so one that is removed, or turns out to be a soft 404, takes its records with it.
 """
 
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -14,7 +15,7 @@ from scenthound.core.frontier.queue import LEAD_COLUMNS
 from scenthound.core.pages.standing import IS_SOUND
 from scenthound.core.storage import counters
 from scenthound.core.storage.database import Database, clock
-from scenthound.core.storage.rows import put
+from scenthound.core.storage.rows import change, put
 from scenthound.core.storage.schema import CURRENT, changes, entries, pages, readings, urls, versions
 from scenthound.core.visits import Visit
 from scenthound.plugins.records.plugin import NAME
@@ -48,7 +49,23 @@ def save(db: Connection, config_hash: str, visits: Iterable[Visit]) -> None:
 def _words_of(fields: bytes) -> str:
     values = msgspec.json.decode(fields).values()
     items = (item for value in values for item in (value if isinstance(value, list) else [value]))
-    return "\n".join(str(item) for item in items if item is not None).casefold().replace("\0", "")
+    return "\n".join(_folded(str(item)) for item in items if item is not None)
+
+
+def _folded(text: str) -> str:
+    """Return a text in lower case, without accents, and with single spaces."""
+    text = " ".join(text.replace("\0", "").casefold().split())
+    if text.isascii():
+        return text
+    return "".join(each for each in unicodedata.normalize("NFKD", text) if not unicodedata.combining(each))
+
+
+def fold_words(db: Connection) -> None:
+    """Make the searched text of every entry anew."""
+    query, last = select(*entries.c["seq", "fields"]).order_by(entries.c.seq).limit(_CHUNK), 0
+    while rows := db.execute(query.where(entries.c.seq > last)).all():
+        change(db, entries, [{"key": row.seq, "words": _words_of(row.fields)} for row in rows])
+        last = rows[-1].seq
 
 
 def version(db: Connection) -> tuple[object, ...]:
@@ -77,14 +94,14 @@ def all_readings(database: Database) -> Iterator[bytes]:
 
 
 def entries_with(words: Sequence[str]) -> Select[*tuple[Any, ...]]:
-    """Select the entries that hold all these words. Of those with one key, the last that was read stands."""
+    """Select the entries that hold all these phrases. Of those with one key, the last read stands."""
     later = entries.alias("later")
     is_replaced = exists().where(later.c.key == entries.c.key, later.c.seq > entries.c.seq, _is_sound(later))
     return (
         select(*entries.c["seq", "key", "fields"], urls.c.url)
         .join(urls, urls.c.id == entries.c.page)
         .where(_is_sound(entries), ~is_replaced)
-        .where(*(entries.c.words.contains(word.casefold(), autoescape=True) for word in words))
+        .where(*(entries.c.words.contains(_folded(word), autoescape=True) for word in words))
     )
 
 

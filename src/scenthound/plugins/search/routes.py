@@ -38,7 +38,7 @@ class Search(BaseModel):
         """The query with those filters that its language can say."""
         filters = {"site": self.site, "lang": self.language, "type": self.media, "year": self.year}
         narrowed = [f"{name}:{value}" for name, value in filters.items() if value]
-        return " ".join([self.q, *narrowed])
+        return " ".join([self.q, *narrowed, *["is:on-topic"] * self.on_topic])
 
     def run(self, collection: Collection) -> Results:
         given = {name: value for name, value in self if value and name != "q"}
