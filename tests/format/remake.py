@@ -18,6 +18,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import create_engine
 
 from scenthound import Collection
+from scenthound.core.registry import installed_plugins
 from scenthound.core.storage import migrations, schema
 from tests.crawling import page
 from tests.loopback import Reply, Site, html
@@ -53,7 +54,8 @@ def write_revision():
     with create_engine("sqlite://").begin() as db:
         if earlier:
             command.upgrade(migrations.configuration(db), earlier)
-        found = produce_migrations(MigrationContext.configure(db), schema.metadata).upgrade_ops
+        declared = [schema.metadata, *installed_plugins().hook.register_tables()]
+        found = produce_migrations(MigrationContext.configure(db), declared).upgrade_ops
     code = render_python_code(found, render_as_batch=bool(earlier))
     steps = "\n".join(line for line in code.splitlines() if "# ###" not in line)
     file.write_text(REVISION.format(revision=schema.REVISION, earlier=earlier, steps=steps))

@@ -8,7 +8,7 @@ from alembic import command
 from sqlalchemy import create_engine, inspect, select
 
 from scenthound.core.frontier import leases
-from scenthound.core.storage import identity, migrations, schema
+from scenthound.core.storage import identity, migrations, schema, tables
 from scenthound.core.storage.database import Database, Unreachable, without_password
 from scenthound.core.storage.schema import counters
 from scenthound.errors import ScenthoundError
@@ -47,11 +47,13 @@ def shape(db):
 
 def test_the_revisions_lead_to_the_declared_schema(location):
     with bare(location).begin() as db:
-        schema.metadata.create_all(db)
+        tables.create(db, tables.declared())
         declared = shape(db)
-        schema.metadata.drop_all(db)
+        for table in tables.declared():
+            table.drop(db)
 
         command.upgrade(migrations.configuration(db), "head")
+        tables.create(db, tables.declared())
 
         assert shape(db) == declared
         assert migrations.revision_of(db) == schema.REVISION

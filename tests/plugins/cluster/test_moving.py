@@ -8,6 +8,7 @@ from scenthound import Collection, ScenthoundError
 from scenthound.core.frontier import leases
 from scenthound.core.storage import schema
 from scenthound.core.storage.database import Database
+from scenthound.core.storage.tables import declared
 from scenthound.core.storage.warc import responses
 from scenthound.plugins.cluster import copying
 from tests.crawling import page, paths, run, tree_site
@@ -30,7 +31,7 @@ def tables(location):
     with closing(Database(location)) as database, database.read() as db:
         return {
             table.name: set(db.execute(select(table)))
-            for table in schema.metadata.sorted_tables
+            for table in declared()
             if table not in (schema.collection, schema.outbox)
         }
 

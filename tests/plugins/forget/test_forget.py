@@ -14,8 +14,8 @@ from warcio import ArchiveIterator
 
 from scenthound import Collection, ScenthoundError
 from scenthound.core.output.exporters import exporters
-from scenthound.core.storage import schema
 from scenthound.core.storage.database import Database
+from scenthound.core.storage.tables import declared
 from scenthound.core.storage.warc import Archive
 from scenthound.core.suppression import Suppressions, host_key, url_key
 from scenthound.plugins.forget.warc import blank
@@ -176,7 +176,7 @@ def test_it_works_on_postgresql_and_an_object_store(lived_in, site, postgres, bu
         archive, database = Archive(f"{bucket}/archive"), Database(postgres)
         found = {name: b"".join(archive.chunks(name, size)) for name, size in archive.sizes().items()}
         with database.read() as db:
-            for table in schema.metadata.sorted_tables:
+            for table in declared():
                 cells = [cell for row in db.execute(select(table)) for cell in row]
                 found[table.name] = b" ".join(c if isinstance(c, bytes) else str(c).encode() for c in cells)
         database.close()

@@ -9,20 +9,9 @@ from typing import Any
 
 from sqlalchemy import Column, Connection, case, func, select
 
+from scenthound.core.storage import tables
 from scenthound.core.storage.database import clock
-from scenthound.core.storage.schema import (
-    alerts,
-    hosts,
-    pages,
-    pictures,
-    robots,
-    rounds,
-    runs,
-    sites,
-    unchecked,
-    urls,
-    workers,
-)
+from scenthound.core.storage.schema import hosts, pages, robots, rounds, runs, sites, unchecked, urls, workers
 
 MIN_STEP_S = 2.0  # a smaller one costs no more than its own length
 
@@ -43,7 +32,7 @@ def step_back(db: Connection, step_s: float) -> None:
     rested_at, shifted = now + hosts.c.pause_s, hosts.c.next_fetch_at - step_s
     resting = hosts.update().where(hosts.c.next_fetch_at > rested_at)
     db.execute(resting.values(next_fetch_at=case((shifted > rested_at, shifted), else_=rested_at)))
-    for column in (urls.c.retry_at, alerts.c.retry_at, workers.c.expires_at):
+    for column in (urls.c.retry_at, workers.c.expires_at, *_marked("deadline")):
         db.execute(column.table.update().where(column > now).values({column: column - step_s}))
     db.execute(robots.delete().where(robots.c.fetched_at > now))
     _clamp(db, now, now, runs.c.started_at, runs.c.stopped_at, rounds.c.started_at, workers.c.started_at)
@@ -53,8 +42,13 @@ def correct_revisits(db: Connection) -> None:
     """Date the checks that lie in the future just before now, and so before any round."""
     now = clock(db)
     _clamp(db, now, now, rounds.c.started_at)
-    checks = (pages.c.checked_at, pages.c.hinted_at, urls.c.tried_at, pictures.c.checked_at)
+    checks = (pages.c.checked_at, pages.c.hinted_at, urls.c.tried_at, *_marked("check"))
     _clamp(db, now, now - 1, *checks, *unchecked.c["at", "since"], *sites.c["observed_at", "calm_at"])
+
+
+def _marked(kind: str) -> list[Column[Any]]:
+    """Return the plugins' columns whose `info` says that they hold the time of a deadline, or of a check."""
+    return [column for table in tables.declared() for column in table.c if column.info.get("time") == kind]
 
 
 def _clamp(db: Connection, now: float, to: float, *columns: Column[Any]) -> None:

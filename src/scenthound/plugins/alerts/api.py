@@ -17,12 +17,11 @@ from scenthound.core.pages import changelog
 from scenthound.core.pages.changelog import Kind
 from scenthound.core.pages.erasure import Erasure, delete_where
 from scenthound.core.pages.stored import public_id
-from scenthound.core.storage import schema
 from scenthound.core.storage.database import clock
 from scenthound.core.storage.schema import changes
 from scenthound.core.urls import id_of
 from scenthound.errors import NotFound, ScenthoundError
-from scenthound.plugins.alerts import store, webhooks
+from scenthound.plugins.alerts import store, tables, webhooks
 from scenthound.plugins.alerts.feed import FeedEntry, atom
 from scenthound.plugins.refresh.aims import counted_layers
 from scenthound.plugins.refresh.history import check_paging
@@ -249,7 +248,7 @@ def _match_of(row: Any) -> Match:
 
 def forget(folder: Folder, erasure: Erasure) -> None:
     """Erase the pages' matches."""
-    column = schema.matches.c.url
+    column = tables.matches.c.url
     with folder.database.write() as db:
         matched = db.scalars(select(column).distinct()).all()
         delete_where(

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from scenthound.hooks import hookimpl
 
 if TYPE_CHECKING:
-    from sqlalchemy import Connection
+    from sqlalchemy import Connection, MetaData
 
     from scenthound.core.folder import Folder
     from scenthound.core.pages.erasure import Erasure
@@ -39,9 +39,17 @@ def register_routes() -> "Routes":
 def salvage(db: "Connection", lost: "LostDatabase") -> list[str]:
     from sqlalchemy import func, select
 
-    from scenthound.core.storage.schema import alerts, changes
+    from scenthound.core.storage.schema import changes
+    from scenthound.plugins.alerts.tables import alerts
 
     missing = lost.copy(db, {alerts: "standing queries"})
     latest = func.coalesce(select(func.max(changes.c.seq)).scalar_subquery(), 0)
     db.execute(alerts.update().values(seen=latest, sent=latest))  # the change log has new numbers
     return missing
+
+
+@hookimpl
+def register_tables() -> "MetaData":
+    from scenthound.plugins.alerts.tables import metadata
+
+    return metadata

@@ -12,8 +12,9 @@ from sqlalchemy import Connection, func, or_, select
 from scenthound.core.pages import changelog
 from scenthound.core.storage.database import clock
 from scenthound.core.storage.rows import change, new_id, put
-from scenthound.core.storage.schema import alerts, hosts, matches, urls
+from scenthound.core.storage.schema import hosts, urls
 from scenthound.core.visits import FIRST, Lane
+from scenthound.plugins.alerts.tables import alerts, matches
 
 MAX_PINNED = 1000
 _PINNED = FIRST / 2  # behind the seeds

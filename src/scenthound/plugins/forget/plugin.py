@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 from scenthound.hooks import hookimpl
 
 if TYPE_CHECKING:
+    from sqlalchemy import MetaData
+
     from scenthound.core.folder import Folder
     from scenthound.core.pages.erasure import Erasure
     from scenthound.web import Routes
@@ -29,3 +31,10 @@ def register_routes() -> "Routes":
     from scenthound.plugins.forget.routes import routes
 
     return routes
+
+
+@hookimpl
+def register_tables() -> "MetaData":
+    from scenthound.plugins.forget.tables import metadata
+
+    return metadata

@@ -21,6 +21,7 @@ from scenthound.core.storage.schema import CURRENT, changes, hosts, pages, urls,
 from scenthound.core.suppression import Suppressions
 from scenthound.core.urls import id_of, path_of
 from scenthound.core.visits import Role, Rule, Source, State
+from scenthound.plugins.forget import tables
 
 # A row is deleted when one of these columns holds the id of an erased URL, or a forgotten host.
 _ID_COLUMNS = (
@@ -42,11 +43,11 @@ _NEVER_REQUESTED = (State.WAITING, State.SKIPPED)
 
 def listed(db: Connection) -> dict[str, bool]:
     """The database's copy of the suppression list, with whether each entry's erasure is complete."""
-    return dict(db.execute(select(schema.forgotten)).all())
+    return dict(db.execute(select(tables.forgotten)).all())
 
 
 def mark(db: Connection, entries: Iterable[str], *, is_erased: bool) -> None:
-    put(db, schema.forgotten, [{"entry": entry, "is_erased": is_erased} for entry in entries])
+    put(db, tables.forgotten, [{"entry": entry, "is_erased": is_erased} for entry in entries])
 
 
 def destinations(db: Connection, addresses: Iterable[str]) -> set[str]:

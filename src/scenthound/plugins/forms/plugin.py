@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from scenthound.hooks import hookimpl
 
 if TYPE_CHECKING:
-    from sqlalchemy import Connection
+    from sqlalchemy import Connection, MetaData
 
     from scenthound.core.dom import Tree
     from scenthound.core.engine.commit import Commit
@@ -83,7 +83,7 @@ def register_routes() -> "Routes":
 
 @hookimpl
 def advise(db: "Connection", settings: "Settings") -> str | None:
-    from scenthound.core.storage.schema import forms
+    from scenthound.plugins.forms.tables import forms
 
     undecided = forms.select().where(forms.c.verdict == "search", forms.c.allowed.is_(None))
     if not settings.forms and db.scalar(undecided.limit(1)):
@@ -105,3 +105,10 @@ def salvage(db: "Connection", lost: "LostDatabase") -> list[str]:
     if rows := lost.rows('SELECT allowed, given, query_limit, "key" FROM forms'):
         db.exec_driver_sql('UPDATE forms SET allowed = ?, given = ?, query_limit = ? WHERE "key" = ?', rows)
     return ["which forms were allowed, denied or filled in"] if rows is None else []
+
+
+@hookimpl
+def register_tables() -> "MetaData":
+    from scenthound.plugins.forms.tables import metadata
+
+    return metadata

@@ -5,12 +5,11 @@ from urllib.parse import parse_qsl
 from sqlalchemy import Connection, select
 
 from scenthound.core.frontier import queue
-from scenthound.core.storage import schema
 from scenthound.core.storage.schema import urls
 from scenthound.core.urls import id_of, normalize
 from scenthound.core.values import Request, Response
 from scenthound.core.visits import Lane, Lead, Role
-from scenthound.plugins.forms import store
+from scenthound.plugins.forms import store, tables
 from scenthound.plugins.forms.model import FieldRole
 from scenthound.plugins.forms.parsing import form_request_of
 from scenthound.plugins.forms.plan import PlannedRequest
@@ -18,7 +17,7 @@ from scenthound.plugins.forms.queries import describe
 from scenthound.plugins.forms.scheduler import FormScheduler
 
 _NOT_TYPED = (FieldRole.TOKEN, FieldRole.BUTTON, FieldRole.FIXED, FieldRole.PRESENTATION, FieldRole.PAGE_SIZE)
-_PLANNED = select(schema.forms.c.host).where(schema.forms.c.plan.is_not(None))
+_PLANNED = select(tables.forms.c.host).where(tables.forms.c.plan.is_not(None))
 
 
 class QueryMatcher:

@@ -12,7 +12,7 @@ from scenthound.core.frontier import queue
 from scenthound.core.frontier.queue import LEAD_COLUMNS, lead_of
 from scenthound.core.pages.erasure import Erasure, version_texts
 from scenthound.core.storage.rows import change, rows_in
-from scenthound.core.storage.schema import forms, lessons, urls
+from scenthound.core.storage.schema import lessons, urls
 from scenthound.core.urls import host_of, origin_of
 from scenthound.core.visits import Lane, Lead, Role, Rule, Source, State
 from scenthound.plugins.forms.classifier import Ruling, classify
@@ -20,6 +20,7 @@ from scenthound.plugins.forms.messages import FoundForm, packed, unpacked
 from scenthound.plugins.forms.model import Form
 from scenthound.plugins.forms.plan import QUERY_LIMIT, QueryPlan
 from scenthound.plugins.forms.query_info import QueryInfo
+from scenthound.plugins.forms.tables import forms
 from scenthound.plugins.forms.words import words_of
 
 MAX_FORMS_PER_HOST = 1000

@@ -14,7 +14,7 @@ from scenthound.core.files.rows import write_rows
 from scenthound.core.folder import Folder
 from scenthound.core.pages.erasure import Erasure, delete_where
 from scenthound.core.pages.stored import text_of
-from scenthound.core.storage.schema import corrections, identities, urls, versions
+from scenthound.core.storage.schema import urls, versions
 from scenthound.core.suppression import Suppressions, url_key
 from scenthound.core.values import Media, WarcOffset
 from scenthound.errors import NotFound, ScenthoundError
@@ -37,6 +37,7 @@ from scenthound.plugins.people.query import (
     reviewed,
     select,
 )
+from scenthound.plugins.people.tables import corrections, identities
 from scenthound.plugins.records import rereading
 from scenthound.plugins.records import store as records
 from scenthound.plugins.records.api import check_window, table_format

@@ -7,7 +7,7 @@ from scenthound.hooks import hookimpl
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
 
-    from sqlalchemy import Connection
+    from sqlalchemy import Connection, MetaData
 
     from scenthound.core.folder import Folder
     from scenthound.core.pages.erasure import Erasure
@@ -66,7 +66,7 @@ def register_routes() -> "Routes":
 
 @hookimpl
 def salvage(db: "Connection", lost: "LostDatabase") -> list[str]:
-    from scenthound.core.storage.schema import corrections, identities
+    from scenthound.plugins.people.tables import corrections, identities
 
     return lost.copy(db, {identities: "people's ids", corrections: "corrections to people"})
 
@@ -77,3 +77,10 @@ def migrate(db: "Connection", revision: str) -> None:
 
     if revision == "0001":
         migration.remember_removed(db)
+
+
+@hookimpl
+def register_tables() -> "MetaData":
+    from scenthound.plugins.people.tables import metadata
+
+    return metadata

@@ -9,18 +9,11 @@ from sqlalchemy import Connection, Row, func, select
 from scenthound.core.pages.standing import IS_SOUND
 from scenthound.core.storage.database import clock
 from scenthound.core.storage.rows import put, rows_in
-from scenthound.core.storage.schema import (
-    CURRENT,
-    corrections,
-    forgotten,
-    identities,
-    labels,
-    pages,
-    urls,
-    versions,
-)
+from scenthound.core.storage.schema import CURRENT, labels, pages, urls, versions
 from scenthound.core.urls import id_of
 from scenthound.core.visits import State
+from scenthound.plugins.forget.tables import forgotten
+from scenthound.plugins.people.tables import corrections, identities
 
 _MAX_REDIRECTS = 5
 

@@ -16,7 +16,7 @@ from scenthound.core.pages.erasure import Erasure, delete_where
 from scenthound.core.storage import schema
 from scenthound.core.storage.schema import entries
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.records import rereading, store
+from scenthound.plugins.records import rereading, store, tables
 from scenthound.plugins.records.presets import preset_for
 from scenthound.plugins.records.reading import Entry
 from scenthound.settings import MAX_SETTING
@@ -114,5 +114,5 @@ def table_format(path: str | os.PathLike[str], given: str | None) -> str:
 def forget(folder: Folder, erasure: Erasure) -> None:
     """Erase what a preset read on the pages."""
     with folder.database.write() as db:
-        delete_where(db, schema.readings.c.page, erasure.ids)
+        delete_where(db, tables.readings.c.page, erasure.ids)
         delete_where(db, schema.entries.c.page, erasure.ids)

@@ -7,7 +7,7 @@ from scenthound.hooks import hookimpl
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
 
-    from sqlalchemy import Connection
+    from sqlalchemy import Connection, MetaData
 
     from scenthound.core.dom import Tree
     from scenthound.core.engine.commit import Commit
@@ -97,3 +97,10 @@ def migrate(db: "Connection", revision: str) -> None:
 
     if revision == "0001":  # which kept accents
         store.fold_words(db)
+
+
+@hookimpl
+def register_tables() -> "MetaData":
+    from scenthound.plugins.records.tables import metadata
+
+    return metadata

@@ -16,9 +16,10 @@ from scenthound.core.pages.standing import IS_SOUND
 from scenthound.core.storage import counters
 from scenthound.core.storage.database import Database, clock
 from scenthound.core.storage.rows import change, put
-from scenthound.core.storage.schema import CURRENT, changes, entries, pages, readings, urls, versions
+from scenthound.core.storage.schema import CURRENT, changes, entries, pages, urls, versions
 from scenthound.core.visits import Visit
 from scenthound.plugins.records.plugin import NAME
+from scenthound.plugins.records.tables import readings
 
 _CHUNK = 2000
 

@@ -24,6 +24,7 @@ from scenthound.core.urls import from_typed, id_of
 from scenthound.core.values import WarcOffset
 from scenthound.core.visits import State
 from scenthound.errors import NotFound, ScenthoundError
+from scenthound.plugins.refresh import tables
 from scenthound.plugins.refresh.aims import LAYERS, counted_layers
 from scenthound.plugins.refresh.difference import Passage, diff
 from scenthound.plugins.refresh.store import checks, revisits, rounds
@@ -301,7 +302,7 @@ def _change_of(row: Any) -> Change:
 
 def forget(folder: Folder, erasure: Erasure) -> None:
     """Erase the hashes of the pages' images, and those of images that are forgotten themselves."""
-    pictures = schema.pictures
+    pictures = tables.pictures
     with folder.database.write() as db:
         delete_where(db, pictures.c.page, erasure.ids)
         images = db.scalars(select(pictures.c.url).distinct())

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from scenthound.hooks import hookimpl
 
 if TYPE_CHECKING:
-    from sqlalchemy import Connection
+    from sqlalchemy import Connection, MetaData
 
     from scenthound.core.folder import Folder
     from scenthound.core.pages.erasure import Erasure
@@ -39,3 +39,10 @@ def status_fields(db: "Connection") -> dict[str, object]:
     from scenthound.plugins.refresh.store import checks, revisits
 
     return {"freshness": revisits.freshness(db), "last_refresh": checks.latest(db)}
+
+
+@hookimpl
+def register_tables() -> "MetaData":
+    from scenthound.plugins.refresh.tables import metadata
+
+    return metadata

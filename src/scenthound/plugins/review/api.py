@@ -17,10 +17,11 @@ from scenthound.core.pages.standing import IS_ORIGINAL
 from scenthound.core.pages.stored import by_id, text_of
 from scenthound.core.registry import plugins_named
 from scenthound.core.reports.harvest import Harvest, harvest_of, outlook, over_time
-from scenthound.core.storage.schema import CURRENT, labels, lessons, pages, readings, urls, versions
+from scenthound.core.storage.schema import CURRENT, labels, lessons, pages, urls, versions
 from scenthound.core.urls import from_typed, id_of
 from scenthound.core.visits import State
 from scenthound.errors import ScenthoundError
+from scenthound.plugins.records.tables import readings
 from scenthound.plugins.review.diagnosis import Diagnosis, diagnose
 from scenthound.settings import is_url
 

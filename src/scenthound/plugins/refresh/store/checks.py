@@ -8,8 +8,9 @@ from sqlalchemy import Connection, exists, func, select
 from scenthound.core.pages import unchecked
 from scenthound.core.reports.status import Checks
 from scenthound.core.storage import schema
-from scenthound.core.storage.schema import changes, last_refresh, pages, urls, versions
+from scenthound.core.storage.schema import changes, pages, urls, versions
 from scenthound.core.visits import Role
+from scenthound.plugins.refresh.tables import last_refresh
 
 
 def count(db: Connection, began: float, *, unreached: int, stopped_by: str) -> Checks:

@@ -10,10 +10,11 @@ from scenthound.core.pages.changelog import Entry, Kind
 from scenthound.core.pages.standing import IS_WANTED
 from scenthound.core.storage.database import clock
 from scenthound.core.storage.rows import put
-from scenthound.core.storage.schema import CURRENT, pages, pictures, versions
+from scenthound.core.storage.schema import CURRENT, pages, versions
 from scenthound.core.urls import id_of
 from scenthound.core.values import Media, WarcOffset
 from scenthound.plugins.refresh.image_hashes import same_picture
+from scenthound.plugins.refresh.tables import pictures
 
 
 class Picture(NamedTuple):
