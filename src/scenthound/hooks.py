@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from contextlib import AbstractContextManager
 
     from sqlalchemy import Connection, MetaData
+    from typer import Typer
 
+    from scenthound.core.declaration import SettingsGroup
     from scenthound.core.dom import Tree
     from scenthound.core.engine.commit import Commit
     from scenthound.core.engine.executor import RemoteWorkers
@@ -34,6 +36,16 @@ hookimpl = HookimplMarker("scenthound")
 hookspec = HookspecMarker("scenthound")
 
 # At start-up
+
+
+@hookspec
+def register_settings() -> "type[SettingsGroup]":
+    """Return the class that declares the plugin's settings."""
+
+
+@hookspec
+def register_commands(app: "Typer") -> None:
+    """Add commands with `app.command()`. It runs for `--help` too, so import nothing heavy."""
 
 
 @hookspec
@@ -93,6 +105,11 @@ def register_presets() -> "Mapping[str, Callable[[Settings], Any]]":
 
 
 # In the command that directs a crawl or a refresh
+
+
+@hookspec
+def adjust_settings(settings: "Settings", changes: "Mapping[str, object]") -> "Mapping[str, object] | None":
+    """Return more changes that follow from those that the user gave. `settings` include the user's."""
 
 
 @hookspec

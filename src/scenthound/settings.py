@@ -237,7 +237,6 @@ class Settings(SettingsGroup):
         return any(group.of(self).sets_relevance for group in _groups_that_define("sets_relevance"))
 
     has_preset = sets_relevance
-    __struct_fields__: tuple[str, ...] = ()
 
     @property
     def may_sign_in(self) -> bool:
@@ -280,7 +279,7 @@ def installed_declarations() -> Mapping[str, Setting]:
 @lru_cache(maxsize=16)
 def _declared_by(plugins: Plugins) -> Mapping[str, Setting]:
     found = dict(Settings.declared)
-    for group in _groups():
+    for group in plugins.hook.register_settings():
         if taken := [name for name in group.declared if name in found or name in dir(Settings)]:
             raise ScenthoundError(f"{group.__module__} declares the setting {taken[0]}, whose name is taken.")
         found |= group.declared
@@ -289,15 +288,7 @@ def _declared_by(plugins: Plugins) -> Mapping[str, Setting]:
 
 @lru_cache
 def _groups_that_define(name: str) -> list[type[SettingsGroup]]:
-    return [group for group in _groups() if name in vars(group)]
-
-
-def _groups() -> list[type[SettingsGroup]]:
-    from importlib import import_module
-
-    for name in ("records", "people", "auth", "browser", "forms", "lab", "seeds", "refresh"):
-        import_module(f"scenthound.plugins.{name}.settings")
-    return [each for each in SettingsGroup.__subclasses__() if each is not Settings]
+    return [group for group in plugins_named(()).hook.register_settings() if name in vars(group)]
 
 
 def is_url(example: str) -> bool:

@@ -47,8 +47,6 @@ class Commands(typer.Typer):
         return ranked
 
 
-app = Commands()
-STEER, STUDY = "Watch and steer", "Study"
 Dir = Annotated[Path, typer.Argument(metavar="DIR", help="The collection's folder.", show_default=False)]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 

@@ -194,7 +194,7 @@ def _summarise(collection: "Collection", status: "Status", *, is_idle: bool) -> 
         say(f"Go on:  {command('crawl', folder)}")
     elif status.errors:
         say(f"Retry:  {command('crawl', folder, '--retry')}")
-    if settings.has_preset:
+    if settings.sets_relevance:
         say(f"Next:   {command('people' if settings.preset == 'researchers' else 'records', folder)}")
     elif status.pages:
         say(f"Next:   {command('search', folder, 'WORDS')}")

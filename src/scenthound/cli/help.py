@@ -18,18 +18,6 @@ SECTIONS = COLLECT, USE, STEER, UPDATE, STUDY, CLUSTER = (
     "Several machines",
 )
 DEFAULT_RANK = 50
-_UNMOVED = {
-    name: section
-    for section, names in {
-        "Collect": ("demo", "crawl", "seeds"),
-        "Use": ("search", "export", "serve", "people", "records"),
-        "Watch and steer": ("status", "explain", "harvest", "review", "label", "forms"),
-        "Keep up to date": ("refresh", "changes", "versions", "diff", "alerts", "check", "forget"),
-        "Study": ("compare", "train", "report"),
-        "Several machines": ("worker", "move"),
-    }.items()
-    for name in names
-}
 
 Rows = list[tuple[str, str]]
 
@@ -70,7 +58,7 @@ def _commands_of(group: TyperGroup) -> dict[str, Rows]:
     sections: dict[str, Rows] = {heading: [] for heading in SECTIONS}
     for name, each in sorted(group.commands.items(), key=lambda item: _rank_of(item[1])):
         if not each.hidden:
-            heading = getattr(each, "rich_help_panel", None) or _UNMOVED.get(name) or "Commands"
+            heading = getattr(each, "rich_help_panel", None) or "Commands"
             sections.setdefault(heading, []).append((name, _first_sentence(each.help)))
     return sections
 

@@ -7,6 +7,7 @@ import typer
 
 from scenthound.cli import crawl, serve, status
 from scenthound.cli.app import Commands, show
+from scenthound.core.registry import installed_plugins
 
 app = Commands(
     help="Give it a topic and seeds. It finds the pages on that topic, for you to search and export.",
@@ -30,22 +31,6 @@ def _version(
 
 for module in (crawl, serve, status):
     app.add_typer(module.app)
-# moving
-for name in (
-    "alerts",
-    "check",
-    "cluster",
-    "demo",
-    "export",
-    "forget",
-    "forms",
-    "jobs",
-    "lab",
-    "people",
-    "refresh",
-    "refresh.history_",
-    "review",
-    "search",
-    "seeds",
-):
-    app.add_typer(import_module(f"scenthound.plugins.{name}{'.' * name.isalpha()}commands").app)
+installed_plugins().hook.register_commands(app=app)
+for name in ["scenthound.plugins.search.commands"]:
+    app.add_typer(import_module(name).app)

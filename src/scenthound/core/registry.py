@@ -39,6 +39,8 @@ BUILT_IN = (
     "alerts",
     "export",
     "jobs",
+    "check",
+    "demo",
 )
 ENTRY_POINTS = "scenthound"
 SETTINGS_FILE = "scenthound.toml"

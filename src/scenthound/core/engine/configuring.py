@@ -8,11 +8,11 @@ from urllib.parse import urlsplit
 
 from scenthound.core.folder import Folder
 from scenthound.core.frontier import runs
+from scenthound.core.registry import plugins_named
 from scenthound.core.settings_file import plain_values as plain_values
 from scenthound.core.storage.database import Database
 from scenthound.core.suppression import Suppressions
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.refresh.settings import AIMS
 from scenthound.settings import Settings, check_names, declarations, is_url
 
 _log = logging.getLogger(__name__)
@@ -56,12 +56,8 @@ def _validated(folder: Folder, before: Settings, given: Mapping[str, Any]) -> Se
     settings = folder.remember_password(before.changed(changes))
     if settings.plugins:
         settings = settings.changed(_values_for_plugins(folder, before, settings, changes))
-    if any(map(changes.get, AIMS)):
-        settings = settings.changed({name: changes.get(name) for name in AIMS})
-    if changes.get("seed_countries"):
-        from scenthound.plugins.records.presets import seeds_by_country
-
-        settings = settings.changed({"seeds": [*settings.seeds, *seeds_by_country(settings)]})
+    for more in plugins_named(settings.plugins).hook.adjust_settings(settings=settings, changes=changes):
+        settings = settings.changed(more)
     if settings.topic and settings.topic != before.topic:
         settings = _for_new_topic(settings, before, given=changes.keys())
     settings = _without_forgotten(settings, before)

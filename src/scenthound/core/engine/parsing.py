@@ -69,7 +69,7 @@ class Parser:
         self._link_extractor = LinkExtractor(settings, self._scope, reads_links=reads_links)
         self._model = PageModel.of(Settings())
         self._context = ParseContext(settings, self._scope, self._seen, reads_links, self._content_of)
-        self._describes_links = reads_links or settings.has_preset
+        self._describes_links = reads_links or settings.sets_relevance
         plugins = plugins_named(settings.plugins)
         self._hooks = {hook: plugins.split(hook) for hook in ("inspect_tree", "parse", "parse_query")}
 

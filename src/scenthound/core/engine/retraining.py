@@ -111,7 +111,7 @@ def _read_labels(db: Connection, model: PageModel) -> None:
 def _judge(model: PageModel, settings: Settings, db: Connection, rows: Rows) -> None:
     values = model.relevances([row.terms for row in rows]).tolist()
     judged = {row.id: Opinion(value, Authority.MODEL) for row, value in zip(rows, values, strict=True)}
-    opinions.apply(db, judged, has_preset=settings.has_preset)
+    opinions.apply(db, judged, has_preset=settings.sets_relevance)
 
 
 def _reward(model: PageModel, settings: Settings, db: Connection, rows: Rows) -> None:
@@ -120,7 +120,7 @@ def _reward(model: PageModel, settings: Settings, db: Connection, rows: Rows) ->
         (
             row,
             opinions.prevailing(
-                row, row.reward, Opinion(value, Authority.MODEL), has_preset=settings.has_preset
+                row, row.reward, Opinion(value, Authority.MODEL), has_preset=settings.sets_relevance
             ),
         )
         for row, value in zip(rows, values, strict=True)

@@ -125,7 +125,7 @@ class Scope:
         """Return whether a link is refused, and no later link to the same URL could be let through."""
         settings, (lead, refusal) = self._settings, outlink
         if refusal and refusal.reason == Rule.SCOPE:
-            may_enter = settings.extra_hops or settings.has_preset or settings.languages
+            may_enter = settings.extra_hops or settings.sets_relevance or settings.languages
             return not (may_enter or host_of(lead.url) in self._twins)
         return bool(refusal and refusal.reason in _FINAL_RULES)
 

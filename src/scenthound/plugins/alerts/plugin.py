@@ -6,11 +6,19 @@ from scenthound.hooks import hookimpl
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection, MetaData
+    from typer import Typer
 
     from scenthound.core.folder import Folder
     from scenthound.core.pages.erasure import Erasure
     from scenthound.core.storage.salvage import LostDatabase
     from scenthound.web import Routes
+
+
+@hookimpl
+def register_commands(app: "Typer") -> None:
+    from scenthound.plugins.alerts import commands
+
+    app.add_typer(commands.app)
 
 
 @hookimpl

@@ -3,11 +3,17 @@
 from typing import TYPE_CHECKING
 
 from scenthound.hooks import hookimpl
+from scenthound.plugins.auth.settings import AuthSettings
 
 if TYPE_CHECKING:
     from scenthound.core.engine.middleware import Middleware, WorkerContext
     from scenthound.core.fetch.credentials import Credentials
     from scenthound.settings import Settings
+
+
+@hookimpl
+def register_settings() -> type[AuthSettings]:
+    return AuthSettings
 
 
 @hookimpl

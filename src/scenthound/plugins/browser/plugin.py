@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from scenthound.hooks import hookimpl
+from scenthound.plugins.browser.settings import BrowserSettings
 
 if TYPE_CHECKING:
     from scenthound.core.dom import Tree
@@ -12,6 +13,11 @@ if TYPE_CHECKING:
     from scenthound.settings import Settings
 
 NAME = "browser"
+
+
+@hookimpl
+def register_settings() -> type[BrowserSettings]:
+    return BrowserSettings
 
 
 @hookimpl

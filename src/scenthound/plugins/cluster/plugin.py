@@ -8,11 +8,20 @@ from scenthound.hooks import hookimpl
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
 
+    from typer import Typer
+
     from scenthound.core.engine.executor import RemoteWorkers
     from scenthound.core.focus.classifier import Classifier
     from scenthound.core.focus.order import Order
     from scenthound.core.folder import Folder
     from scenthound.settings import Settings
+
+
+@hookimpl
+def register_commands(app: "Typer") -> None:
+    from scenthound.plugins.cluster import commands
+
+    app.add_typer(commands.app)
 
 
 @hookimpl

@@ -4,11 +4,19 @@ from typing import Annotated
 
 import typer
 
-from scenthound.cli import completion
-from scenthound.cli.app import Dir, app, counted, opened, say
+from scenthound.cli.app import Commands, Dir, counted, opened, say
+from scenthound.cli.help import USE
+
+app = Commands()
 
 
-@app.command(epilog="Example: scenthound export birds -o birds.chunks.jsonl")
+def _formats() -> list[str]:
+    from scenthound.core.output.exporters import exporters
+
+    return list(exporters())
+
+
+@app.command(section=USE, rank=20, epilog="Example: scenthound export birds -o birds.chunks.jsonl")
 def export(
     folder: Dir,
     output: Annotated[
@@ -22,7 +30,7 @@ def export(
         typer.Option(
             metavar="NAME",
             help="jsonl, csv, chunks, markdown, warc, wacz, skipped, graphml, links, ranks, or a plugin's.",
-            autocompletion=completion.formats,
+            autocompletion=_formats,
         ),
     ] = None,
     all: Annotated[bool, typer.Option("--all", help="Add off-topic pages and duplicates.")] = False,

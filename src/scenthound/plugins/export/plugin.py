@@ -5,8 +5,17 @@ from typing import TYPE_CHECKING
 from scenthound.hooks import hookimpl
 
 if TYPE_CHECKING:
+    from typer import Typer
+
     from scenthound.core.output.exporters import Exporter
     from scenthound.web import Routes
+
+
+@hookimpl
+def register_commands(app: "Typer") -> None:
+    from scenthound.plugins.export import commands
+
+    app.add_typer(commands.app)
 
 
 @hookimpl

@@ -6,10 +6,18 @@ from scenthound.hooks import hookimpl
 
 if TYPE_CHECKING:
     from sqlalchemy import MetaData
+    from typer import Typer
 
     from scenthound.core.folder import Folder
     from scenthound.core.pages.erasure import Erasure
     from scenthound.web import Routes
+
+
+@hookimpl
+def register_commands(app: "Typer") -> None:
+    from scenthound.plugins.forget import commands
+
+    app.add_typer(commands.app)
 
 
 @hookimpl

@@ -3,9 +3,11 @@
 from typing import TYPE_CHECKING
 
 from scenthound.hooks import hookimpl
+from scenthound.plugins.forms.settings import FormSettings
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection, MetaData
+    from typer import Typer
 
     from scenthound.core.dom import Tree
     from scenthound.core.engine.commit import Commit
@@ -20,6 +22,18 @@ if TYPE_CHECKING:
     from scenthound.web import Routes
 
 NAME = "forms"
+
+
+@hookimpl
+def register_settings() -> type[FormSettings]:
+    return FormSettings
+
+
+@hookimpl
+def register_commands(app: "Typer") -> None:
+    from scenthound.plugins.forms import commands
+
+    app.add_typer(commands.app)
 
 
 @hookimpl

@@ -7,8 +7,17 @@ from typing import TYPE_CHECKING
 from scenthound.hooks import hookimpl
 
 if TYPE_CHECKING:
+    from typer import Typer
+
     from scenthound.core.engine.middleware import Middleware, WorkerContext
     from scenthound.web import Routes
+
+
+@hookimpl
+def register_commands(app: "Typer") -> None:
+    from scenthound.plugins.jobs import commands
+
+    app.add_typer(commands.app)
 
 
 @hookimpl

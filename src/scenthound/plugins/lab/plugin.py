@@ -3,9 +3,12 @@
 from typing import TYPE_CHECKING
 
 from scenthound.hooks import hookimpl
+from scenthound.plugins.lab.settings import LabSettings
 
 if TYPE_CHECKING:
     from collections.abc import Callable
+
+    from typer import Typer
 
     from scenthound.core.engine.commit import Commit
     from scenthound.core.focus.order import Order
@@ -13,6 +16,18 @@ if TYPE_CHECKING:
     from scenthound.core.output.exporters import Exporter
     from scenthound.core.pages.erasure import Erasure
     from scenthound.settings import Settings
+
+
+@hookimpl
+def register_settings() -> type[LabSettings]:
+    return LabSettings
+
+
+@hookimpl
+def register_commands(app: "Typer") -> None:
+    from scenthound.plugins.lab import commands
+
+    app.add_typer(commands.app)
 
 
 @hookimpl

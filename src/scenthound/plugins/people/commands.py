@@ -6,13 +6,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from scenthound.cli.app import Dir, Json, app, command, counted, opened, say, show, show_json, show_table
+from scenthound.cli.app import Commands, Dir, Json, command, counted, opened, say, show, show_json, show_table
+from scenthound.cli.help import USE
 from scenthound.errors import ScenthoundError
 from scenthound.plugins.export.commands import say_written
 
 if TYPE_CHECKING:
     from scenthound.plugins.people.api import Found, People
     from scenthound.plugins.people.facts import Person
+
+app = Commands()
 
 SHOWN = 50  # rows of a table, unless --limit says otherwise
 _CELL_CHARS = 60
@@ -37,7 +40,9 @@ Limit = Annotated[
 Offset = Annotated[int, typer.Option(metavar="N", min=0, help="How many to pass over.")]
 
 
-@app.command(epilog="Example: scenthound people directory --tied-to IN --abroad -o people.csv")
+@app.command(
+    section=USE, rank=40, epilog="Example: scenthound people directory --tied-to IN --abroad -o people.csv"
+)
 def people(
     context: typer.Context,
     folder: Dir,
@@ -195,7 +200,7 @@ def _show_person(person: "Person") -> None:
             show(f"{label:12} {value}")
 
 
-@app.command(epilog="Example: scenthound records shop battery -o reviews.csv")
+@app.command(section=USE, rank=50, epilog="Example: scenthound records shop battery -o reviews.csv")
 def records(
     folder: Dir,
     words: Words = None,

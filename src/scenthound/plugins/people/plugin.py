@@ -3,11 +3,13 @@
 from typing import TYPE_CHECKING
 
 from scenthound.hooks import hookimpl
+from scenthound.plugins.people.settings import PeopleSettings
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
 
     from sqlalchemy import Connection, MetaData
+    from typer import Typer
 
     from scenthound.core.folder import Folder
     from scenthound.core.pages.erasure import Erasure
@@ -17,6 +19,27 @@ if TYPE_CHECKING:
     from scenthound.web import Routes
 
 RESEARCHERS = "researchers"
+
+
+@hookimpl
+def register_settings() -> type[PeopleSettings]:
+    return PeopleSettings
+
+
+@hookimpl
+def register_commands(app: "Typer") -> None:
+    from scenthound.plugins.people import commands
+
+    app.add_typer(commands.app)
+
+
+@hookimpl
+def adjust_settings(settings: "Settings", changes: "Mapping[str, object]") -> "Mapping[str, object] | None":
+    if not changes.get("seed_countries"):
+        return None
+    from scenthound.plugins.records.presets import seeds_by_country
+
+    return {"seeds": [*settings.seeds, *seeds_by_country(settings)]}
 
 
 @hookimpl

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from scenthound.hooks import hookimpl
+from scenthound.plugins.records.settings import RecordSettings
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
@@ -22,6 +23,11 @@ NAME = "records"
 
 
 @hookimpl
+def register_settings() -> type[RecordSettings]:
+    return RecordSettings
+
+
+@hookimpl
 def register_presets() -> "Mapping[str, Callable[[Settings], Preset]]":
     from scenthound.plugins.records.presets import EntryPreset
 
@@ -30,7 +36,7 @@ def register_presets() -> "Mapping[str, Callable[[Settings], Preset]]":
 
 @hookimpl
 def check_settings(settings: "Settings") -> None:
-    if settings.has_preset:
+    if settings.sets_relevance:
         from scenthound.plugins.records.presets import preset_for
 
         preset_for(settings)
@@ -43,7 +49,7 @@ def run_started(folder: "Folder", settings: "Settings") -> None:
 
 @hookimpl
 def run_ended(folder: "Folder", settings: "Settings") -> None:
-    if settings.has_preset or settings.plugins:
+    if settings.sets_relevance or settings.plugins:
         from scenthound.plugins.records.rereading import reread
 
         reread(folder, settings)
@@ -51,7 +57,7 @@ def run_ended(folder: "Folder", settings: "Settings") -> None:
 
 @hookimpl
 def inspect_tree(page: "ParsedPage", tree: "Tree") -> None:
-    if page.settings.has_preset:
+    if page.settings.sets_relevance:
         from scenthound.plugins.records.presets import preset_of
 
         page.state[NAME] = preset_of(page.context).read(tree, page.lead)
@@ -59,7 +65,7 @@ def inspect_tree(page: "ParsedPage", tree: "Tree") -> None:
 
 @hookimpl
 def parse(page: "ParsedPage") -> None:
-    if page.settings.has_preset:
+    if page.settings.sets_relevance:
         from scenthound.plugins.records.presets import preset_of
 
         (page.state.get(NAME) or preset_of(page.context).read(page.text, page.lead)).apply_to(page)
@@ -67,7 +73,7 @@ def parse(page: "ParsedPage") -> None:
 
 @hookimpl
 def commit(batch: "Commit") -> None:
-    if batch.visits and (batch.settings.has_preset or batch.settings.plugins):
+    if batch.visits and (batch.settings.sets_relevance or batch.settings.plugins):
         from scenthound.plugins.records import store
         from scenthound.plugins.records.presets import configuration_hash
 

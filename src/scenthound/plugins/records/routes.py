@@ -44,7 +44,7 @@ def records_page(request: Request, collection: Opened, q: Text = "", offset: Off
 
 
 def _has_records(settings: Settings) -> bool:
-    return settings.preset != "researchers" and bool(settings.has_preset or settings.plugins)
+    return settings.preset != "researchers" and bool(settings.sets_relevance or settings.plugins)
 
 
 routes = Routes(

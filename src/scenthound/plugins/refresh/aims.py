@@ -1,10 +1,10 @@
 """What the settings ask of a refresh."""
 
 from scenthound.errors import ScenthoundError, require_extra
+from scenthound.plugins.refresh.settings import AIMS
 from scenthound.plugins.refresh.window import Window
 from scenthound.settings import Settings
 
-AIMS = ("requests_a_day", "freshness", "interval")  # giving one drops the others
 LAYERS = ("text", "images", "layout")
 
 

@@ -3,14 +3,37 @@
 from typing import TYPE_CHECKING
 
 from scenthound.hooks import hookimpl
+from scenthound.plugins.refresh.settings import AIMS, RefreshSettings
 
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+
     from sqlalchemy import Connection, MetaData
+    from typer import Typer
 
     from scenthound.core.folder import Folder
     from scenthound.core.pages.erasure import Erasure
     from scenthound.settings import Settings
     from scenthound.web import Routes
+
+
+@hookimpl
+def register_settings() -> type[RefreshSettings]:
+    return RefreshSettings
+
+
+@hookimpl
+def register_commands(app: "Typer") -> None:
+    from scenthound.plugins.refresh import commands, history_commands
+
+    app.add_typer(commands.app)
+    app.add_typer(history_commands.app)
+
+
+@hookimpl
+def adjust_settings(changes: "Mapping[str, object]") -> "Mapping[str, object] | None":
+    """Reset the other ways to schedule revisits when one is given."""
+    return {name: changes.get(name) for name in AIMS} if any(map(changes.get, AIMS)) else None
 
 
 @hookimpl

@@ -98,7 +98,9 @@ class Teaching:
             else:
                 raise ScenthoundError(f"{address} has no label. `scenthound label DIR` lists those that do.")
             judge_recent(db, settings, page)
-            has_more = learning.lesson_count(db) > TRAINING_PAGES or (settings.has_preset and wanted is None)
+            has_more = learning.lesson_count(db) > TRAINING_PAGES or (
+                settings.sets_relevance and wanted is None
+            )
         if has_more and not self._folder.is_crawling:  # a crawl judges all its pages when it ends
             self.rejudge()
 

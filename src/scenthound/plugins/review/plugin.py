@@ -5,9 +5,18 @@ from typing import TYPE_CHECKING
 from scenthound.hooks import hookimpl
 
 if TYPE_CHECKING:
+    from typer import Typer
+
     from scenthound.core.folder import Folder
     from scenthound.core.pages.erasure import Erasure
     from scenthound.web import Routes
+
+
+@hookimpl
+def register_commands(app: "Typer") -> None:
+    from scenthound.plugins.review import commands
+
+    app.add_typer(commands.app)
 
 
 @hookimpl
