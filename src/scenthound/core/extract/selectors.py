@@ -1,11 +1,14 @@
 """Resolve the user's CSS selectors for where a page's main text is, and is not."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from xxhash import xxh3_64_intdigest
 
 from scenthound.core import urls
-from scenthound.settings import Settings
+
+if TYPE_CHECKING:
+    from scenthound.settings import Settings
 
 # Raise this with any change that alters extracted text, and stored pages are extracted again.
 EXTRACTOR_VERSION = 1
@@ -25,7 +28,7 @@ class TextSelectors:
 NO_SELECTORS = TextSelectors()
 
 
-def selectors_for(settings: Settings, url: str) -> TextSelectors:
+def selectors_for(settings: "Settings", url: str) -> TextSelectors:
     """Return the selectors for a URL. The closest host's `keep` replaces the general one; `drop` adds up."""
     keep, drop = settings.keep, settings.drop
     if settings.selectors:
@@ -37,7 +40,7 @@ def selectors_for(settings: Settings, url: str) -> TextSelectors:
     return TextSelectors(keep, drop)
 
 
-def digest_of(settings: Settings) -> int:
+def digest_of(settings: "Settings") -> int:
     """Return a hash of the extractor's version and the selectors of all hosts."""
     return _digest(settings.keep, settings.drop, sorted(settings.selectors.items()))
 

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from scenthound.core.folder import Folder
 from scenthound.core.pages import links
+from scenthound.core.reports.ranking import RankedPage, ranking_of
 from scenthound.errors import require_extra
-from scenthound.plugins.lab.ranking import RankedPage, promote, ranking_of
+from scenthound.plugins.lab.ranking import promote
 
 if TYPE_CHECKING:
     from scenthound.plugins.lab.training import Training

@@ -14,13 +14,13 @@ from scenthound.core.files.atomic import atomic
 from scenthound.core.folder import Folder
 from scenthound.core.pages import links, stored
 from scenthound.core.pages.standing import IS_ORIGINAL, IS_WANTED
+from scenthound.core.reports.ranking import ranking_of
 from scenthound.core.reports.status import status_of
 from scenthound.core.storage import schema
 from scenthound.core.values import Page
 from scenthound.errors import ScenthoundError
 from scenthound.plugins.lab import plots
 from scenthound.plugins.lab.clusters import MAX_CHARS, clusters_of
-from scenthound.plugins.lab.ranking import ranking_of
 
 MAX_CLUSTERED = 2000
 MAX_BARS = 15
