@@ -140,6 +140,16 @@ def queue_urls(db: "Connection", settings: "Settings") -> None:
 
 
 @hookspec
+def queue_again(db: "Connection", settings: "Settings") -> int:
+    """Queue the plugin's own requests that a refresh should repeat. Return the links to expect."""
+
+
+@hookspec
+def idle(folder: "Folder") -> None:
+    """Retry deferred work when `refresh --watch` wakes and finds nothing due."""
+
+
+@hookspec
 def refill(folder: "Folder", settings: "Settings", started_at: float) -> "Iterator[Settings]":
     """Queue more URLs after a crawl has stopped, and yield the settings of each further run."""
 

@@ -30,6 +30,11 @@ def run_ended(folder: "Folder") -> None:
 
 
 @hookimpl
+def idle(folder: "Folder") -> None:
+    run_ended(folder)
+
+
+@hookimpl
 def forget(folder: "Folder", erasure: "Erasure") -> None:
     from scenthound.plugins.alerts import api
 

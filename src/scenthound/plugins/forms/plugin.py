@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from scenthound.web import Routes
 
 NAME = "forms"
+_LINKS_PER_QUERY = 10
 
 
 @hookimpl
@@ -41,6 +42,13 @@ def queue_urls(db: "Connection", settings: "Settings") -> None:
     from scenthound.plugins.forms import scheduler
 
     scheduler.resume(db, settings)
+
+
+@hookimpl
+def queue_again(db: "Connection", settings: "Settings") -> int:
+    from scenthound.plugins.forms import scheduler
+
+    return _LINKS_PER_QUERY * scheduler.repeat_best(db, settings)
 
 
 @hookimpl

@@ -20,9 +20,9 @@ from scenthound.core.folder import Folder
 from scenthound.core.frontier.runs import Stop
 from scenthound.core.pages import clocks, stored
 from scenthound.core.pages.revisit import Plan
+from scenthound.core.registry import plugins_named
 from scenthound.core.storage.database import Unreachable, clock
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.alerts.api import Alerts
 from scenthound.plugins.forget import api as forgetting
 from scenthound.plugins.refresh.budget import RefreshBudget
 from scenthound.plugins.refresh.rounds import Refresh, make_round
@@ -88,7 +88,7 @@ class Refresher:
                     if on_round:
                         on_round(outcome)
                 else:
-                    Alerts(spender.folder).send()
+                    plugins_named(spender.settings.plugins).hook.idle(folder=spender.folder)
                 rest_s = self._rest_s()
             until = steady_time() + rest_s
             while steady_time() < until and self._goes_on:

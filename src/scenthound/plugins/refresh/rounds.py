@@ -25,10 +25,10 @@ from scenthound.core.frontier import queue, runs
 from scenthound.core.frontier.runs import Stop
 from scenthound.core.pages import changelog, clocks, learning, stored, unchecked
 from scenthound.core.pages.changelog import Kind
+from scenthound.core.registry import plugins_named
 from scenthound.core.reports.status import NOTHING_DUE, TRIED_ALL
 from scenthound.core.storage.database import clock
 from scenthound.core.visits import Lane
-from scenthound.plugins.forms import scheduler
 from scenthound.plugins.refresh.aims import counted_layers
 from scenthound.plugins.refresh.budget import CLOSED, RefreshBudget
 from scenthound.plugins.refresh.image_check import check_pictures
@@ -40,7 +40,6 @@ LEAST_LINK_REQUESTS = 50  # and no more than on its revisits, or than this
 HARVEST_REQUESTS = 50  # the crawl's last, which tell what its next should bring
 HIGHEST_BAR = 0.8  # below 1, so that however rich the frontier is, no page waits for ever
 _REPEAT_BAR = 0.2  # a query that is asked again seldom lists a new record
-_LINKS_FOR_EACH_QUERY = 10
 _NOT_REACHED = "not reached"
 _END_OF_TIME = 2.0**34  # later ones overflow some systems' dates
 
@@ -144,9 +143,10 @@ def _revisit_and_grow(spender: RefreshBudget, current: Round, *, is_daily: bool)
     stops = [_revisit(spender, current, bar=bar)]
     with database.write() as db:
         _ready_links(db, current, is_daily=is_daily)
-        scheduler.resume(db, settings)
+        hook = plugins_named(settings.plugins).hook
+        hook.queue_urls(db=db, settings=settings)
         if (is_daily and bar < _REPEAT_BAR) or current.is_all:
-            scheduler.repeat_best(db, settings)
+            hook.queue_again(db=db, settings=settings)
     stops.append(spender.run(current, Lane.CRAWL, spender.left))
     if is_daily and settings.has_topic:
         leader.judge_again(database, settings)
@@ -163,7 +163,8 @@ def _follow(spender: RefreshBudget, current: Round, *, is_daily: bool) -> Stop |
         _ready_links(db, current, is_daily=is_daily)
         found = revisits.count_found(db)
         if is_daily or current.is_all:
-            found += _LINKS_FOR_EACH_QUERY * scheduler.repeat_best(db, spender.settings)
+            hook = plugins_named(spender.settings.plugins).hook
+            found += sum(hook.queue_again(db=db, settings=spender.settings))
         if not found:
             return None
         allowance = _allowance(db, spender, current, found)
