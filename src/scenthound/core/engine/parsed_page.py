@@ -47,6 +47,7 @@ class ParsedPage:
         self.state: dict[str, Any] = {}  # by plugin, from `inspect_tree` to `parse`
         self.items: dict[str, bytes] = {}  # by plugin, from `parse` to `commit`
         self.records: dict[str, Record] = {}
+        self.has_data = False  # set in `inspect_tree`, it keeps a page whose main text needs a browser
         self.link_rules: list[LinkRule] = []  # each outlink passes through them in order
 
     @property

@@ -168,6 +168,10 @@ class Parser:
         return replace(page.visit, ending=ending, outlinks=self._outlinks(page), dates=dates)
 
     def _page(self, page: ParsedPage, previous: Response | None) -> _Stages:
+        # Such a page keeps its reason, by which a crawl with a browser requests it again.
+        is_shell = page.has_data and page.document.verdict is Verdict.NEEDS_BROWSER
+        if is_shell:
+            page.document = replace(page.document, verdict=None)
         lead, document = page.lead, page.document
         yield
         judged = self._model.judge(lead.url, document)
@@ -188,7 +192,7 @@ class Parser:
         self._call("parse", page)
         return replace(
             page.visit,
-            ending=Ending(State.FETCHED, "", CUT_BY_LIMIT * document.is_cut),
+            ending=Ending(State.FETCHED, Verdict.NEEDS_BROWSER * is_shell, CUT_BY_LIMIT * document.is_cut),
             outlinks=self._outlinks(page),
             records=tuple(page.records.values()),
             items=page.items,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import lru_cache
 
 from scenthound.core.dom import Element, Node, Text, Tree
 from scenthound.plugins.people.lexicon import Lexicon, Sort
@@ -237,7 +238,12 @@ def _is_heading(line: Line) -> bool:
 
 def _section(text: str, is_heading: bool, lexicon: Lexicon) -> str:
     """The section that these words name. Outside a heading they must be almost nothing else."""
-    if len(text) > 60 or len(words := words_of(text)) > MAX_HEADING_WORDS:
+    return _short_section(text, is_heading, lexicon) if len(text) <= 60 else ""
+
+
+@lru_cache(maxsize=10_000)
+def _short_section(text: str, is_heading: bool, lexicon: Lexicon) -> str:
+    if len(words := words_of(text)) > MAX_HEADING_WORDS:
         return ""
     found = list(lexicon.sections.find(words))
     if not found or (found[0][2] == "origin" and len(words) > found[0][1]):

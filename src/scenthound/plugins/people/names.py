@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from scenthound.plugins.people.layout import Line, Zone
@@ -29,8 +30,11 @@ _NAME_WORD = re.compile(r"[^\W\d_]+(?:['’.-]{1,2}[^\W\d_]+)*\.?")
 
 def as_name(text: str, lexicon: Lexicon) -> str | None:
     """The name that `text` is, given name first and without honorifics, or None."""
-    if len(text) > MAX_NAME_CHARS:
-        return None
+    return _as_name(text, lexicon) if len(text) <= MAX_NAME_CHARS else None
+
+
+@lru_cache(maxsize=10_000)  # a site repeats its menus on every page
+def _as_name(text: str, lexicon: Lexicon) -> str | None:
     if not text.isascii() and _LATIN_WORDS.search(text):  # the name again, in its own script
         text = _OTHER_SCRIPT.sub("", text)
     text = _CALLED.sub(r"\1", text)

@@ -6,7 +6,8 @@ The owner's name serves only to recognise the subject of a sentence.
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from functools import partial
+from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
 from scenthound.plugins.people.layout import Line, Zone
@@ -137,7 +138,16 @@ def _header(body: Sequence[Line], own: frozenset[str], lexicon: Lexicon) -> set[
     """The lines in which a bare title is the owner's: by their name, or at the very top of a sidebar."""
     top = list(enumerate(body[:60]))
     named = [i for i, line in top if own and len(line.text) < 100 and own <= {*keys_of(line.text)}]
-    header = {i for at in named[:3] or [0] for i in range(at, at + HEADER_LINES)}
+
+    def is_in_header(index: int, start: int) -> bool:
+        """A heading that names no post ends the header, unless it is a subtitle."""
+        line = body[index]
+        if index <= start + 1 or not line.rank or line.is_label:
+            return True
+        return parse(line.text, lexicon).has(Sort.TITLE, Sort.INSTITUTION, Sort.UNIT)
+
+    spans = ((at, range(at, min(at + HEADER_LINES, len(body)))) for at in named[:3] or [0])
+    header = {i for at, span in spans for i in takewhile(partial(is_in_header, start=at), span)}
     above = [at - 1 for at in named[:1] if at and body[at].rank]
     beside = [i for i, line in enumerate(body) if line.zone is Zone.SIDE][:1]
     return header | {i for i in (*above, *beside) if _opens_with_title(body[i], lexicon)}

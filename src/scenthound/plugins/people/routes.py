@@ -20,6 +20,7 @@ pages, api = APIRouter(prefix="/people"), APIRouter(prefix="/people", tags=["Peo
 owner_pages, owner_api = APIRouter(prefix="/people"), APIRouter(prefix="/people", tags=["People"])
 
 MAX_FACET_VALUES = 30
+_ROWS = 20
 _FACETS = ("tied_to", "country", "field", "institution", "title", "studied_at")
 
 
@@ -64,6 +65,10 @@ class TypedCorrection(Correction):
     shown: Json[dict[str, str]] | None = None  # the values that the form began with
 
 
+class TieVerdict(Given):
+    is_tied: Annotated[bool | None, Field(description="Null takes the verdict back.")]
+
+
 @dataclass(frozen=True, slots=True)
 class Directory:
     items: list[Person]
@@ -100,6 +105,19 @@ def correct(collection: Opened, id: str, given: Correction) -> Person:
     return collection.people.correct(id, **given.model_dump(exclude_unset=True))
 
 
+@owner_api.get("/doubtful")
+def doubtful(collection: Opened, asked: Annotated[PagedSelection, Query()]) -> Directory:
+    """The people who have ties that wait for review, with those ties as their evidence."""
+    found = collection.people.doubtful(asked.q, limit=asked.limit, offset=asked.offset, **asked.filters())
+    return Directory(list(found), found.total, {})
+
+
+@owner_api.put("/by-id/{id}/ties/{country}")
+def review(collection: Opened, id: str, country: str, given: TieVerdict) -> Person:
+    """Accept or reject a person's tie to a country."""
+    return collection.people.review(id, country, given.is_tied)
+
+
 @owner_api.get("/by-id/{id}/mentions")
 def mentions(collection: Opened, id: str) -> list[str]:
     """The addresses of other pages that name a person."""
@@ -117,8 +135,21 @@ def people_page(request: Request, collection: Opened, asked: Annotated[PagedSele
     try:
         found = people(collection, asked)
     except ScenthoundError as error:
-        return render(request, "people.html", 400, asked=asked, found=None, error=str(error))
-    return render(request, "people.html", asked=asked, found=found, countries=collection.people.countries())
+        return render(request, "people.html", 400, asked=asked, found=None, waiting=0, error=str(error))
+    waiting, countries = collection.people.doubtful(limit=0).total, collection.people.countries()
+    return render(request, "people.html", asked=asked, found=found, countries=countries, waiting=waiting)
+
+
+@owner_pages.get("/ties/doubtful")
+def doubtful_page(request: Request, collection: Opened, offset: Offset = 0) -> Response:
+    found, countries = collection.people.doubtful(limit=_ROWS, offset=offset), collection.people.countries()
+    return render(request, "doubtful_ties.html", found=found, countries=countries, offset=offset, rows=_ROWS)
+
+
+@owner_pages.post("/{id}/ties/{country}")
+def review_form(collection: Opened, id: str, country: str, is_tied: Annotated[bool, Form()]) -> Response:
+    collection.people.review(id, country, is_tied)
+    return go_to("/people/ties/doubtful", done="reviewed")
 
 
 @pages.get("/{id}")
@@ -200,6 +231,7 @@ routes = Routes(
     ],
     notices={
         "corrected": "The correction is saved, and will outlast later crawls.",
+        "reviewed": "The verdict is saved, and will outlast later crawls.",
         "removed": "The person is removed. Their pages are forgotten, and will not be fetched again.",
     },
     references={

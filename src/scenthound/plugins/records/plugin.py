@@ -60,7 +60,8 @@ def inspect_tree(page: "ParsedPage", tree: "Tree") -> None:
     if page.settings.sets_relevance:
         from scenthound.plugins.records.presets import preset_of
 
-        page.state[NAME] = preset_of(page.context).read(tree, page.lead)
+        page.state[NAME] = result = preset_of(page.context).read(tree, page.lead)
+        page.has_data = result.relevance >= 0.5
 
 
 @hookimpl
