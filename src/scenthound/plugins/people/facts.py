@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-MIN_CONFIDENCE = 0.25  # a tie with less is dropped
+MIN_CONFIDENCE = 0.2  # a tie with less is dropped
 SURE_CONFIDENCE = 0.55  # a tie with less waits for review
 
 
