@@ -23,7 +23,7 @@ from scenthound.core.extract.selectors import digest_of, selectors_for
 from scenthound.core.folder import Folder
 from scenthound.core.frontier import runs
 from scenthound.core.frontier.scope import Scope
-from scenthound.core.pages import captures, duplicates, standing, templates
+from scenthound.core.pages import captures, duplicates, index_pages, standing, templates
 from scenthound.core.storage.database import clock
 from scenthound.core.storage.rows import change, put, rows_in
 from scenthound.core.storage.schema import extraction, pages, urls, versions
@@ -62,8 +62,10 @@ def update(folder: Folder, settings: Settings) -> None:
         if digest != digest_of(settings):
             with database.write() as db:  # if this is killed, any settings must finish it
                 put(db, extraction, [{"id": 1, "digest": None, "templated_at": templated_at}])
-            if _reextract(folder, settings) and settings.has_topic:
-                leader.judge_again(database, settings)
+            if _reextract(folder, settings):
+                index_pages.update(database)
+                if settings.has_topic:
+                    leader.judge_again(database, settings)
         with database.read() as db:
             began = clock(db)
         templates.update(database, since=templated_at if templated_at <= began else 0)

@@ -1,5 +1,7 @@
 """Find the parts of a page's text that stand for other pages: teasers, and lines that are links."""
 
+from collections import defaultdict
+
 from scenthound.core.dom import Element, Tree
 from scenthound.core.urls import id_of
 from scenthound.core.values import IndexEntry
@@ -9,10 +11,8 @@ _MAX_WORDS_BEFORE = 80  # the first entry
 _MAX_LINE_CHARS = 300
 _LIST_LINE_CHARS = 100  # the mean line of a list of links is shorter
 _PROBE_CHARS = 40
-_MAX_ALIKE = 200  # links that begin or end with one word
 _HEADLINES = ":is(h1, h2, h3, h4) a[href], a[href]:has(h2, h3, h4)"
-
-_Links = list[tuple[str, str]]  # each one's text and URL
+_NONE = frozenset[int]()
 
 
 class EntryFinder:
@@ -54,15 +54,19 @@ class EntryFinder:
         return entries
 
     def _by_links(self, lines: list[str]) -> list[IndexEntry]:
-        by_edge: dict[str, _Links] = {}  # under their first and their last word
+        targets: dict[str, str] = {}  # by link text
+        lengths: dict[str, set[int]] = defaultdict(set)  # of the link texts that begin or end with a word
         for link in self._references:
-            if (target := self._target(link)) and (words := link.text.split()):
-                for word in {words[0], words[-1]}:
-                    by_edge.setdefault(word, []).append((" ".join(words), target))
+            words = link.text.split()
+            text = " ".join(words)
+            if 0 < len(text) <= _MAX_LINE_CHARS and text not in targets and (target := self._target(link)):
+                targets[text] = target
+                lengths[words[0]].add(len(text))
+                lengths[words[-1]].add(len(text))
         entries, words_before = list[IndexEntry](), 0
         for number, line in enumerate(lines):
-            if named := len(line) <= _MAX_LINE_CHARS and _named_by(line, by_edge):
-                entries.append(IndexEntry(number, id_of(named[1]), named[0]))
+            if named := len(line) <= _MAX_LINE_CHARS and _link_in(line, targets, lengths):
+                entries.append(IndexEntry(number, id_of(targets[named]), named))
             elif not entries and (words_before := words_before + line.count(" ") + 1) > _MAX_WORDS_BEFORE:
                 break
         # An article with a few links among its lines is no list.
@@ -70,9 +74,7 @@ class EntryFinder:
 
 
 def _teaser_of(link: Element) -> Element:
-    """Return the box that a linked heading opens: its article or list item, or else the nearest with more
-    text.
-    """
+    """Return the article or list item that a linked heading opens, or else the nearest box with more text."""
     box, size = link, len(link.text.strip())
     while box.tag not in ("article", "li") and isinstance(parent := box.parent, Element):
         if parent.tag in ("main", "body") or (box.tag != "header" and len(box.text.strip()) > 2 * size + 40):
@@ -85,10 +87,15 @@ def _plain(text: str) -> str:
     return "".join(text.split())
 
 
-def _named_by(line: str, by_edge: dict[str, _Links]) -> tuple[str, str] | None:
-    """Return the longest link that opens or closes a line, unless it is a small part of it."""
-    edges = (line.partition(" ")[0], line.rpartition(" ")[2])
-    near = (link for word in edges for link in by_edge.get(word, ())[:_MAX_ALIKE])
-    fitting = (link for link in near if line.startswith(link[0]) or line.endswith(link[0]))
-    best = max(fitting, key=lambda link: len(link[0]), default=None)
-    return best if best and 3 * len(best[0]) >= len(line) else None
+def _link_in(line: str, targets: dict[str, str], lengths: dict[str, set[int]]) -> str | None:
+    """Return the longest link text that opens or closes a line, unless it is a small part of it."""
+    if line in targets:
+        return line
+    sizes = lengths.get(line.partition(" ")[0], _NONE) | lengths.get(line.rpartition(" ")[2], _NONE)
+    for size in sorted(sizes, reverse=True):
+        if 3 * size < len(line):
+            break
+        for text in (line[:size], line[-size:]):
+            if text in targets:
+                return text
+    return None
