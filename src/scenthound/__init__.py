@@ -24,8 +24,10 @@ if TYPE_CHECKING:
     from scenthound.core.visits import Lesson as Lesson
     from scenthound.errors import ScenthoundError as ScenthoundError
     from scenthound.hooks import hookimpl as hookimpl
+    from scenthound.plugins.get.api import get as get
     from scenthound.plugins.lab.comparing import compare as compare
     from scenthound.plugins.search.results import Hit as Hit
+    from scenthound.plugins.search.results import Passage as Passage
     from scenthound.plugins.search.results import Results as Results
     from scenthound.plugins.seeds.api import propose_seeds as propose_seeds
     from scenthound.settings import Settings as Settings
@@ -45,6 +47,7 @@ _HOMES = {
     "Middleware": "core.engine.middleware",
     "ParsedPage": "core.engine.parsed_page",
     "hookimpl": "hooks",
+    "Passage": "plugins.search.results",
     "Progress": "core.reports.status",
     "Results": "plugins.search.results",
     "Sample": "core.focus.classifier",
@@ -53,6 +56,7 @@ _HOMES = {
     "Status": "core.reports.status",
     "Subscription": "core.output.subscriptions",
     "compare": "plugins.lab.comparing",
+    "get": "plugins.get.api",
     "propose_seeds": "plugins.seeds.api",
 }
 __all__ = list(_HOMES)

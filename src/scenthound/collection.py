@@ -7,7 +7,6 @@ Methods import what they need when they run: `status` must not wait for the HTTP
 import os
 from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import closing
-from dataclasses import fields
 from datetime import datetime
 from functools import cached_property, partial
 from pathlib import Path
@@ -17,7 +16,6 @@ from scenthound.core.engine.configuring import configured, create
 from scenthound.core.folder import Folder
 from scenthound.core.reports.status import Status, status_of
 from scenthound.core.values import Page
-from scenthound.errors import ScenthoundError
 from scenthound.plugins.cluster.moving import Moved, move
 from scenthound.plugins.forget import api as forgetting
 from scenthound.plugins.forget.api import Forgotten
@@ -41,7 +39,7 @@ if TYPE_CHECKING:
     from scenthound.plugins.refresh.history import History
     from scenthound.plugins.refresh.rounds import Refresh
     from scenthound.plugins.review.api import Teaching
-    from scenthound.plugins.search.results import Results
+    from scenthound.plugins.search.results import Passage, Results
 
 StrPath = str | os.PathLike[str]
 
@@ -250,19 +248,36 @@ class Collection:
     ) -> "Results":
         """The best pages for a query, also while a crawl runs. An empty query lists all by relevance.
 
-        The filters are `site`, `min_relevance`, `on_topic`, `language`, `media`, `year`, `since` and `until`.
+        The filters are `site`, `min_relevance`, `on_topic`, `language`, `media`, `year`, `since`, `until`
+        and `ai_input`.
         """
         from scenthound.plugins.search.indexer import consult
-        from scenthound.plugins.search.results import Filters
+        from scenthound.plugins.search.results import filters_from
 
-        if unknown := filters.keys() - {field.name for field in fields(Filters)}:
-            raise ScenthoundError(f"There is no filter {min(unknown)!r}. See help(Collection.search).")
-        wanted = Filters(**filters)
+        wanted = filters_from(filters)
         self._catch_up()
         return consult(
             self._folder,
             lambda index: index.search(query, filters=wanted, limit=limit, offset=offset, facets=facets),
         )
+
+    def passages(self, question: str, *, limit: int = 10, offset: int = 0, **filters: Any) -> "list[Passage]":
+        """The passages that best answer a plain question. It takes the filters of `search`.
+
+        The first call builds an index of them, and later calls add what has changed.
+        """
+        from scenthound.plugins.search.indexer import find_passages
+        from scenthound.plugins.search.results import filters_from
+
+        self._catch_up()
+        return find_passages(self._folder, question, filters_from(filters), limit, offset)
+
+    def page(self, url: str) -> Page:
+        """The page that is stored at a URL, whether or not it is on topic."""
+        from scenthound.core.output.content import page_at
+
+        self._catch_up()
+        return page_at(self._folder, url)
 
     def pages(self, *, all: bool = False) -> Iterator[Page]:
         """The on-topic pages without duplicates, or with `all` the off-topic ones and duplicates too."""

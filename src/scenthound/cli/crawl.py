@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from scenthound.cli.app import Commands, Dir, command, counted, opened, say
+from scenthound.cli.app import Commands, Dir, command, counted, opened, say, show_json
 from scenthound.cli.help import COLLECT, Command
 from scenthound.cli.options import with_settings
 from scenthound.cli.watching import watching
@@ -91,6 +91,7 @@ def crawl(
             autocompletion=_setting_names,
         ),
     ] = None,
+    json: Annotated[bool, typer.Option("--json", help="Print the final status as JSON.")] = False,
     **settings: Any,
 ) -> None:
     """Start a crawl, or go on with one. Options are saved with the collection, and the same command resumes.
@@ -128,6 +129,8 @@ def crawl(
         **given,
     )
     _summarise(collection, status, is_idle=is_idle)
+    if json:
+        show_json([status])
 
 
 def _assigned(assignments: list[str]) -> dict[str, Any]:

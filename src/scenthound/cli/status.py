@@ -99,6 +99,7 @@ def tell_troubles(status: "Status", tell: Callable[[str], None]) -> None:
         tell(f"Rank:     at least {int(1000 * status.rank_held) / 1000:.1%} of the seeds' PageRank is held")
     for label, counts in (
         ("Left out:", status.left_out),
+        ("Reserved:", status.reserved),
         ("Errors:", status.errors),
         ("Skipped:", status.skipped),
     ):

@@ -161,6 +161,7 @@ class Document:
     links: tuple[Link, ...] = ()  # the targets that the reader was asked to describe
     entries: tuple[IndexEntry, ...] = ()  # if it may be a tag, archive or index page
     repeatables: bytes = b""  # the blocks that could belong to its host's template
+    reserved: tuple[str, ...] = ()  # by its robots directives and TDMRep
     is_cut: bool = False  # it has more links than are read
 
 

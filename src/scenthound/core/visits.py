@@ -237,6 +237,7 @@ class Content:
     likeness: int | None  # the same for a host's short pages that differ only in echoing their address
     entries: tuple[IndexEntry, ...] = ()
     is_list: bool = False  # its entries run through its whole text
+    reserved: tuple[str, ...] = ()
     authors: tuple[str, ...] = ()
     repeatables: bytes = b""  # the blocks that could belong to its host's template
     extracted_by: int = 0  # the digest of the extractor's version and the user's selectors
@@ -261,6 +262,7 @@ class Visit:
     is_barren: bool = False  # the page says nothing that its host has not said before
     layers: tuple[str, ...] = ()  # in which a revisited page differs from the cached copy
     records: tuple[Record, ...] = ()
+    signals: dict[str, str] = field(default_factory=dict)  # Content-Signal's "yes" or "no", by use
     items: dict[str, bytes] = field(default_factory=dict)  # by plugin, for its `commit` hook
     dates: tuple[tuple[int, float], ...] | None = None  # of a sitemap or feed: when it says each id changed
 

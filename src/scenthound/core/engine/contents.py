@@ -44,6 +44,7 @@ def content_of(
         bands=fingerprints.bands,
         wording=fingerprints.wording,
         likeness=_boilerplate_hash(lead.url, whole),
+        reserved=document.reserved,
         authors=document.authors,
         repeatables=document.repeatables,
         extracted_by=selectors_for(settings, lead.url).digest,

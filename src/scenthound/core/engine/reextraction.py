@@ -128,7 +128,11 @@ def _save(db: Connection, contents: Mapping[tuple[int, int], Content]) -> None:
         update = versions.update().where(versions.c.page == page, versions.c.number == number)
         db.execute(update.values(captures.extracted_columns(page, content)))
     ids = {page for page, _ in contents}
-    stored = rows_in(db, select(*pages.c["id", "extractions"]), pages.c.id, ids)
-    standing.amend(db, {row.id: {"extractions": row.extractions + 1} for row in stored})
+    stored = rows_in(db, select(*pages.c["id", "version", "extractions", "reserved"]), pages.c.id, ids)
+    amendments = {row.id: {"extractions": row.extractions + 1} for row in stored}
+    for row in stored:  # format 0001 did not record what a page reserves
+        if current := contents.get((row.id, row.version)):
+            amendments[row.id]["reserved"] = " ".join(sorted({*row.reserved.split(), *current.reserved}))
+    standing.amend(db, amendments)
     change(db, pages, [{"key": row.id, "index_basis": None} for row in stored])
     duplicates.reconsider(db, [row.id for row in stored])

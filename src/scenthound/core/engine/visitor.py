@@ -11,7 +11,9 @@ from scenthound.core.engine.pool import Pool
 from scenthound.core.engine.postprocessing import Postprocessor
 from scenthound.core.frontier.politeness import may_be_host_failure
 from scenthound.core.frontier.url_filter import UrlFilter, robots_refusal
+from scenthound.core.reservations import signals_of
 from scenthound.core.storage.warc import Archive
+from scenthound.core.urls import origin_of
 from scenthound.core.values import Cause, Failure, Outcome, Request, Response, Verdict
 from scenthound.core.visits import Candidate, Ending, Role, Rule, Source, State, Visit, skipped
 from scenthound.settings import Settings
@@ -80,6 +82,9 @@ class Visitor:
             visit = await middleware.after(visit, response, partial(self._parse_once, candidate))
         if _is_transient(visit) and _may_repeat(candidate, response.request):
             return replace(visit, ending=RETRY)
+        robots = self._downloader.known_robots(origin_of(url := candidate.lead.url))
+        if signals := signals_of(response, robots.signals(url) if robots else {}):
+            visit = replace(visit, signals=signals)
         return self._postprocess(visit)
 
     async def _parse_once(self, candidate: Candidate, response: Response) -> Visit:

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable, Mapping
 from typing import NamedTuple
 
 from scenthound.core.agents import tokens_of
+from scenthound.core.reservations import DIRECTIVES, TDM_RESERVATION
 from scenthound.core.values import Response
 
 _WITH_VALUE = {"unavailable_after", "max-snippet", "max-image-preview", "max-video-preview"}
@@ -14,6 +15,7 @@ _NAME = re.compile(r"\s*([a-z][\w-]*)\s*:(.*)", re.DOTALL)
 class Directives(NamedTuple):
     noindex: bool
     nofollow: bool
+    reserved: tuple[str, ...]
 
 
 def directives_of(
@@ -24,7 +26,12 @@ def directives_of(
     values = [*(value for name, value in response.headers if name.lower() == "x-robots-tag"), *meta_values]
     values += [meta[token] for token in tokens if token in meta]
     rules = {rule for value in values for rule in _rules_for_us(value.lower(), tokens)}
-    return Directives(noindex=bool(rules & {"noindex", "none"}), nofollow=bool(rules & {"nofollow", "none"}))
+    reserved = rules & DIRECTIVES
+    if (meta.get(TDM_RESERVATION) or response.header(TDM_RESERVATION)).strip() == "1":  # the tag comes first
+        reserved.add(TDM_RESERVATION)
+    return Directives(
+        bool(rules & {"noindex", "none"}), bool(rules & {"nofollow", "none"}), tuple(sorted(reserved))
+    )
 
 
 def _rules_for_us(value: str, tokens: Container[str]) -> Iterable[str]:

@@ -72,6 +72,7 @@ def read_page(
         canonical=canonical,
         moved_to=refresh if is_prompt else None,
         verdict=verdict or (Verdict.NOINDEX if directives.noindex else None),
+        reserved=directives.reserved,
         targets=tuple(targets),
         links=tuple(link._replace(is_listing=True) if announced.get(link.url) else link for link in chosen),
         entries=finder.entries(text),

@@ -61,6 +61,7 @@ def read(
         document,
         canonical=canonical_in_header(response),
         verdict=document.verdict or (Verdict.NOINDEX if directives.noindex else None),
+        reserved=directives.reserved,
         targets=targets,
         links=tuple(link if describe else link._replace(anchor="", context="") for link in chosen),
     )

@@ -13,14 +13,18 @@ from typing import Self
 from protego import Protego
 
 from scenthound.core import dom
+from scenthound.core.reservations import parse_signals
+from scenthound.core.urls import path_of
 from scenthound.core.values import AGENT_TOKEN
 
 MAX_ROBOTS_BYTES = 1 << 20  # RFC 9309, 2.5 asks for at least 500 KiB
+MAX_SIGNAL_LINES = 1000
 
 # Common misspellings and a missing colon are forgiven: the site's wish is plain.
 _LINE = re.compile(
     r"(?:(?P<agent>user[- ]?agent)|(?P<allow>allow)|(?P<disallow>diss?all?ow|diasllow|disallaw)"
-    r"|(?P<delay>crawl[- ]?delay)|(?P<sitemap>site-?maps?))(?:\s*+:|\s|$)",
+    r"|(?P<delay>crawl[- ]?delay)|(?P<signal>content-signal)|(?P<sitemap>site-?maps?))"
+    r"(?:\s*+:|\s|$)",
     re.IGNORECASE,
 )
 _PRODUCT = re.compile(r"\*(?!\S)|[\w-]*")
@@ -32,6 +36,7 @@ class Robots:
     delay_s: float = 0.0
     sitemaps: tuple[str, ...] = ()  # as written: they may be relative, or nonsense
     _rules: tuple[Protego, ...] = ()
+    _signals: tuple[tuple[str, dict[str, str]], ...] = ()  # by path prefix, the shortest first
 
     @classmethod
     def parse(cls, body: bytes, tokens: Sequence[str] = ()) -> Self:
@@ -40,19 +45,27 @@ class Robots:
         ours = _group_for(AGENT_TOKEN, lines) or _group_for("*", lines) or _Group()
         groups = [ours, *filter(None, (_group_for(token, lines) for token in tokens if token != AGENT_TOKEN))]
         rules = (_keep_escapes("\n".join(group.rules)) for group in groups if group.rules)
+        signals = [signal for group in (_group_for("*", lines), *groups) if group for signal in group.signals]
         return cls(
             delay_s=max(group.delay_s for group in groups),
             sitemaps=tuple(dict.fromkeys(value for kind, value in lines if kind == "sitemap" and value)),
             _rules=tuple(Protego.parse(f"user-agent: *\n{each}") for each in rules),
+            _signals=tuple(sorted(signals[:MAX_SIGNAL_LINES], key=lambda signal: len(signal[0]))),
         )
 
     def allows(self, url: str) -> bool:
         return all(rules.can_fetch(_keep_escapes(url), AGENT_TOKEN) for rules in self._rules)
 
+    def signals(self, url: str) -> dict[str, str]:
+        """Return the content signals for a URL. A line for a longer path, or for our own name, overrides."""
+        applying = (signals for path, signals in self._signals if path_of(url).startswith(path))
+        return {use: wish for signals in applying for use, wish in signals.items()}
+
 
 @dataclass(slots=True)
 class _Group:
     rules: list[str] = field(default_factory=list)
+    signals: list[tuple[str, dict[str, str]]] = field(default_factory=list)
     delay_s: float = 0.0
 
 
@@ -83,6 +96,10 @@ def _group_for(product: str, lines: list[tuple[str, str]]) -> _Group | None:
         elif kind == "delay":
             if delay_applies and (seconds := _SECONDS.match(value)):
                 group.delay_s = max(group.delay_s, float(seconds[0]))
+        elif kind == "signal":
+            if rules_apply:
+                path = value.split()[0].rstrip("*") if value.startswith("/") else ""
+                group.signals.append((path, parse_signals(value)))
         elif kind == "sitemap":
             continue
         else:

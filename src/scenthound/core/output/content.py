@@ -1,8 +1,8 @@
 """The parts of a page that are read from the archive on demand, so that the crawl pays nothing for them."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from functools import cached_property
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 from multidict import CIMultiDict, CIMultiDictProxy
 
@@ -12,12 +12,16 @@ from scenthound.core.extract import chunking
 from scenthound.core.extract.conversion import text_blocks
 from scenthound.core.extract.reader import plain_text_of
 from scenthound.core.extract.selectors import TextSelectors, selectors_for
+from scenthound.core.focus.relevance import PageModel
 from scenthound.core.folder import Folder
 from scenthound.core.output.chunks import chunk_model, scored, splitter_for
 from scenthound.core.pages import stored
 from scenthound.core.pages.standing import IS_SOUND, IS_WANTED
 from scenthound.core.redaction import redacted_value
+from scenthound.core.urls import from_typed, id_of
 from scenthound.core.values import Chunk, Media, Page, Response, WarcOffset
+from scenthound.errors import NotFound
+from scenthound.settings import Settings
 
 _MAX_BODY_BYTES = 2**30
 _MARKED_UP = (Media.HTML, Media.OFFICE, Media.EPUB)
@@ -29,21 +33,42 @@ def pages_of(folder: Folder, *, all: bool = False) -> Iterator[Page]:
         yield with_content(folder, page, offset)
 
 
+def page_at(folder: Folder, typed: str) -> Page:
+    """Return the accepted page that is stored under a URL, which may be typed loosely."""
+    ids = [id_of(url)] if (url := from_typed(typed)) else []
+    with folder.database.read() as db:
+        found = stored.with_offsets(db, ids, IS_SOUND)
+    if not found:
+        raise NotFound(f"No page is stored at {typed}. `scenthound explain` tells why.")
+    return with_content(folder, *found[ids[0]])
+
+
 def with_content(folder: Folder, page: Page, offset: WarcOffset) -> Page:
-    """Return a copy of a page that can read its archived response."""
-    return replace(page).attach(ArchivedContent(folder, page, offset))
+    """Return a copy of a stored page that can read its archived response."""
+    return archived_content(folder, page, offset).attached()
 
 
-class ArchivedContent:
+def archived_content(folder: Folder, page: Page, offset: WarcOffset) -> "ResponseContent":
+    response = partial(damage.response_at, folder, offset, page.url)
+    return ResponseContent(page, response, folder.settings, partial(chunk_model, folder))
+
+
+@dataclass
+class ResponseContent:
     """If the response is lost or damaged, the stored text stands in for Markdown and the rest is empty."""
 
-    def __init__(self, folder: Folder, page: Page, offset: WarcOffset) -> None:
-        self._folder, self._page, self._offset = folder, page, offset
+    page: Page
+    load_response: Callable[[], Response | None]
+    load_settings: Callable[[], Settings]
+    load_model: Callable[[], PageModel]
+
+    def attached(self) -> Page:
+        return replace(self.page).attach(self)  # a copy, so that no cycle keeps the response in memory
 
     @cached_property
     def capture(self) -> tuple[Response, bytes] | None:
-        """The archived response, and its body without content encoding."""
-        if not (response := damage.response_at(self._folder, self._offset, self._page.url)):
+        """The response, and its body without content encoding."""
+        if not (response := self.load_response()):
             return None
         body = content_encoding.decode(response.body, response.header("content-encoding"), _MAX_BODY_BYTES)
         return (response, body) if isinstance(body, bytes) else None
@@ -51,17 +76,17 @@ class ArchivedContent:
     @property
     def is_lost(self) -> bool:
         """Whether the page had markup that can no longer be read."""
-        return self._page.media in _MARKED_UP and bool(self._offset.length) and not self.capture
+        return self.page.media in _MARKED_UP and not self.capture
 
     @cached_property
     def markdown(self) -> str:
-        if self._page.media in _MARKED_UP and self.capture:
-            return extract.markdown(*self.capture, self._selectors, self._page.text)
-        return self._page.text
+        if self.page.media in _MARKED_UP and self.capture:
+            return extract.markdown(*self.capture, self._selectors, self.page.text)
+        return self.page.text
 
     @cached_property
     def html(self) -> str:
-        if self._page.media is not Media.HTML or not self.capture:
+        if self.page.media is not Media.HTML or not self.capture:
             return ""
         return self.capture[0].rendered or plain_text_of(*self.capture)
 
@@ -76,14 +101,14 @@ class ArchivedContent:
 
     @cached_property
     def blocks(self) -> list[chunking.TextBlock]:
-        if self._page.media in _MARKED_UP and self.capture:
-            return text_blocks(*self.capture, self._selectors, self._page.text)
-        return list(chunking.blocks_of_text(self._page.text))
+        if self.page.media in _MARKED_UP and self.capture:
+            return text_blocks(*self.capture, self._selectors, self.page.text)
+        return list(chunking.blocks_of_text(self.page.text))
 
     def chunks(self, size: int | None, overlap: int, unit: str) -> list[Chunk]:
         parts = list(splitter_for(size, overlap, unit).split(self.blocks))
-        return scored(self._page, parts, chunk_model(self._folder))
+        return scored(self.page, parts, self.load_model())
 
     @property
     def _selectors(self) -> TextSelectors:
-        return selectors_for(self._folder.settings(), self._page.url)
+        return selectors_for(self.load_settings(), self.page.url)

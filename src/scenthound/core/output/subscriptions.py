@@ -39,6 +39,12 @@ class Subscription:
         with self._folder.database.read() as db:
             return self._bookmark.position(db)
 
+    @property
+    def lag(self) -> int:
+        """How many changes are waiting. A page may have several."""
+        with self._folder.database.read() as db:
+            return self._bookmark.lag(db)
+
     def batches(self, size: int = 1000) -> Iterator[Iterator[PageUpdate]]:
         """Yield the waiting updates in batches of up to `size`, until the subscriber has caught up.
 

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, select
 
 from scenthound.core.pages import duplicates, soft_404, standing
 from scenthound.core.pages.duplicates import Signature
+from scenthound.core.reservations import reservations_of
 from scenthound.core.storage.rows import insert, put
 from scenthound.core.storage.schema import archive_files, versions
 from scenthound.core.values import WarcOffset
@@ -35,6 +36,7 @@ def record(
             "duplicate_of": None,
             "is_index": False,
             "is_removed": False,
+            "reserved": " ".join(reservations_of(content.reserved, visit.signals)),
             "touched_at": now,
             "likeness": soft_404.likeness_for(lead, content.likeness),
         }

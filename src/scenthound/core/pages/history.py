@@ -27,6 +27,7 @@ from scenthound.core.pages.changelog import Entry, Kind
 from scenthound.core.pages.opinions import Opinion
 from scenthound.core.pages.revisit import PageHistory, SiteHistory, observe
 from scenthound.core.pages.suspects import MOVED_FOR_GOOD, NOT_FOUND
+from scenthound.core.reservations import reservations_of
 from scenthound.core.storage.rows import change, put, rows_in, upsert
 from scenthound.core.storage.schema import CURRENT, listings, pages, sites, urls, versions
 from scenthound.core.values import Verdict, WarcOffset
@@ -146,7 +147,8 @@ def _update(
             if was_there:
                 entries.append(Entry(page.id, page.version, Kind.REMOVED))
         elif visit.validators and visit.ending.state is State.FETCHED and visit.dates is None:
-            amendments[page.id], version = {"is_removed": False}, page.version
+            reserved = reservations_of(content.reserved if content else page.reserved.split(), visit.signals)
+            amendments[page.id], version = {"is_removed": False, "reserved": " ".join(reserved)}, page.version
             verdict = page.verdict
             # Of the verdicts, only the site's own can change while the page stays the same.
             if content and (

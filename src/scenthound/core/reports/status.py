@@ -12,13 +12,13 @@ from scenthound.core.frontier import queue, runs
 from scenthound.core.frontier.runs import Run, Stop
 from scenthound.core.pages import learning, unchecked
 from scenthound.core.pages.outbox import Bookmark
-from scenthound.core.pages.standing import OFF, ON
+from scenthound.core.pages.standing import IS_CONTENT, OFF, ON
 from scenthound.core.registry import installed_plugins
 from scenthound.core.storage import counters
 from scenthound.core.storage.database import clock
-from scenthound.core.storage.schema import hosts, urls, workers
+from scenthound.core.storage.schema import IS_RESERVED, hosts, pages, urls, workers
 from scenthound.core.urls import id_of
-from scenthound.core.values import Cause, Verdict
+from scenthound.core.values import AI_INPUT_RESERVATIONS, Cause, Verdict
 from scenthound.core.visits import HOST_LIMIT, SIGN_IN_LOST, Lane, Rule, State
 
 MAX_HOSTS = 20  # listed in a status
@@ -98,6 +98,8 @@ class Status:
     hosts: list[HostStatus]  # those with the most requests
     parked: list[HostStatus]
     workers: list[WorkerStatus]
+    reserved: dict[str, int]  # pages whose site reserves a use, by reservation
+    refuse_ai_input: int  # those of them that chunk exports and MCP leave out
     index_lag: int  # changes that search does not show yet
     advice: list[str]
 
@@ -105,6 +107,15 @@ class Status:
 def progress_of(folder: Folder) -> Progress:
     with folder.database.read() as db:
         return _progress(db, runs.latest(db), counters.read(db))
+
+
+def _reservations(db: Connection) -> tuple[dict[str, int], int]:
+    query = select(pages.c.reserved, func.count()).where(IS_RESERVED, IS_CONTENT).group_by(pages.c.reserved)
+    counts, refusing = Counter[str](), 0
+    for reserved, count in db.execute(query):
+        counts.update(dict.fromkeys(reserved.split(), count))
+        refusing += count * (not AI_INPUT_RESERVATIONS.isdisjoint(reserved.split()))
+    return dict(counts.most_common()), refusing
 
 
 def status_of(folder: Folder) -> Status:
@@ -120,6 +131,7 @@ def status_of(folder: Folder) -> Status:
         stop = None if is_running or not run else run.stop or Stop.BROKEN
         more = ChainMap[str, Any](*installed_plugins().hook.status_fields(db=db))
         last_refresh = more.get("last_refresh")
+        reserved, refuse_ai_input = _reservations(db)
         return Status(
             is_running=is_running,
             stop=stop.name.lower() if stop else None,
@@ -144,6 +156,8 @@ def status_of(folder: Folder) -> Status:
             hosts=[HostStatus(*row) for row in db.execute(listed.where(hosts.c.requests > 0))],
             parked=parked,
             workers=alive if is_running else [],
+            reserved=reserved,
+            refuse_ai_input=refuse_ai_input,
             index_lag=Bookmark(folder.path, "index").lag(db),
             advice=_advice(db, folder, progress, totals, parked) if run and not is_running else [],
         )

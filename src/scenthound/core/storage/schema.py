@@ -12,6 +12,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    text,
 )
 
 from scenthound.core.storage.columns import counter, key, partial_index, required, serial
@@ -81,6 +82,8 @@ robots = Table(
 
 # What was found
 
+IS_RESERVED = text("reserved <> ''")  # as a literal, or a query would not use the partial index
+
 pages = Table(
     "pages",
     metadata,
@@ -111,6 +114,7 @@ pages = Table(
     required("hinted_at", Double, "0"),  # and when it did
     partial_index("duplicates", "duplicate_of", "duplicate_of"),
     partial_index("lookalikes", "likeness", "likeness"),
+    Index("reservations", "reserved", sqlite_where=IS_RESERVED, postgresql_where=IS_RESERVED),
 )
 
 versions = Table(

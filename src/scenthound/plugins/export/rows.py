@@ -8,7 +8,7 @@ from itertools import chain
 from sqlalchemy import select
 from xxhash import xxh3_128_hexdigest
 
-from scenthound.core.output.content import ArchivedContent, with_content
+from scenthound.core.output.content import archived_content, with_content
 from scenthound.core.output.exporters import Export
 from scenthound.core.pages import page_states
 from scenthound.core.pages.page_states import PageStates
@@ -112,7 +112,8 @@ def _chunk_steps(export: Export, states: PageStates) -> Iterator[Row]:
         return _chunks_by_id(export, with_content(export.folder, *state)) if state else {}
 
     deletion, present = _deletion(states.id, states.url), chunks_of(states.now)
-    is_lost = (ArchivedContent(export.folder, *state).is_lost for state in states.earlier() if state)
+    archived = (state for state in states.earlier() if state and state[1].length)
+    is_lost = (archived_content(export.folder, *state).is_lost for state in archived)
     if states.url is None or states.is_reextracted or any(is_lost):
         yield deletion  # the ids of the chunks that were exported cannot be worked out any more
         yield from ({"op": "add"} | row for row in present.values())

@@ -1,12 +1,14 @@
 """`scenthound refresh`."""
 
+import sys
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from scenthound.cli.app import Commands, Dir, command, counted, opened, say
+from scenthound.cli.app import Commands, Dir, command, counted, opened, say, show_json
 from scenthound.cli.help import UPDATE
 from scenthound.cli.options import with_settings
 from scenthound.cli.status import checks_in_words
@@ -35,6 +37,9 @@ def refresh(
     workers: Annotated[
         int | None, typer.Option(metavar="N", help="How many; 0 leaves it to `worker`.")
     ] = None,
+    json: Annotated[
+        bool, typer.Option("--json", help="Print each round's outcome as a line of JSON.")
+    ] = False,
     **settings: Any,
 ) -> None:
     """Revisit the pages that are due, and follow the new links on them."""
@@ -50,7 +55,7 @@ def refresh(
                 cluster=cluster,
                 workers=workers,
                 on_progress=show_progress,
-                on_round=_log,
+                on_round=partial(_log, json=json),
                 **settings,
             )
     except KeyboardInterrupt:
@@ -59,6 +64,8 @@ def refresh(
     say(f"Stopped because {done.stopped_because}.")
     if not watch:
         _summarise(folder, done, collection.settings.hours)
+        if json:
+            show_json([done])
     for host in collection.status().parked[:5]:
         say(f"Not reached: {host.host}: {host.parked}. Its pages are kept.")
     for alert in collection.alerts.all():
@@ -71,8 +78,11 @@ def _tally(done: "Refresh") -> str:
     return f"{changes}, from {counted(done.requests, 'request')}."
 
 
-def _log(done: "Refresh") -> None:
+def _log(done: "Refresh", *, json: bool) -> None:
     say(f"{datetime.now().astimezone():%Y-%m-%d %H:%M:%S} {_tally(done)} {checks_in_words(done)}.")
+    if json:
+        show_json([done])
+        sys.stdout.flush()
 
 
 def _summarise(folder: Path, done: "Refresh", hours: str | None) -> None:

@@ -1,15 +1,16 @@
 """`scenthound search`."""
 
 import re
+import textwrap
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from scenthound.cli.app import Commands, Dir, Json, counted, opened, printable, say, show_json
+from scenthound.cli.app import Commands, Dir, Json, counted, opened, printable, say, show, show_json
 from scenthound.cli.help import USE, Command
 
 if TYPE_CHECKING:
-    from scenthound.plugins.search.results import Hit
+    from scenthound.plugins.search.results import Hit, Passage
 
 app = Commands()
 
@@ -24,7 +25,8 @@ class _Search(Command):
     section=USE,
     rank=10,
     cls=_Search,
-    epilog="Example: scenthound search birds '\"arctic tern\" AND (nest* OR egg~1)'",
+    epilog="scenthound search birds '\"arctic tern\" AND (nest* OR egg~1)'\n"
+    'scenthound search birds "where do terns spend the winter?" --passages',
 )
 def search(
     folder: Dir,
@@ -32,6 +34,9 @@ def search(
         list[str],
         typer.Argument(metavar="QUERY...", help='Words, "phrases", OR, -not, prefix*, fuzzy~, /pattern/.'),
     ],
+    passages: Annotated[
+        bool, typer.Option("--passages", help="Take a plain question, and show the passages that answer it.")
+    ] = False,
     site: Annotated[
         str | None, typer.Option(metavar="HOST", help="Only this site and its subdomains.")
     ] = None,
@@ -48,11 +53,14 @@ def search(
     from scenthound.core.inputs import parse_share
     from scenthound.plugins.search.index import check_query
 
-    check_query(text := " ".join(query))
-    least = parse_share(min_relevance) if min_relevance else None
-    hits = opened(folder).search(
-        text, limit=limit, offset=offset, site=site, min_relevance=least, on_topic=on_topic, language=language
-    )
+    text, least = " ".join(query), parse_share(min_relevance) if min_relevance else None
+    filters = {"site": site, "min_relevance": least, "on_topic": on_topic, "language": language}
+    if passages:
+        found = opened(folder).passages(text, limit=limit, offset=offset, **filters)
+        show_json(found) if json else _show_passages(found)
+        return
+    check_query(text)
+    hits = opened(folder).search(text, limit=limit, offset=offset, facets=False, **filters)
     if json:
         show_json(hits)
         return
@@ -61,6 +69,16 @@ def search(
     say(f"{len(hits)} of {counted(hits.total, 'page')}." if hits.total else "No page matches.")
     if hits.suggestion:
         say(f"Did you mean: {hits.suggestion}")
+    elif not hits.total and len(text.split()) > 3:
+        say("A page must have every word. To ask a question, add --passages.")
+
+
+def _show_passages(passages: "list[Passage]") -> None:
+    for passage in passages:
+        show(" > ".join(passage.headings) or passage.title)
+        show(f"{passage.link}\n{textwrap.indent(passage.text, '    ')}\n")
+    if not passages:
+        say("No passage matches.")
 
 
 def show_hit(hit: "Hit") -> None:

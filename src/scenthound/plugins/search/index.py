@@ -7,7 +7,7 @@ writes at a time; any number read, and each search sees the latest commit.
 import json
 import shutil
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -40,6 +40,8 @@ _HEAP_BYTES = 32_000_000
 _MAX_RESPELLED_WORDS, _MAX_RESPELLINGS = 3, 9
 _NO_FILTERS = Filters()
 
+Documents = Callable[[Page], Iterable[tantivy.Document]]
+
 
 class IndexDamaged(ScenthoundError):
     """The index must be reset and fed again."""
@@ -55,37 +57,43 @@ def check_query(query: str) -> None:
 class Writer:
     """Changes take effect together at `commit`. Those after the last commit are dropped."""
 
-    def __init__(self, writer: tantivy.IndexWriter, path: Path) -> None:
+    def __init__(self, writer: tantivy.IndexWriter, path: Path, documents_of: Documents) -> None:
+        self._documents_of = documents_of
         self._writer = writer
         self._path = path
 
     def put(self, page: Page) -> None:
         self.remove(page.id)
-        document = document_of(page)
-        with _translating_errors(self._path):
-            self._writer.add_document(document)
+        for document in self._documents_of(page):
+            with translating_errors(self._path):
+                self._writer.add_document(document)
 
     def remove(self, page_id: str) -> None:
         self._writer.delete_documents_by_term("id", page_id)
 
     def commit(self) -> None:
-        with _translating_errors(self._path):
+        with translating_errors(self._path):
             self._writer.commit()
 
 
 class Index:
-    """Safe to share between threads."""
+    """The index of whole pages. It is safe to share between threads."""
+
+    format = FORMAT
 
     def __init__(self, path: Path) -> None:
         self._path = path
         self._lock = threading.Lock()
         self._latest: tuple[bytes, Searcher] | None = None  # with the list of segments that it reads
 
+    def documents_of(self, page: Page) -> Iterable[tantivy.Document]:
+        return [document_of(page)]
+
     @property
     def is_sound(self) -> bool:
         """Whether it is there, of this format, and opens. Damage deep in a file shows only when read."""
         try:
-            with _translating_errors(self._path):
+            with translating_errors(self._path):
                 self._open()
         except IndexDamaged:
             return False
@@ -93,17 +101,17 @@ class Index:
 
     @property
     def count(self) -> int:
-        with _translating_errors(self._path):
+        with translating_errors(self._path):
             return self._searcher().num_docs
 
     @property
     def has_present_format(self) -> bool:
         marker = self._path / "format"
-        return marker.exists() and marker.read_bytes() == FORMAT.encode()
+        return marker.exists() and marker.read_bytes() == self.format.encode()
 
     def holds(self, page: Page) -> bool:
         """Whether the index has this page once, with its present title, text and relevance."""
-        with _translating_errors(self._path):
+        with translating_errors(self._path):
             searcher = self._searcher()
             hits = searcher.search(Query.term_query(SCHEMA, "id", page.id, "basic"), 2).hits
             found = [stored_at(searcher, address) for _, address in hits]
@@ -113,22 +121,22 @@ class Index:
     def reset(self) -> None:
         """Replace whatever is there with an empty index."""
         self._latest = None
-        with _translating_errors(self._path):
+        with translating_errors(self._path):
             (self._path / "format").unlink(missing_ok=True)
             if self._path.exists():
                 shutil.rmtree(self._path)
             self._path.mkdir(parents=True)
             tantivy.Index(SCHEMA, str(self._path))
-            (self._path / "format").write_text(FORMAT)
+            (self._path / "format").write_text(self.format)
 
     @contextmanager
     def writer(self) -> Iterator[Writer]:
-        with _translating_errors(self._path):
+        with translating_errors(self._path):
             writer = self._open().writer(_HEAP_BYTES, num_threads=1)
         try:
-            yield Writer(writer, self._path)
+            yield Writer(writer, self._path, self.documents_of)
         finally:
-            with _translating_errors(self._path):
+            with translating_errors(self._path):
                 writer.wait_merging_threads()
 
     def search(
@@ -142,7 +150,7 @@ class Index:
     ) -> Results:
         """The pages that match, best first. An empty query lists all, the most relevant first."""
         _check_paging(limit, offset)
-        with _translating_errors(self._path):
+        with translating_errors(self._path):
             searcher = self._searcher()
             lexicon = Lexicon(searcher, filters.language)
             plan = Plan(parse(query), lexicon)
@@ -155,7 +163,7 @@ class Index:
     def similar(self, page_id: str, *, filters: Filters = _NO_FILTERS, limit: int = 10) -> Results:
         """The pages that share most of this one's telling words; none if it is not in the index."""
         _check_paging(limit, 0)
-        with _translating_errors(self._path):
+        with translating_errors(self._path):
             searcher = self._searcher()
             itself = Query.term_query(SCHEMA, "id", page_id, "basic")
             found = searcher.search(itself, 1).hits
@@ -168,7 +176,7 @@ class Index:
             return Results(*_top(searcher, query, (), limit, 0, is_ranked=True))
 
     def _open(self) -> tantivy.Index:
-        if (self._path / "format").read_text() != FORMAT:
+        if (self._path / "format").read_text() != self.format:
             raise ValueError("it has another format")
         index = tantivy.Index.open(str(self._path))
         self._check_positions()
@@ -194,7 +202,7 @@ class Index:
 
 
 @contextmanager
-def _translating_errors(path: Path) -> Iterator[None]:
+def translating_errors(path: Path) -> Iterator[None]:
     """Tantivy reports every fault as a ValueError or, on bytes that make no sense, as a panic."""
     try:
         yield

@@ -1,4 +1,4 @@
-"""Keeps the search index in step with the database, as a subscriber.
+"""Keeps the search indexes in step with the database, as subscribers.
 
 The bookmark moves only after the index has committed, and indexing a page twice does no harm, so this may
 be killed anywhere.
@@ -6,6 +6,7 @@ be killed anywhere.
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 
 from filelock import FileLock, Timeout
@@ -13,47 +14,81 @@ from filelock import FileLock, Timeout
 from scenthound.core.folder import Folder
 from scenthound.core.output.subscriptions import Subscription
 from scenthound.plugins.search.index import Index, IndexDamaged
+from scenthound.plugins.search.results import Filters, Passage
 
-_COMMIT_PAGES = 10_000
+PAGES, PASSAGES = "index", "passages"  # the name of an index's folder, its lock and its bookmark
+_COMMIT_PAGES = {PAGES: 10_000, PASSAGES: 2000}
+_PROGRESS_PAGES = 200  # an update of passages that is larger shows its progress
 
 T = TypeVar("T")
 
 
-def index_of(folder: Folder) -> Index:
-    index: Index = folder.cache.setdefault("index", Index(folder.path / "index"))
+def index_of(folder: Folder, name: str = PAGES) -> Index:
+    kind = Index
+    if name == PASSAGES:
+        from scenthound.plugins.search.passages import PassageIndex
+
+        kind = PassageIndex
+    index: Index = folder.cache.setdefault(name, kind(folder.path / name))
     return index
 
 
-def catch_up(folder: Folder, *, rebuild: bool = False, wait: bool = True) -> None:
+def catch_up(folder: Folder, name: str = PAGES, *, rebuild: bool = False, wait: bool = True) -> None:
     """Index what has changed. Without `wait`, return at once if another process is updating a sound index."""
-    lock = FileLock(folder.path / "index.lock", timeout=-1 if wait or not index_of(folder).is_sound else 0)
-    with suppress(Timeout), lock:
+    timeout = -1 if wait or not index_of(folder, name).is_sound else 0
+    with suppress(Timeout), FileLock(folder.path / f"{name}.lock", timeout=timeout):
         try:
-            _update(folder, rebuild=rebuild)
+            _update(folder, name, rebuild=rebuild)
         except IndexDamaged:
-            _update(folder, rebuild=True)
+            _update(folder, name, rebuild=True)
 
 
 def consult(folder: Folder, query: Callable[[Index], T]) -> T:
-    """Run a query on the index, after bringing it up to date. One that is missing or damaged is rebuilt."""
+    """Query the page index, after bringing it up to date. One that is missing or damaged is rebuilt."""
     index = index_of(folder)
     if not (folder.is_crawling and index.is_sound):
         catch_up(folder, wait=False)
+    return _repairing(folder, PAGES, partial(query, index))
+
+
+def find_passages(folder: Folder, question: str, filters: Filters, limit: int, offset: int) -> list[Passage]:
+    """Query the passage index, which only this function builds and updates."""
+    from scenthound.plugins.search.passages import PassageIndex, check_question
+
+    check_question(question, limit, offset)
+    index = index_of(folder, PASSAGES)
+    assert isinstance(index, PassageIndex)
+    catch_up(folder, PASSAGES)
+    return _repairing(folder, PASSAGES, partial(index.answer, question, filters, limit, offset))
+
+
+def drop_passages(folder: Folder) -> None:
+    if (folder.path / PASSAGES).exists():
+        with FileLock(folder.path / f"{PASSAGES}.lock"):
+            Subscription(folder, PASSAGES).rewind()
+            index_of(folder, PASSAGES).reset()
+
+
+def _repairing(folder: Folder, name: str, query: Callable[[], T]) -> T:
     try:
-        return query(index)
+        return query()
     except IndexDamaged:
-        catch_up(folder, rebuild=True)
-        return query(index)
+        catch_up(folder, name, rebuild=True)
+        return query()
 
 
-def _update(folder: Folder, *, rebuild: bool) -> None:
-    index, subscription = index_of(folder), Subscription(folder, "index", off_topic=True)
+def _update(folder: Folder, name: str, *, rebuild: bool) -> None:
+    index, subscription = index_of(folder, name), Subscription(folder, name, off_topic=True)
     # Without a bookmark, the index may hold pages that a restored database has never had.
     if rebuild or not index.is_sound or (not subscription.position and index.count):
         subscription.rewind()  # first, so that an empty index never looks complete
         index.reset()
-    for updates in subscription.batches(_COMMIT_PAGES):
+    total, done = subscription.lag if name == PASSAGES else 0, 0
+    report = folder.on_step if total > _PROGRESS_PAGES else lambda *_: None
+    for updates in subscription.batches(_COMMIT_PAGES[name]):
         with index.writer() as writer:
             for id, page in updates:
+                report("Indexing passages", min(done := done + 1, total - 1), total)
                 writer.put(page) if page else writer.remove(id)
             writer.commit()
+    report("Indexing passages", total, total)

@@ -246,6 +246,8 @@ def _conditions(filters: Filters) -> Iterator[Query]:
         yield Query.range_query(SCHEMA, "relevance", FieldType.Float, float(filters.min_relevance))
     if filters.on_topic:
         yield Query.term_query(SCHEMA, "on_topic", True, "basic")
+    if filters.ai_input:
+        yield Query.term_query(SCHEMA, "ai_input", True, "basic")
     if filters.since or filters.until:
         first, last = (day.toordinal() if day else None for day in (filters.since, filters.until))
         yield Query.range_query(SCHEMA, "published", FieldType.Integer, first, last)

@@ -21,9 +21,10 @@ def subscribe(folder: "Folder") -> None:
 @hookimpl(wrapper=True)
 def forget(folder: "Folder") -> "Generator[None, object, object]":
     """Rebuild the index from what is left, because a deleted document stays in its segment until a merge."""
-    from scenthound.plugins.search.indexer import catch_up
+    from scenthound.plugins.search.indexer import catch_up, drop_passages
 
     results = yield
+    drop_passages(folder)
     catch_up(folder, rebuild=True)
     return results
 

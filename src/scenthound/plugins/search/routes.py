@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
@@ -13,7 +13,7 @@ from scenthound.core.reports.browsing import Listing
 from scenthound.core.values import Media
 from scenthound.errors import ScenthoundError
 from scenthound.plugins.search.indexer import consult
-from scenthound.plugins.search.results import Hit, Results
+from scenthound.plugins.search.results import Hit, Passage, Results
 from scenthound.web.context import Address, Limit, Offset, Opened, Text
 from scenthound.web.rendering import render
 from scenthound.web.routing import MenuItem, Routes
@@ -41,8 +41,14 @@ class Search(BaseModel):
         return " ".join([self.q, *narrowed, *["is:on-topic"] * self.on_topic])
 
     def run(self, collection: Collection) -> Results:
-        given = {name: value for name, value in self if value and name != "q"}
-        return collection.search(self.q, facets=True, **given)
+        return collection.search(self.q, facets=True, **self._given)
+
+    def passages(self, collection: Collection) -> list[Passage]:
+        return collection.passages(self.q, **self._given)
+
+    @property
+    def _given(self) -> dict[str, Any]:
+        return {name: value for name, value in self if value and name != "q"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +65,22 @@ def search(collection: Opened, asked: Annotated[Search, Query()]) -> Found:
     found = asked.run(collection)
     facets = {name: dict(counts) for name, counts in found.facets.items()}
     return Found(list(found), found.total, facets, found.suggestion)
+
+
+@api.get("/passages")
+def passages(collection: Opened, asked: Annotated[Search, Query()]) -> Listing[Passage]:
+    """The passages that best answer the plain question `q`. The first call builds their index."""
+    found = asked.passages(collection)
+    return Listing(found, len(found))
+
+
+@pages.get("/passages")
+def passages_page(request: Request, collection: Opened, asked: Annotated[Search, Query()]) -> Response:
+    try:
+        found = asked.passages(collection) if asked.q.strip() else None
+    except ScenthoundError as error:
+        return render(request, "passages.html", 400, asked=asked, found=None, error=str(error))
+    return render(request, "passages.html", asked=asked, found=found)
 
 
 @api.get("/pages/{id}/similar")

@@ -11,7 +11,7 @@ from scenthound.core import urls
 from scenthound.core.values import Media, Page
 from scenthound.plugins.search.words import MAX_TERM_BYTES, fold
 
-FORMAT = "2"  # raise it with any change here or to `fold`, and old indexes are rebuilt
+FORMAT = "3"  # raise it with any change here or to `fold`, and old indexes are rebuilt
 MAX_TEXT_CHARS = 5_000_000
 FACETS = ("site", "language", "year", "media")
 
@@ -42,7 +42,8 @@ def _schema() -> tantivy.Schema:
     for name in FACETS:
         builder.add_text_field(name, fast=True, tokenizer_name="raw", index_option="basic")
     builder.add_float_field("relevance", fast=True)
-    builder.add_boolean_field("on_topic", indexed=True)
+    for name in ("on_topic", "ai_input"):
+        builder.add_boolean_field(name, indexed=True)
     builder.add_integer_field("published", fast=True)  # an ordinal: Tantivy's dates begin in 1677
     builder.add_bytes_field("stored", stored=True)
     return builder.build()
@@ -70,15 +71,11 @@ def address_of(url: str) -> str:
     return url.partition("://")[2].removeprefix("www.")
 
 
-def document_of(page: Page) -> tantivy.Document:
-    text = page.text[:MAX_TEXT_CHARS]
-    folded = fold_blocks(text)
-    host = urls.host_of(page.url)
-    document = tantivy.Document()
+def filter_fields_of(page: Page) -> tantivy.Document:
+    """Return a document with the page's id, and the fields that filters and facets use."""
+    host, document = urls.host_of(page.url), tantivy.Document()
     document.add_text("id", page.id)
-    document.add_text("title", fold(page.title))
-    document.add_text("text", folded)
-    document.add_text("url", fold(unquote(page.url)))
+    document.add_boolean("ai_input", not page.refuses_ai_input)
     document.add_text("address", address_of(page.url))
     document.add_text("site", host)
     labels = urls.name_of(host).split(".")
@@ -91,6 +88,15 @@ def document_of(page: Page) -> tantivy.Document:
     if page.published:
         document.add_text("year", str(page.published.year))
         document.add_integer("published", page.published.toordinal())
+    return document
+
+
+def document_of(page: Page) -> tantivy.Document:
+    document, text = filter_fields_of(page), page.text[:MAX_TEXT_CHARS]
+    folded = fold_blocks(text)
+    document.add_text("title", fold(page.title))
+    document.add_text("text", folded)
+    document.add_text("url", fold(unquote(page.url)))
     kept = folded if len(text) > _LONG_TEXT_CHARS else ""
     stored = Stored(
         page.id, page.url, page.title, text, page.relevance, page.language, page.media, page.published, kept

@@ -39,6 +39,8 @@ def _serve_subscribers() -> None:
 def _keep_reservations() -> None:
     for table in ("pages", "pasts"):
         op.add_column(table, sa.Column("reserved", sa.Text, nullable=False, server_default=sa.text("''")))
+    where = sa.text("reserved <> ''")
+    op.create_index("reservations", "pages", ["reserved"], sqlite_where=where, postgresql_where=where)
 
 
 def _keep_link_hazards() -> None:

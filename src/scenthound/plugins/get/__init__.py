@@ -1,0 +1,1 @@
+"""Fetch one page without a collection."""

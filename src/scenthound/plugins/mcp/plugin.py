@@ -1,0 +1,15 @@
+"""The hook that adds `scenthound mcp`."""
+
+from typing import TYPE_CHECKING
+
+from scenthound.hooks import hookimpl
+
+if TYPE_CHECKING:
+    from typer import Typer
+
+
+@hookimpl
+def register_commands(app: "Typer") -> None:
+    from scenthound.plugins.mcp import commands
+
+    app.add_typer(commands.app)
