@@ -236,8 +236,6 @@ class Settings(SettingsGroup):
         """Whether a built-in plugin rates pages in place of the topic's model."""
         return any(group.of(self).sets_relevance for group in _groups_that_define("sets_relevance"))
 
-    has_preset = sets_relevance
-
     @property
     def may_sign_in(self) -> bool:
         """Whether a built-in plugin may send credentials to any site."""

@@ -19,6 +19,7 @@ def main() -> None:
     gc.set_threshold(50_000)  # at the usual 700, a twentieth of a crawl's time goes to looking for cycles
     process.tune()
     logging.basicConfig(format="%(message)s")
+    logging.getLogger("scenthound.progress").setLevel(logging.INFO)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:

@@ -84,7 +84,20 @@ def plugins_named(names: tuple[str, ...]) -> Plugins:
 
 def installed_plugins(more: tuple[str, ...] = ()) -> Plugins:
     """Return the plugins whose `register_` hooks count: all that have an entry point, and `more`."""
-    return plugins_named((*_working_entry_points(), *more))
+    return plugins_named((*loadable(tuple(_entry_points())), *more))
+
+
+@lru_cache(maxsize=16)
+def loadable(names: tuple[str, ...]) -> tuple[str, ...]:
+    """Return those plugins that load, and warn of the others. It is for commands that can do without."""
+    working = []
+    for name in names:
+        try:
+            Plugins((name,))
+            working.append(name)
+        except ScenthoundError as error:
+            _log.warning("The plugin %s is left out. %s", name, error)
+    return tuple(working)
 
 
 @contextmanager
@@ -110,19 +123,6 @@ def object_named(path: str) -> Any:
 @lru_cache(maxsize=1)
 def _entry_points() -> dict[str, str]:
     return {each.name: each.module for each in metadata.entry_points(group=ENTRY_POINTS)}
-
-
-@lru_cache(maxsize=1)
-def _working_entry_points() -> list[str]:
-    """Return the installed plugins that load. A broken one must not stop the commands that do not need it."""
-    names = []
-    for name in _entry_points():
-        try:
-            Plugins((name,))
-            names.append(name)
-        except ScenthoundError as error:
-            _log.warning("The installed plugin %s is left out. %s", name, error)
-    return names
 
 
 def _plugin_named(name: str) -> ModuleType:

@@ -12,7 +12,7 @@ from scenthound.core.files.rows import write_rows
 from scenthound.core.folder import Folder
 from scenthound.core.output.chunks import splitter_for
 from scenthound.core.output.content import pages_of
-from scenthound.core.registry import installed_plugins
+from scenthound.core.registry import installed_plugins, loadable
 from scenthound.core.values import Chunk, Page
 from scenthound.errors import ScenthoundError
 
@@ -73,7 +73,7 @@ class Exporter:
 def exporters(plugins: tuple[str, ...] = ()) -> dict[str, Exporter]:
     """Return the exporters of the installed plugins and of those named, by name."""
     found: dict[str, Exporter] = {}
-    for registered in installed_plugins(plugins).hook.register_exporters():
+    for registered in installed_plugins(loadable(plugins)).hook.register_exporters():
         for exporter in registered:
             if found.setdefault(exporter.name.lower(), exporter) is not exporter:
                 raise ScenthoundError(f"Two plugins add the format {exporter.name!r}. Rename one of them.")

@@ -3,8 +3,11 @@
 import gzip
 import hashlib
 import json
+import logging
+import shlex
 import shutil
 import sqlite3
+import struct
 import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
@@ -24,11 +27,14 @@ from scenthound.core.storage.warc.packing import warcinfo
 from scenthound.core.storage.warc.reading import MAX_HEAD_BYTES, target_of
 from scenthound.core.values import AGENT_TOKEN, Page
 from scenthound.errors import ScenthoundError
+from scenthound.plugins.export.replayable import replayable_files
 from scenthound.plugins.forget import api as forgetting
 
 _WARC_NAME = "data.warc.gz"
 _INDEX_NAME = "index.cdx.gz"
 _BLOCK_LINES = 1024  # a player unpacks one block of the index to find a URL
+
+_log = logging.getLogger(__name__)
 
 
 def export_warc(export: Export) -> int:
@@ -50,6 +56,12 @@ def export_wacz(export: Export) -> int:
     title = folder.settings().topic or folder.path.resolve().name
     with export.open() as out:
         write_wacz(folder.archive, lengths, export.pages(), out, title)
+    if not getattr(folder.settings(), "assets", True):
+        _log.warning(
+            "The pages will replay without their images and style sheets. To add them, run "
+            "`scenthound crawl %s --assets` and export again.",
+            shlex.quote(str(folder.path)),
+        )
     return count
 
 
@@ -65,7 +77,7 @@ def _committed(export: Export) -> tuple[Mapping[str, int], int]:
 
 def write_warc(archive: Archive, lengths: Mapping[str, int], out: BinaryIO) -> None:
     """Write the committed records that are intact as one .warc.gz: gzip members concatenate."""
-    records = chain.from_iterable(archive.intact(file, length) for file, length in sorted(lengths.items()))
+    records = chain.from_iterable(replayable_files(archive, lengths))
     out.write(next(records, None) or _opening())
     out.writelines(records)
 
@@ -104,6 +116,9 @@ def _add(package: zipfile.ZipFile, path: str, chunks: Iterable[bytes]) -> dict[s
     entry = zipfile.ZipInfo(path, datetime.now(UTC).timetuple()[:6])
     entry.compress_type = zipfile.ZIP_STORED if path.endswith(".gz") else zipfile.ZIP_DEFLATED
     entry.external_attr = 0o644 << 16
+    # Without an extra field in the directory, ReplayWeb.page assumes that the member's own header has none,
+    # but that holds the ZIP64 sizes. So each member gets one: its time of modification.
+    entry.extra = struct.pack("<2sHBI", b"UT", 5, 1, int(datetime.now(UTC).timestamp()))
     digest = hashlib.sha256()
     with package.open(entry, "w", force_zip64=True) as file:
         for chunk in chunks:
@@ -118,9 +133,9 @@ def _indexed(archive: Archive, lengths: Mapping[str, int], index: sqlite3.Connec
     opening = _opening()
     yield opening
     start = len(opening)
-    for file, length in sorted(lengths.items()):
+    for records in replayable_files(archive, lengths):
         with tempfile.TemporaryFile() as copy:
-            for chunk in archive.intact(file, length):
+            for chunk in records:
                 copy.write(chunk)
                 yield chunk
             kept = copy.tell()
@@ -146,6 +161,8 @@ def _index_lines(file: BinaryIO, start: int, length: int) -> Iterator[str]:
             method = (record.http_headers.status_line or "").partition(" ")[0]
             body = record.reader.read().decode(errors="replace")
         elif record.record_type in (WarcRecordType.response, WarcRecordType.revisit):
+            if record.http_headers is None or record.http_headers.status_code == 304:
+                continue  # a viewer would replay the empty 304 itself, in place of the copy that it confirms
             previous = _index_entry(record, "" if method == "GET" else f"__wb_method={method}&{body}")
 
 

@@ -28,13 +28,18 @@ def picture_hash(data: bytes) -> str:
 
     thumbnail = _thumbnail(data)
     if thumbnail is None:
-        return _EXACT + xxh3_128_hexdigest(data)
+        return exact_hash(data)
     pixels = np.frombuffer(thumbnail, np.uint8).reshape(_SIDE, _SIDE, 3)
     waves = np.cos(np.outer(np.arange(_FREQUENCIES), np.arange(_SIDE) + 0.5) * np.pi / _SIDE) / _SIDE
     spectrum = waves @ pixels.mean(axis=2) @ waves.T
     tint = pixels.mean(axis=(0, 1)).astype(np.uint8)
     signs = np.packbits([spectrum > _FAINT, spectrum < -_FAINT])
     return f"{signs.tobytes().hex()}:{tint.tobytes().hex()}"
+
+
+def exact_hash(data: bytes) -> str:
+    """Return a hash that `same_picture` matches only with the same bytes. It needs no extra."""
+    return _EXACT + xxh3_128_hexdigest(data)
 
 
 def same_picture(one: str, other: str) -> bool:
