@@ -4,20 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from scenthound.core.focus.relevance import PageModel
-from scenthound.core.frontier.scope import Scope
 from scenthound.core.frontier.url_filter import UrlFilter
 from scenthound.core.urls import host_of, id_of
 from scenthound.core.values import Document, Link, Media
 from scenthound.core.visits import Ending, Evidence, Lead, Outlink, Role, Source, State, Visit
-from scenthound.settings import Settings
 
 MAX_ANCHOR_CHARS = 100
 LISTINGS = {Media.SITEMAP: Source.SITEMAP, Media.FEED: Source.FEED}
 
 
 class LinkExtractor:
-    def __init__(self, settings: Settings, scope: Scope, *, reads_links: bool) -> None:
-        self._scope, self._url_filter, self._reads_links = scope, UrlFilter(settings), reads_links
+    def __init__(self, url_filter: UrlFilter, *, reads_links: bool) -> None:
+        self._scope, self._url_filter, self._reads_links = url_filter.scope, url_filter, reads_links
 
     def outlinks(self, parent: Lead, document: Document, reward: float, model: PageModel) -> list[Outlink]:
         """Return one outlink for each of `links_of(document)`."""
@@ -29,7 +27,7 @@ class LinkExtractor:
         for link in links:
             url, anchor = self._scope.preferred(link.url, parent.url), link.anchor[:MAX_ANCHOR_CHARS]
             role, hops = Role.LISTING if link.is_listing else Role.PAGE, self._scope.hops_to(url, parent)
-            hazard = self._scope.hazard_of(link)
+            hazard = self._url_filter.hazard_of(link)
             lead = Lead(id_of(url), url, depth, parent.id, anchor, plain, source, role, hops, hazard=hazard)
             if link.nofollow and host_of(url) == host_of(parent.url):  # of another site it says nothing
                 lead = lead._replace(is_nofollow=True)

@@ -13,6 +13,7 @@ from scenthound.core.dom import Tree
 from scenthound.core.extract.pages import tree_of
 from scenthound.core.focus.classifier import checked_relevance
 from scenthound.core.frontier.scope import Scope
+from scenthound.core.frontier.url_filter import UrlFilter
 from scenthound.core.urls import normalize
 from scenthound.core.values import Document, Link, Media, Response
 from scenthound.core.visits import FIRST, Content, Lead, Outlink, Record, Rule, Visit, skipped
@@ -31,6 +32,7 @@ class ParseContext:
 
     settings: Settings
     scope: Scope
+    url_filter: UrlFilter
     seen: Container[int]  # the ids of URLs about which no further link can matter
     reads_links: bool  # the crawl order uses the evidence of links
     content_of: Callable[[Lead, Document], Content]

@@ -22,7 +22,7 @@ from scenthound.core.extract.media import body_of
 from scenthound.core.extract.selectors import selectors_for
 from scenthound.core.focus.classifier import Classifier, Sample, tags_of
 from scenthound.core.focus.relevance import PageModel
-from scenthound.core.frontier.scope import Scope
+from scenthound.core.frontier.url_filter import UrlFilter
 from scenthound.core.registry import object_named, plugins_named, user_code
 from scenthound.core.storage import warc
 from scenthound.core.urls import id_of, normalize
@@ -64,11 +64,14 @@ class Parser:
         self, settings: Settings, *, reads_links: bool, classifier: Classifier | None = None
     ) -> None:
         """`classifier` takes the place of any that the settings name."""
-        self._settings, self._scope, self._seen = settings, Scope(settings), set[int]()
+        url_filter = UrlFilter(settings)
+        self._settings, self._scope, self._seen = settings, url_filter.scope, set[int]()
         self._classifier = classifier or (object_named(settings.classifier) if settings.classifier else None)
-        self._link_extractor = LinkExtractor(settings, self._scope, reads_links=reads_links)
+        self._link_extractor = LinkExtractor(url_filter, reads_links=reads_links)
         self._model = PageModel.of(Settings())
-        self._context = ParseContext(settings, self._scope, self._seen, reads_links, self._content_of)
+        self._context = ParseContext(
+            settings, self._scope, url_filter, self._seen, reads_links, self._content_of
+        )
         self._describes_links = reads_links or settings.sets_relevance
         plugins = plugins_named(settings.plugins)
         self._hooks = {hook: plugins.split(hook) for hook in ("inspect_tree", "parse", "parse_query")}

@@ -113,5 +113,5 @@ class Recorder:
     def _is_final(self, outlink: Outlink) -> bool:
         """Return whether no later link can change what becomes of this URL."""
         if outlink.refusal:
-            return self._url_filter.scope.is_final(outlink)
+            return self._url_filter.is_final(outlink)
         return not (self._sums_evidence or outlink.lead.is_suspect or self._settings.max_depth is not None)

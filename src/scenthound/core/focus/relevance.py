@@ -25,7 +25,7 @@ from scenthound.core.focus.terms import DIMENSIONS, Floats, Terms, spellings
 from scenthound.core.focus.topic import Topic
 from scenthound.core.urls import host_of
 from scenthound.core.values import Document, Link
-from scenthound.core.visits import Ending, Evidence, Lead, Rule, skipped
+from scenthound.core.visits import Evidence
 from scenthound.settings import Settings
 
 ON_TOPIC = 0.5  # the least relevance of an on-topic page
@@ -187,12 +187,6 @@ class PageModel:
         ]
         best: Floats = np.maximum.reduce(by_subject)
         return best
-
-    def refusal(self, link: Link, language: str, parent: Lead) -> Ending | None:
-        """A page in an unwanted language leads on only if it is a seed, or by a link to a wanted one."""
-        if self.topic.admits(language) or not parent.depth or self._promise(link) > 0:
-            return None
-        return skipped(Rule.SCOPE, f"only pages in another language ({language}) link to it (--language)")
 
     def _promise(self, link: Link) -> float:
         if not self.topic.languages or not (language := hinted_language(link)):

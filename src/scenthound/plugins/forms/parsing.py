@@ -127,7 +127,7 @@ def read_response(page: ParsedPage) -> None:
     ]
     rows = {_row(scope, lead, request.form, row): _as_document(row, document) for row in results.rows}
     kept = tuple(_kept(visit, each, page.context.content_of(each, row)) for each, row in rows.items())
-    outlinks = tuple(Outlink(each, scope.refusal(each)) for each in linked)
+    outlinks = tuple(Outlink(each, page.context.url_filter.refusal(each)) for each in linked)
     page.visit = replace(visit, ending=Ending(State.FETCHED, Verdict.RESULT_LIST), outlinks=outlinks)
     page.items[NAME] = packed(Findings(results=results, rows=kept))
 

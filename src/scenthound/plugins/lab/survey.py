@@ -8,7 +8,8 @@ import numpy as np
 
 from scenthound.core.engine.retraining import TRAINING_PAGES
 from scenthound.core.focus.relevance import ON_TOPIC, PageModel
-from scenthound.core.frontier.scope import MAX_REDIRECTS, Scope
+from scenthound.core.frontier.scope import MAX_REDIRECTS
+from scenthound.core.frontier.url_filter import UrlFilter
 from scenthound.core.graph import Graph, moved, pagerank
 from scenthound.core.urls import id_of
 from scenthound.core.visits import Lead
@@ -25,7 +26,8 @@ class Survey:
 
     def __init__(self, recording: Recording, settings: Settings, labels: Mapping[str, bool] | None) -> None:
         """Read every page that the seeds lead to. With no labels, the built-in model is the judge."""
-        self._recording, self._scope, self._model = recording, Scope(settings), PageModel.of(settings)
+        self._url_filter = UrlFilter(settings)
+        self._recording, self._scope, self._model = recording, self._url_filter.scope, PageModel.of(settings)
         self.has_labels = labels is not None
         self._links: dict[int, bytes] = {}
         self._terms: dict[int, bytes] = {}
@@ -60,7 +62,7 @@ class Survey:
                     is_redirect = self._moves.get(lead.id) == id_of(url)
                     hops = self._scope.hops_to(url, lead, is_redirect=is_redirect)
                     onward = Lead(id_of(url), url, lead.depth + (not is_redirect), extra_hops=hops)
-                    if not self._scope.refusal(onward):
+                    if not self._url_filter.refusal(onward):
                         seen.add(url)
                         waiting.append(onward)
             if len(self._links) > MAX_PAGES:

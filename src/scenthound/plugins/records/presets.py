@@ -17,7 +17,7 @@ from scenthound.core.dom import Tree
 from scenthound.core.engine.parsed_page import ParseContext, ParsedPage
 from scenthound.core.focus.languages import UNKNOWN
 from scenthound.core.focus.topic import Topic
-from scenthound.core.frontier.scope import Scope
+from scenthound.core.frontier.url_filter import UrlFilter
 from scenthound.core.registry import plugins_named
 from scenthound.core.values import Link, Shingles, Verdict
 from scenthound.core.visits import OWN_LINK, Lead, Outlink, Record, Role, Rule, skipped
@@ -49,7 +49,7 @@ class PresetResult:
         """Add the result to a page, which must satisfy both the preset and any topic."""
         page.records |= {record.key: record for record in self.records}
         page.link_rules.append(
-            partial(self._steer, page.context.scope, set(map(_schemeless, self.own_links)))
+            partial(self._steer, page.context.url_filter, set(map(_schemeless, self.own_links)))
         )
         if self.reading:
             page.items[NAME] = self.reading
@@ -74,11 +74,11 @@ class PresetResult:
                 wording=Shingles(subjects, subjects),
             )
 
-    def _steer(self, scope: Scope, own: set[str], link: Link, outlink: Outlink) -> Outlink:
+    def _steer(self, url_filter: UrlFilter, own: set[str], link: Link, outlink: Outlink) -> Outlink:
         lead, refusal = outlink
         if _schemeless(lead.url) in own:
             lead = lead._replace(evidence=lead.evidence._replace(promise=OWN_LINK), extra_hops=0)
-            return Outlink(lead, scope.refusal(lead))
+            return Outlink(lead, url_filter.refusal(lead))
         if lead.role is not Role.PAGE:
             return outlink
         promise = _ORDINARY * self.link_prior(link)

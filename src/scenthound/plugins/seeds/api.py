@@ -19,7 +19,7 @@ from scenthound.core.focus.strategies import order_for
 from scenthound.core.folder import Folder
 from scenthound.core.frontier import queue, runs
 from scenthound.core.frontier.runs import Stop
-from scenthound.core.frontier.scope import Scope
+from scenthound.core.frontier.url_filter import UrlFilter
 from scenthound.core.inputs import parse_seeds
 from scenthound.core.reports.ranking import ranking_of
 from scenthound.core.storage.rows import rows_in
@@ -109,15 +109,21 @@ def _best_sites(folder: Folder, but: set[str]) -> list[str]:
 
 def _queue(folder: Folder, settings: Settings, seeds: Sequence[Seed]) -> bool:
     """Unlike the user's own seeds, these must pass the scope and the guard against private addresses."""
-    scope, start = Scope(settings), Lead(0, settings.seeds[0])
+    url_filter, start = UrlFilter(settings), Lead(0, settings.seeds[0])
     leads = [
-        Lead(id_of(seed.url), seed.url, 1, source=Source.SEARCH, extra_hops=scope.hops_to(seed.url, start))
+        Lead(
+            id_of(seed.url),
+            seed.url,
+            1,
+            source=Source.SEARCH,
+            extra_hops=url_filter.scope.hops_to(seed.url, start),
+        )
         for seed in seeds
     ]
     with folder.database.write() as db:
         known = {row.id for row in rows_in(db, select(urls.c.id), urls.c.id, [lead.id for lead in leads])}
         new = [
-            Outlink(lead._replace(pinned_score=FIRST), scope.refusal(lead))
+            Outlink(lead._replace(pinned_score=FIRST), url_filter.refusal(lead))
             for lead in leads
             if lead.id not in known
         ]

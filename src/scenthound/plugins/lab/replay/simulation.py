@@ -15,8 +15,8 @@ from scenthound.core.focus.order import Order
 from scenthound.core.focus.relevance import PageModel
 from scenthound.core.focus.strategies import order_for
 from scenthound.core.frontier.politeness import RateLimiter
-from scenthound.core.frontier.scope import Scope
 from scenthound.core.frontier.traps import Traps
+from scenthound.core.frontier.url_filter import UrlFilter
 from scenthound.core.frontier.workbench import Workbench
 from scenthound.core.pages.duplicates import Signature, are_copies
 from scenthound.core.urls import id_of
@@ -72,8 +72,9 @@ class _Simulation:
         self, recording: Recording, settings: Settings, order: Order, labels: Mapping[bytes, bool]
     ) -> None:
         self._recording, self._settings, self._order = recording, settings, order
+        self._url_filter = UrlFilter(settings)
         self._scope, self._traps, self._frontier = (
-            Scope(settings),
+            self._url_filter.scope,
             Traps(settings.trap_pages),
             Frontier(order),
         )
@@ -144,7 +145,7 @@ class _Simulation:
             self._frontier.settle(candidate)
             self._workbench.committed(lease, candidate, is_page=answer.document is not None)
             leads += self._visit(candidate, answer)
-        self._frontier.add(lead for lead in leads if not self._scope.refusal(lead))
+        self._frontier.add(lead for lead in leads if not self._url_filter.refusal(lead))
 
     def _visit(self, candidate: Candidate, answer: Answer) -> Sequence[Lead]:
         """Record a request, learn from it, and return where it leads."""
@@ -183,7 +184,7 @@ class _Simulation:
             link
             for link in document.links
             if link.url not in self._frontier.ended
-            and not self._model.refusal(link, document.language, parent)
+            and not self._url_filter.language_refusal(link, parent, document.language)
         ]
         evidence = [Evidence(1, reward, best_parent=reward)] * len(links)
         if self._order.reads_links:
