@@ -130,7 +130,5 @@ def test_the_agent_string_carries_the_contact(serve, collect):
 
     collect(site.url(), contact="me@example.org").crawl()
 
-    assert all(
-        "scenthound" in (agent := visit.headers["User-Agent"]) and "me@example.org" in agent
-        for visit in site.log
-    )
+    [agent] = {visit.headers["User-Agent"] for visit in site.log}
+    assert site.requested == ["/"] and "scenthound" in agent and "me@example.org" in agent

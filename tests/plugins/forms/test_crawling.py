@@ -95,7 +95,9 @@ def collect(tmp_path):
 
     def create(*sites, **settings):
         seeds = [site.url() for site in sites]
-        made.append(Collection.create(tmp_path / f"c{len(made)}", seeds, processes=0, delay=0, **settings))
+        made.append(
+            Collection.create(tmp_path / f"c{len(made)}", seeds, **{"processes": 0, "delay": 0} | settings)
+        )
         return made[-1]
 
     yield create
@@ -121,7 +123,8 @@ def test_a_form_is_stored_once_and_nothing_is_sent_without_the_option(serve, col
 @pytest.mark.parametrize("method", ["get", "post"])
 def test_records_are_pages_that_know_their_form_and_query(serve, collect, method, either_database):
     catalogue = Catalogue(serve, method=method)
-    collection = collect(catalogue.site, database=either_database)
+    in_pool = method == "post" and not either_database  # forms and results must cross to another process
+    collection = collect(catalogue.site, database=either_database, processes=int(in_pool))
     collection.crawl()
 
     status = collection.crawl(forms=True)

@@ -163,7 +163,9 @@ def test_a_preset_set_later_reads_the_stored_pages_and_fetches_only_what_is_new(
 def test_a_refresh_follows_people_who_move_or_leave_and_keeps_ids_and_corrections(
     crawled, campus, either_database
 ):
-    staff = crawled(campus, preset="researchers", database=either_database)
+    staff = crawled(
+        campus, preset="researchers", database=either_database, processes=0 if either_database else 1
+    )
     ada, bo, _ = staff.people.search()
     staff.people.correct(ada.id, title="Dean", interests="clays; glass")
     campus.routes["/people/ada2"] = campus.routes["/people/ada"]
@@ -359,7 +361,7 @@ def test_a_forum_s_later_pages_come_first_and_a_refresh_picks_up_new_posts(crawl
     site = serve(
         {"/": thread(four, three, later=later), "/?page=2": thread(two, one), "/about": html("About")}
     )
-    forum = crawled(site, preset="forum", database=either_database)
+    forum = crawled(site, preset="forum", database=either_database, processes=0 if either_database else 1)
     assert [path for path in site.requested if "sitemap" not in path] == ["/", "/?page=2", "/about"]
     keys = {entry.fields["text"]: entry.key for entry in forum.records.search()}
     assert len(keys) == 4

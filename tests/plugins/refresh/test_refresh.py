@@ -23,7 +23,7 @@ def test_a_refresh_reports_new_changed_and_removed_pages_and_no_noise(serve, tmp
         "/noisy": page("n", says="Updated 2 days ago."),
     }
     site.routes["/"] = page("home", "/same", "/gone", "/price", "/noisy")
-    pages = crawled(tmp_path, site, database=either_database)
+    pages = crawled(tmp_path, site, database=either_database, processes=0 if either_database else 1)
 
     site.routes["/price"] = page("price", "/added", says="It costs $6.")
     site.routes |= {

@@ -37,7 +37,7 @@ def register_commands(app: "Typer") -> None:
 def adjust_settings(settings: "Settings", changes: "Mapping[str, object]") -> "Mapping[str, object] | None":
     if not changes.get("seed_countries"):
         return None
-    from scenthound.plugins.records.presets import seeds_by_country
+    from scenthound.plugins.people.preset import seeds_by_country
 
     return {"seeds": [*settings.seeds, *seeds_by_country(settings)]}
 
