@@ -1,19 +1,25 @@
 """The responses in a collection's archive, each with its place, in the order in which they were committed."""
 
+import gzip
 import heapq
 import io
 import re
+import time
+import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
+from urllib.parse import quote, unquote
 
 from scenthound.core.storage.warc.files import Archive, FileName
 from scenthound.core.storage.warc.members import Gap, Member
 from scenthound.core.storage.warc.packing import FORMAT_FIELD
 from scenthound.core.storage.warc.reading import responses_in
-from scenthound.core.values import Response, WarcOffset
+from scenthound.core.values import Response, WarcOffset, WarcRecords
 
 _OPENING_BYTES = 4096
+_PROVENANCE = re.compile(rb"\r\nscenthound-source: (\S*)\r\nscenthound-confirmed: (True|False)\r\n")
+_MAX_SOURCE_CHARS = 300
 _FIELD = re.compile(rb"^(WARC-Type|WARC-Payload-Digest): (\S+)", re.MULTILINE)
 
 
@@ -29,19 +35,56 @@ class Capture:
         return self.place.offset + self.place.length
 
 
-def in_commit_order(archive: Archive, ranges: Mapping[str, tuple[int, int]]) -> Iterator[tuple[int, Capture]]:
+@dataclass(frozen=True, slots=True)
+class Provenance:
+    """Where the captures of an archive file came from, if this collection did not request them."""
+
+    source: str
+    is_confirmed: bool  # the source has already confirmed any bad news in them
+
+    @classmethod
+    def of(cls, archive: Archive, file: str) -> "Provenance | None":
+        """Read the record that follows a file's opening one."""
+        for each in islice(archive.members(file, 0, _OPENING_BYTES), 1, 2):
+            is_info = isinstance(each, Member) and _fields_of(each).get("WARC-Type") == "warcinfo"
+            if is_info and isinstance(each, Member) and (match := _PROVENANCE.search(each.record)):
+                return cls(unquote(match[1]), match[2] == b"True")
+        return None
+
+    def record(self) -> WarcRecords:
+        """Return a `warcinfo` record, which describes the records that follow it."""
+        source = quote(self.source[:_MAX_SOURCE_CHARS], safe=":/", errors="replace")
+        block = f"scenthound-source: {source}\r\nscenthound-confirmed: {self.is_confirmed}\r\n"
+        head = (
+            f"WARC/1.1\r\nWARC-Type: warcinfo\r\nWARC-Record-ID: <urn:uuid:{uuid.uuid4()}>\r\n"
+            f"WARC-Date: {time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())}\r\n"
+            f"Content-Type: application/warc-fields\r\nContent-Length: {len(block)}\r\n\r\n"
+        )
+        data = gzip.compress(f"{head}{block}\r\n\r\n".encode())
+        return WarcRecords(data, 0, len(data), "")
+
+
+def in_commit_order(
+    archive: Archive, ranges: Mapping[str, tuple[int, int]], gaps: list[tuple[str, Gap]] | None = None
+) -> Iterator[tuple[int, Capture]]:
     """Yield the captures in these byte ranges of files, each with the number of its run.
 
     Runs follow one another, and a run's writers are merged by time. Each file is read from front to back.
+    The damaged ranges are added to `gaps`, each with its file.
     """
+
+    def captures_in(file: str) -> Iterator[Capture]:
+        for each in scan(archive, file, *ranges[file]):
+            if isinstance(each, Capture):
+                yield each
+            elif gaps is not None:
+                gaps.append((file, each))
+
     names = sorted((name, file) for file in ranges if (name := FileName.of(file)))
     for run, of_run in groupby(names, lambda pair: pair[0].run):
         writers = [[file for _, file in files] for _, files in groupby(of_run, lambda pair: pair[0].writer)]
-        streams = (
-            chain.from_iterable(scan(archive, file, *ranges[file]) for file in files) for files in writers
-        )
-        captures = ((each for each in stream if isinstance(each, Capture)) for stream in streams)
-        for capture in heapq.merge(*captures, key=lambda each: each.response.started_at):
+        streams = (chain.from_iterable(map(captures_in, files)) for files in writers)
+        for capture in heapq.merge(*streams, key=lambda each: each.response.started_at):
             yield run, capture
 
 

@@ -10,6 +10,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -33,13 +34,14 @@ from scenthound.core.frontier.url_filter import UrlFilter
 from scenthound.core.pages import captures, classifiers, history, learning
 from scenthound.core.registry import plugins_named
 from scenthound.core.storage import schema
+from scenthound.core.storage.rows import change
 from scenthound.core.storage.schema import pages, urls
 from scenthound.core.suppression import Suppressions
 from scenthound.core.urls import host_of, id_of, normalize, path_of
 from scenthound.core.visits import CachedCopy, Candidate, Lane, Lead, Outlink, Role, Rule, Source, Visit
 from scenthound.plugins.auth.credentials import UserCredentials
 from scenthound.plugins.auth.middleware import check_session
-from scenthound.plugins.check.captures import Capture
+from scenthound.plugins.check.captures import Capture, Provenance
 from scenthound.plugins.check.unconfirmed import Unconfirmed
 from scenthound.plugins.refresh.store import revisits, rounds
 from scenthound.settings import Settings
@@ -114,6 +116,7 @@ class Recovery:
             UserCredentials.of(settings),
             Postprocessor(UrlFilter(settings)),
         )
+        self._provenance_of = cache(partial(Provenance.of, self._archive))
         self._batch = _Batch()
         self._runs: dict[tuple[int, Lane], Run] = {}
         self._round: rounds.Round | None = None
@@ -222,11 +225,18 @@ class Recovery:
         run = self._run_of(db.execution_options(replayed_at=min(times)), batch, min(times))
         self._last_at = now = max(times)
         db.execution_options(replayed_at=now)
-        spent = {"requests": schema.runs.c.requests + len(visits) + batch.subresources, "stopped_at": now}
-        db.execute(schema.runs.update().where(schema.runs.c.id == run.id).values(spent))
+        imported = {each.lead.id for each, capture in batch.items if self._provenance_of(capture.place.file)}
+        requested = [visit for visit in visits if visit.candidate.lead.id not in imported]
+        this_run = schema.runs.update().where(schema.runs.c.id == run.id)
+        requests = schema.runs.c.requests + len(requested) + batch.subresources
+        db.execute(this_run.values(requests=requests, stopped_at=now))
+        db.execute(this_run.where(schema.runs.c.started_at > min(times)).values(started_at=min(times)))
         queue.add(db, map(Outlink, batch.new_leads), Lane.CRAWL, self._order)
         if run.lane is not Lane.REFRESH:
-            leases.count(db, "requests", Counter(visit.candidate.host for visit in visits))
+            leases.count(db, "requests", Counter(visit.candidate.host for visit in requested))
+        change(
+            db, urls, [{"key": id, "extra_hops": 0} for id in imported]
+        )  # so that a refresh may request them
         places = {candidate.lead.id: capture.place for candidate, capture in batch.items}
         settled = self._recorder.record(db, run, visits, places, now)
         self._unconfirmed.note(db, run, visits, places)

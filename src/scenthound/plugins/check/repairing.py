@@ -62,17 +62,11 @@ def _repair(folder: Folder, problems: list[Problem], on_step: OnStep) -> Checked
     if is_rebuilt := folder.rebuild_file.exists():
         _salvage_suppressions(folder)
     database, settings = folder.database, folder.settings()
-    with database.write() as db:
-        leases.reap(db, settings.delay, everyone=not database.is_shared)
-        if leases.alive(db):
-            raise ScenthoundError(
-                f"Workers are still crawling {database.name}. Stop them, and run the command again."
-            )
-        runs.stop(db, runs.Stop.BROKEN)
+    take_over(folder)
     recovered, lost = 0, []
     if is_rebuilt:
-        lost += _begin(folder, settings)
-        recovered += _replay(folder, settings, on_step)
+        lost += load_topic(folder, settings)
+        recovered += replay(folder, settings, on_step)
         lost += _salvage(folder)
 
     found = api.verify_archive(folder, on_step, names_torn_ends=is_rebuilt)
@@ -84,7 +78,7 @@ def _repair(folder: Folder, problems: list[Problem], on_step: OnStep) -> Checked
     api.note_gaps(folder, found.gaps)
     of_index = [] if is_rebuilt else api.verify_index(folder, on_step)
     if not is_rebuilt:
-        recovered += _replay(folder, settings, on_step)
+        recovered += replay(folder, settings, on_step)
 
     on_step("Judging and indexing pages", 0, 1)
     if recovered or is_rebuilt:
@@ -93,7 +87,7 @@ def _repair(folder: Folder, problems: list[Problem], on_step: OnStep) -> Checked
         index_pages.update(folder.database)
         reextraction.update(folder, settings)
         plugins_named(settings.plugins).hook.run_started(folder=folder, settings=settings, previous=settings)
-    forgetting.after_run(folder)
+    forgetting.complete(folder)
     catch_up(folder, rebuild=is_rebuilt or bool(of_index))
     on_step("Judging and indexing pages", 1, 1)
     with database.write() as db:
@@ -103,6 +97,18 @@ def _repair(folder: Folder, problems: list[Problem], on_step: OnStep) -> Checked
         count = stored.count(db)
     folder.rebuild_file.unlink(missing_ok=True)
     return Checked(True, problems + of_index, count, found.captures, recovered, lost)
+
+
+def take_over(folder: Folder) -> None:
+    """End any run that was killed, and refuse to go on while workers are alive."""
+    database = folder.database
+    with database.write() as db:
+        leases.reap(db, folder.settings().delay, everyone=not database.is_shared)
+        if leases.alive(db):
+            raise ScenthoundError(
+                f"Workers are still crawling {database.name}. Stop them, and run the command again."
+            )
+        runs.stop(db, runs.Stop.BROKEN)
 
 
 def _open_or_replace(folder: Folder, on_step: OnStep) -> list[Problem]:
@@ -148,8 +154,8 @@ def _check_empty(address: str, lost: DatabaseLost) -> None:
 
 def _set_aside(folder: Folder, file: Path) -> Path | None:
     """Rename a SQLite file with its log, which a new database of that name must not meet."""
-    validators = time.strftime("%Y%m%d-%H%M%S")
-    names = (file.with_name(f"{file.name}.corrupt-{validators}-{number}") for number in range(1, 1000))
+    now = time.strftime("%Y%m%d-%H%M%S")
+    names = (file.with_name(f"{file.name}.corrupt-{now}-{number}") for number in range(1, 1000))
     aside = next(name for name in names if not name.exists())
     is_kept = file.exists() and file.stat().st_size > 0
     if is_kept and not folder.rebuild_file.read_text():
@@ -184,8 +190,8 @@ def _id_in_archive(folder: Folder) -> str | None:
     return ours[0] if ours else None
 
 
-def _begin(folder: Folder, settings: Settings) -> list[str]:
-    """Give a new database its seeds and its topic. Returns what could not be loaded."""
+def load_topic(folder: Folder, settings: Settings) -> list[str]:
+    """Give a new database its topic, without requests, and return what could not be loaded."""
     lost, files = (
         [],
         {
@@ -203,7 +209,7 @@ def _begin(folder: Folder, settings: Settings) -> list[str]:
     return lost
 
 
-def _replay(folder: Folder, settings: Settings, on_step: OnStep) -> int:
+def replay(folder: Folder, settings: Settings, on_step: OnStep) -> int:
     """Record the captures past each file's committed length, and return how many were new."""
     with folder.database.write() as db:
         committed, sizes = captures.archive_lengths(db), api.own_files(folder, db)
@@ -224,14 +230,14 @@ def _replay(folder: Folder, settings: Settings, on_step: OnStep) -> int:
             raise _Stopped
 
     recovery = Recovery(folder, settings, on_commit)
-    replay = in_thread(lambda: asyncio.run(recovery.replay(in_commit_order(folder.archive, ranges))))
+    work = in_thread(lambda: asyncio.run(recovery.replay(in_commit_order(folder.archive, ranges))))
     try:
-        while not wait([replay], 0.2).done:
+        while not wait([work], 0.2).done:
             on_step("Reading captures", done, total)
     finally:
         must_stop.set()
-        wait([replay])
-    result_of(replay)
+        wait([work])
+    result_of(work)
     on_step("Reading captures", total, total)
     if not folder.rebuild_file.exists():
         with folder.database.write() as db:

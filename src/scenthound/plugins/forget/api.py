@@ -136,10 +136,6 @@ def _try_to_complete(folder: Folder) -> bool:
     return True
 
 
-def after_run(folder: Folder) -> None:
-    complete(folder)
-
-
 def complete(folder: Folder) -> None:
     """Do any pending erasure. The caller holds the crawl's lock, and no worker is running."""
     if not is_pending(folder):

@@ -4,6 +4,7 @@ Each member holds one WARC record and ends with a checksum. So damage is found e
 resumes at the next member that is intact.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -34,9 +35,12 @@ class Gap(NamedTuple):
     is_torn: bool = False  # it is the start of one member, cut off by the end of the file
 
 
-def members(read: ReadRange, start: int, end: int) -> Iterator[Member | Gap]:
-    """Yield members and gaps that together cover a range. The file may be shorter than `end`."""
-    window, offset = _Window(read, end), start
+def members(read: ReadRange, start: int, end: int, *, max_bytes: float = math.inf) -> Iterator[Member | Gap]:
+    """Yield members and gaps that together cover a range. The file may be shorter than `end`.
+
+    A member that unpacks to more than `max_bytes` is a gap.
+    """
+    window, offset = _Window(read, end, max_bytes), start
     while offset < end:
         found = _member_at(window, offset)
         if isinstance(found, Gap) and (intact := _next_member(window, offset + 1)):
@@ -49,8 +53,8 @@ def members(read: ReadRange, start: int, end: int) -> Iterator[Member | Gap]:
 class _Window:
     """Buffers reads, since each one is a request to an object store."""
 
-    def __init__(self, read: ReadRange, end: int) -> None:
-        self.end = end
+    def __init__(self, read: ReadRange, end: int, max_bytes: float) -> None:
+        self.end, self.max_bytes = end, max_bytes
         self._read, self._start, self._data = read, 0, b""
 
     def at(self, offset: int) -> bytes:
@@ -72,7 +76,7 @@ def _member_at(window: _Window, offset: int) -> Member | Gap:
             record += inflater.decompress(piece)
         except isal_zlib.error:  # type: ignore[misc]  # its stub declares an instance
             return Gap(offset, window.end)
-        if not b"WARC/".startswith(record[:5]):
+        if not b"WARC/".startswith(record[:5]) or len(record) > window.max_bytes:
             return Gap(offset, window.end)
         packed += piece
         at += len(piece)
