@@ -13,7 +13,6 @@ from pathlib import Path
 import pytest
 
 from scenthound import Collection, ScenthoundError
-from scenthound.plugins.check import recovery
 from tests.crawling import page, paths, prose, run, tree_site
 from tests.loopback import Reply, redirect
 from tests.plugins.forms.test_crawling import Catalogue
@@ -23,7 +22,7 @@ from tests.repairing import archive_bytes, corrupt_record, lose_database, rows_o
 KILLER = """
 import os, sys
 from scenthound import Collection
-from scenthound.crawl import recovery
+from scenthound.plugins.check import recovery
 
 recovery._BATCH_CAPTURES, commit, left = 2, recovery.Recovery._commit, [3]
 
@@ -218,7 +217,7 @@ def test_the_records_behind_a_form_come_back(serve, collect, tmp_path, monkeypat
     assert len(before) == 15
     lose_database(collection)
     if plan == "other":
-        monkeypatch.setattr(recovery.Queries, "take", lambda *_: None)
+        monkeypatch.setattr("scenthound.plugins.forms.recovery.QueryMatcher.take", lambda *_: None)
 
     collection.check(repair=True)
 
