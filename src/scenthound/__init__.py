@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from scenthound.collection import Collection as Collection
+    from scenthound.core.declaration import SettingsGroup as SettingsGroup
+    from scenthound.core.declaration import setting as setting
     from scenthound.core.engine.middleware import Middleware as Middleware
     from scenthound.core.engine.parsed_page import ParsedPage as ParsedPage
     from scenthound.core.focus.classifier import Sample as Sample
@@ -53,11 +55,13 @@ _HOMES = {
     "Sample": "core.focus.classifier",
     "ScenthoundError": "errors",
     "Settings": "settings",
+    "SettingsGroup": "core.declaration",
     "Status": "core.reports.status",
     "Subscription": "core.output.subscriptions",
     "compare": "plugins.lab.comparing",
     "get": "plugins.get.api",
     "propose_seeds": "plugins.seeds.api",
+    "setting": "core.declaration",
 }
 __all__ = list(_HOMES)
 

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from scenthound.core.reports.browsing import Browsing
     from scenthound.core.reports.explain import Explanation
     from scenthound.plugins.alerts.api import Alerts
+    from scenthound.plugins.assets.api import Images
     from scenthound.plugins.check.api import Checked, OnStep
     from scenthound.plugins.forms.api import Forms
     from scenthound.plugins.jobs.api import Steering
@@ -332,6 +333,13 @@ class Collection:
         from scenthound.plugins.records.api import Records
 
         return Records(self._folder)
+
+    @cached_property
+    def images(self) -> "Images":
+        """The images of the pages, once a crawl has run with `assets`."""
+        from scenthound.plugins.assets.api import Images
+
+        return Images(self._folder)
 
     def check(self, *, repair: bool = False, on_progress: "OnStep | None" = None) -> "Checked":
         """Verify the archive, the database and the index against each other. Nothing is requested.

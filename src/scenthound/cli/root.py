@@ -1,6 +1,5 @@
 """The `scenthound` command: those of the core, and those that installed plugins register."""
 
-from importlib import import_module
 from typing import Annotated
 
 import typer
@@ -32,5 +31,3 @@ def _version(
 for module in (crawl, serve, status):
     app.add_typer(module.app)
 installed_plugins().hook.register_commands(app=app)
-for name in ["scenthound.plugins.search.commands"]:
-    app.add_typer(import_module(name).app)

@@ -1,6 +1,8 @@
 """Rewrites the stored records that archive viewers cannot replay. All others are exported byte for byte.
 
 Viewers do not decode zstd, which an earlier release offered to servers and which an imported file may hold.
+They also replay a 304 as an empty page. So its revisit record loses its HTTP headers, as WARC 1.1 allows,
+and a viewer takes those of the original.
 """
 
 import re
@@ -18,6 +20,7 @@ _GAP = b"\r\n\r\n"
 _ENCODING = re.compile(rb"\r\ncontent-encoding:([^\r]*)", re.IGNORECASE)
 _OUTDATED_HEADERS = re.compile(rb"\r\n(?=content-(?:encoding|length):)", re.IGNORECASE)
 _DIGEST = re.compile(rb"(?<=\r\nWARC-Payload-Digest: )\S+")
+_HTTP_TYPE = re.compile(rb"\r\nContent-Type: application/http[^\r]*")
 _BLOCK_FIELDS = re.compile(rb"\r\n(?:content-length|warc-block-digest):[^\r]*", re.IGNORECASE)
 
 
@@ -37,6 +40,8 @@ def _replayable(packed: bytes, digests: dict[bytes, bytes]) -> bytes:
     encoding = b",".join(_ENCODING.findall(http_head)).decode("latin-1").lower()
     decoded_head = _OUTDATED_HEADERS.sub(b"\r\nX-Archive-Orig-", http_head)
     if b"\r\nWARC-Type: revisit" in warc_head:
+        if http_head.split(None, 2)[1:2] == [b"304"]:
+            return _packed(_HTTP_TYPE.sub(b"", warc_head), digests.get(old_digest, old_digest), b"")
         return (
             _packed(warc_head, digests[old_digest], decoded_head + _GAP) if old_digest in digests else packed
         )

@@ -7,8 +7,17 @@ from scenthound.hooks import hookimpl
 if TYPE_CHECKING:
     from collections.abc import Generator
 
+    from typer import Typer
+
     from scenthound.core.folder import Folder
     from scenthound.web import Routes
+
+
+@hookimpl
+def register_commands(app: "Typer") -> None:
+    from scenthound.plugins.search import commands
+
+    app.add_typer(commands.app)
 
 
 @hookimpl

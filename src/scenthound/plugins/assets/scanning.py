@@ -1,0 +1,98 @@
+"""Brings the tables of assets in line with the archive, without a request."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import func, select
+
+from scenthound.core.dom import Tree
+from scenthound.core.extract.media import body_of
+from scenthound.core.extract.pages import tree_of
+from scenthound.core.folder import Folder
+from scenthound.core.pages import captures
+from scenthound.core.pages.standing import IS_SOUND
+from scenthound.core.storage import identity
+from scenthound.core.storage.rows import insert
+from scenthound.core.storage.schema import CURRENT, pages, versions
+from scenthound.core.storage.warc import Damaged, FileName
+from scenthound.core.values import Media, Response
+from scenthound.plugins.assets import store
+from scenthound.plugins.assets.describing import ImageOnPage, content_images
+from scenthound.plugins.assets.markup import MAX_REFERENCES, asset_urls, base_url
+from scenthound.plugins.assets.responses import ACCEPT, result_of
+from scenthound.plugins.assets.tables import asset_files, scanned_pages
+from scenthound.plugins.check.captures import Capture, scan
+
+_PAGES_AT_ONCE = 100
+_UNSCANNED = (
+    select(*pages.c["id", "version"], *versions.c["file", "start", "length"])
+    .select_from(pages.join(versions, CURRENT).outerjoin(scanned_pages, scanned_pages.c.page == pages.c.id))
+    .where(
+        IS_SOUND, versions.c.media == Media.HTML, func.coalesce(scanned_pages.c.version, 0) != pages.c.version
+    )
+    .order_by(pages.c.id)
+    .limit(_PAGES_AT_ONCE)
+)
+
+
+def file_prefix(folder: Folder) -> str:
+    """Return the start of the names of the archive files for assets. They belong to no run."""
+    with folder.database.read() as db:
+        return f"{identity.read(db).id}-run0"
+
+
+def scan_pages(folder: Folder, max_bytes: int, must_stop: Callable[[], bool] = bool) -> bool:
+    """Enqueue the assets of the pages that are new or have changed. Return whether there were any."""
+    query = _UNSCANNED
+    while not must_stop():
+        with folder.database.read() as db:
+            rows = db.execute(query).all()
+        if not rows:
+            break
+        scans = [(row, found) for row in rows if (found := _scan(folder, row, max_bytes))]
+        with folder.database.write() as db:
+            for row, (urls, images) in scans:
+                store.save_scan(db, row.id, row.version, urls, images)
+        query = _UNSCANNED.where(pages.c.id > rows[-1].id)
+    return query is not _UNSCANNED
+
+
+def adopt_files(folder: Folder, max_bytes: int) -> bool:
+    """Record the assets that the archive holds and a rebuilt database lacks, and tell if there were any."""
+    with folder.database.read() as db:
+        lengths, known = captures.archive_lengths(db), set(db.scalars(select(asset_files.c.name)))
+    has_any = False
+    for file in sorted(lengths.keys() - known):
+        if not (name := FileName.of(file)) or name.run:
+            continue
+        for each in scan(folder.archive, file, 0, lengths[file]):
+            if isinstance(each, Capture) and ("Accept", ACCEPT) in each.response.request.headers:
+                result, has_any = result_of(each.response, max_bytes), True
+                with folder.database.write() as db:
+                    store.enqueue(db, [result.url], depth=0)
+                    store.save_result(db, result, each.place)
+        with folder.database.write() as db:
+            insert(db, asset_files, [{"name": file}])
+    return has_any
+
+
+def page_tree(response: Response, max_bytes: int) -> Tree | None:
+    """Return an archived page's tree, as the browser left it if it was rendered."""
+    body = body_of(response, max_bytes)
+    return tree_of(response, body) if isinstance(body, bytes) else None
+
+
+def _scan(folder: Folder, row: Any, max_bytes: int) -> tuple[list[str], list[ImageOnPage]] | None:
+    try:
+        response = folder.archive.read(store.place_of(row))
+    except Damaged:
+        return None  # it is scanned once it has been fetched again
+    if (tree := page_tree(response, max_bytes)) is None:
+        return [], []
+    base = base_url(tree, response.request.url)
+    urls = asset_urls(tree, base)
+    # A viewer starts from the markup as it was sent, and scripts may have removed some of that.
+    if response.rendered and (sent := page_tree(replace(response, rendered=None), max_bytes)) is not None:
+        urls = list(dict.fromkeys([*asset_urls(sent, base), *urls]))[:MAX_REFERENCES]
+    return urls, content_images(tree, base)
