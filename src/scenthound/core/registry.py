@@ -43,6 +43,7 @@ BUILT_IN = (
     "mcp",
     "jobs",
     "check",
+    "assets",
     "demo",
 )
 ENTRY_POINTS = "scenthound"
