@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from scenthound.plugins.jobs import process
 from tests.crawling import json_lines
 from tests.web.sites import MARKUP, aviary
 
@@ -21,9 +22,10 @@ def pages_of_birds(client):
     return [
         *("/", "/search?q=puffins&media=html", "/search?q=(", "/nothing", "/api", "/export"),
         *("/review", "/review/labels", "/crawl/harvest", "/changes/settings"),
-        *(f"/pages/{odd}{view}" for view in ("", "/versions", "/similar")),
+        *(f"/pages/{odd}{view}" for view in ("", "/versions", "/similar", "/selectors")),
         f"/pages/{client.id_of('title:seabirds')}/links",
         *("/crawl", "/crawl/hosts", "/crawl/waiting", "/crawl/settings", "/crawl/misses?reason=HTTP+404"),
+        *("/crawl/seeds", "/forget?target=example.org"),
         *("/explain?url=example.org", "/changes", "/alerts", "/alerts/1", "/forms", f"/forms/{form}"),
     ]
 
@@ -39,7 +41,7 @@ def test_from_an_empty_folder_to_a_crawl_a_search_a_label_and_a_download(app, ta
     expect(page.get_by_role("alert")).to_contain_text("not a web address")
     page.get_by_label("Seeds", exact=True).fill(site.url())
     page.get_by_label("Pause between").fill("0")
-    page.get_by_role("button", name="Start the crawl").click()
+    page.get_by_role("button", name="Start the crawl").dblclick()
     expect(page.locator("#state")).to_contain_text("stopped because no URL is left")
     expect(page.get_by_role("img", name="Harvest")).to_be_visible()
 
@@ -79,7 +81,10 @@ def test_pages_are_reviewed_from_the_keyboard(birds, tab):
     doubted = page.locator(".judged h2").inner_text()
     page.keyboard.press("y")
     expect(page.get_by_role("status")).to_contain_text(doubted)
-    assert page.locator(".judged h2").inner_text() != offered[2]  # what was skipped stays skipped
+    following = page.locator(".judged h2").inner_text()
+    assert following != offered[2]  # what was skipped stays skipped
+    page.keyboard.press("s")
+    expect(page.locator(".judged h2")).not_to_have_text(following)
     page.keyboard.press("u")
     expect(page.locator(".judged h2")).to_have_text(doubted)
     assert birds.json("/labels")["total"] == 2
@@ -103,12 +108,52 @@ def test_search_and_the_directory_need_no_javascript(people, tab):
     expect(page.locator(".person")).to_contain_text("Dean")
     page.get_by_text("Remove this person").click()
     page.get_by_role("button", name="Remove for good").click()
-    expect(page.locator(".summary")).to_contain_text("2 people")
+    expect(page.get_by_role("heading", name="Nobody matches")).to_be_visible()
+    assert people.json("/people")["total"] == 2
 
     page.get_by_role("link", name="Search", exact=True).click()
     page.get_by_role("searchbox").fill("glaciers")
     page.keyboard.press("Enter")
     expect(page.locator(".hits h2")).to_contain_text(["Ana Lima"])
+
+
+def test_a_live_page_keeps_the_focus_and_a_slow_click(birds, tab, monkeypatch):
+    monkeypatch.setattr(process, "_spawn", lambda *_: None)  # the refresh stays "starting"
+    birds.post("/api/v1/refresh")
+    page = tab(birds)
+    page.goto("/changes")
+    row = page.locator("#changed td a").element_handle()
+
+    row.focus()
+    page.get_by_role("button", name="Pause").hover()
+    for _ in range(3):  # each of the two live parts polls
+        page.wait_for_event("requestfinished")
+    assert row.evaluate("row => row === document.activeElement")
+
+    page.mouse.down()
+    page.wait_for_event("requestfinished")
+    page.mouse.up()
+    expect(page.get_by_role("button", name="Refresh all")).to_be_visible()
+
+
+def test_people_keep_their_filters_and_an_older_tab_reverts_nothing(people, tab):
+    page = tab(people)
+    page.goto("/people?q=Canada")
+    expect(page.locator(".summary")).to_contain_text("3 people")
+    page.locator(".people").get_by_role("link", name="Glaciers").click()
+    page.get_by_role("link", name="Ana Lima").click()
+    id = people.json("/people", q="lima")["items"][0]["id"]
+    people.patch(f"/api/v1/people/by-id/{id}", json={"title": "Dean"})
+
+    page.get_by_text("Correct this entry").click()
+    page.get_by_label("Department").fill("Ice")
+    page.get_by_role("button", name="Save the correction").click()
+    expect(page.locator(".person")).to_contain_text("Dean, Ice")
+    page.get_by_text("Remove this person").click()
+    page.get_by_role("button", name="Remove for good").dblclick()
+
+    expect(page.get_by_role("status")).to_contain_text("removed")
+    assert "q=Canada&field=Glaciers" in page.url
 
 
 def test_markup_in_titles_snippets_names_and_urls_stays_text(birds, people, tab):
@@ -150,6 +195,7 @@ def test_every_page_passes_axe_and_fits_a_phone(app, birds, people, copy_of, tab
         people: ["/?", "/people?tied_to=IN", f"/people/{person}"],
         app(copy_of("records")): ["/records"],
         app(tmp_path / "empty"): ["/new"],
+        app(tmp_path): ["/collections", "/collections?q=terns"],
         app(tmp_path / "locked", token="a token of some length"): ["/"],
     }
     faults = []

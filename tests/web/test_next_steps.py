@@ -9,8 +9,8 @@ import pytest
 from scenthound.core import reasons
 from scenthound.plugins.jobs import process
 from tests.crawling import page, tree_site
+from tests.loopback import Reply, redirect
 from tests.loopback import html as html_page
-from tests.loopback import redirect
 
 TOKEN = "a token of some length"
 
@@ -77,7 +77,7 @@ def test_a_crawl_that_a_host_limit_stopped_is_not_told_to_resume(app, collect, s
 
     assert "Resume" not in text_of(client.get("/crawl"))
     saved = text_of(client.post("/crawl/settings", data={"max_pages_per_host": "5"}))
-    assert "They apply when you resume" in saved
+    assert "resume the crawl or refresh" in saved
     assert "Resume" in saved
 
 
@@ -89,6 +89,9 @@ def test_blocking_a_path_leaves_the_rest_of_its_host(app, collect, serve):
 
     client.post("/crawl/block", data={"host": f"{site.host}/shop"})
 
+    assert [each["url"] for each in client.json("/crawl/waiting")["items"] if "shop" in each["url"]] == [
+        site.url("/shopping")
+    ]
     collection.crawl(max_pages=9)
     assert site.requested == ["/", "/shopping"]
 
@@ -108,10 +111,11 @@ def test_a_mistyped_seed_is_edited_and_never_requested(app, collect, serve):
 
 
 def test_changes_outlast_an_empty_refresh_and_a_page_shows_its_history(app, collect, serve):
-    site = serve({"/": page("home", "/old"), "/old": page("moving")})
+    site = serve({"/": page("home", "/old", "/gone"), "/old": page("moving"), "/gone": page("going")})
     collection = collect(site.url(), interval=86_400)
     collection.crawl()
-    site.routes |= {"/": page("news", "/old"), "/old": redirect("/new", 301), "/new": page("moving")}
+    site.routes |= {"/old": redirect("/new", 301), "/new": page("moving"), "/gone": Reply(status=410)}
+    collection.refresh(all=True)
     collection.refresh(all=True)
     collection.refresh()
     client = app(collection.path)
@@ -122,13 +126,15 @@ def test_changes_outlast_an_empty_refresh_and_a_page_shows_its_history(app, coll
     moved = collection.browsing.id_at(site.url("/new"))
     for view in ("", "/versions"):
         assert f"moved from {site.host}/old" in text_of(client.get(f"/pages/{moved}{view}"))
+    gone = collection.browsing.id_at(site.url("/gone"))
+    assert "removed from this address" in text_of(client.get(f"/pages/{gone}/versions"))
 
 
-def test_a_kept_search_changes_the_topic_only_if_asked(birds):
+def test_a_kept_search_steers_the_crawl_only_if_asked(birds):
     birds.post("/alerts", data={"query": "zeppelin"})
     birds.post("/alerts", data={"query": "airship", "steer": "true"})
 
-    assert birds.json("/settings")["keywords"] == {"skua": 1, "airship": 1}
+    assert [each["keywords"] for each in birds.json("/alerts")["items"][1:]] == [[], ["airship"]]
     assert [birds.post("/alerts/1/drop").status_code for _ in range(2)] == [200, 200]
 
 
@@ -204,3 +210,30 @@ def test_a_topic_is_tried_on_the_seeds_and_nothing_is_kept(app, serve, tmp_path)
     assert "1 of the first 2 pages would be kept" in tried
     assert "Ternson topic Enginesoff topic" in tried.replace("topicEng", "topic Eng")
     assert not (tmp_path / "new").exists()
+
+
+def test_a_kept_search_keeps_the_filter_for_pages_on_topic(birds):
+    (query,) = re.findall(r'href="/alerts\?q=([^"]*)"', birds.get("/search?q=the&on_topic=true").text)
+
+    totals = [birds.json(f"/search?q={each}")["total"] for each in (query, "the&on_topic=true", "the")]
+    assert totals[0] == totals[1] < totals[2]
+
+
+def test_records_are_found_by_a_phrase_and_without_accents(app, collect, serve):
+    site = serve({"/": html_page("Zoë Adams", "arctic tern", ["/b"]), "/b": html_page("Bo", "tern, arctic")})
+    collection = collect(site.url(), fields={"name": "title", "text": "main p"})
+    collection.crawl()
+    client = app(collection.path)
+
+    totals = [client.json("/records", q=each)["total"] for each in ("zoe", '"arctic tern"', "arctic tern")]
+    assert totals == [1, 1, 2]
+
+
+def test_saving_the_schedule_restarts_a_watch(app, collect, serve, monkeypatch):
+    jobs = []
+    monkeypatch.setattr(process, "_spawn", lambda folder, _: jobs.append(process.current(folder).job))
+    client = app(collect(serve().url()).path)
+    client.post("/changes/refresh", data={"watch": "true"})
+
+    assert "restarts with them" in client.post("/changes/settings", data={"interval": "2h"}).text
+    assert jobs == ["watch", "watch"]

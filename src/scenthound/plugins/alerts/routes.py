@@ -24,7 +24,7 @@ class Kept(Given):
     query: Text = ""
     webhook: Address = ""
     steer: Annotated[
-        bool | None, Field(description="Add its words to the topic. By default, if it finds nothing.")
+        bool | None, Field(description="Steer the crawl by its words. By default, if it finds nothing.")
     ] = None
 
 

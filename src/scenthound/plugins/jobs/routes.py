@@ -264,7 +264,7 @@ routes = Routes(
     ],
     notices={
         "saved": "The settings are saved. What is running restarts with them in a moment.",
-        "saved-for-later": "The settings are saved. They apply when you resume the crawl, or next refresh.",
+        "saved-for-later": "The settings are saved. To crawl with them, resume the crawl or refresh.",
         "seeded": "The seed is added, and the crawl requests it first.",
         "retried": "They are queued again, and the crawl is resumed.",
         "none-retried": "No URL has that reason now, so nothing was queued.",
