@@ -53,7 +53,7 @@ def test_a_token_is_needed_wherever_strangers_could_come(host, names, read_only,
     access = Access.on(host, names, None, read_only=read_only, allow_private=False)
 
     assert access.accepts("") is not needs_token
-    assert access.answers_to("search.example.org:443") is bool(names)
+    assert access.allows_host("search.example.org:443") is bool(names)
 
 
 def test_a_short_token_is_refused():

@@ -17,7 +17,7 @@ MIN_TOKEN_CHARS = 16
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Access:
-    names: frozenset[str] = frozenset()  # that it answers to, besides localhost
+    names: frozenset[str] = frozenset()  # host names that it accepts, besides localhost
     is_exposed: bool = False  # it listens beyond loopback
     token: str | None = field(default=None, repr=False)
     read_only: bool = False
@@ -27,14 +27,14 @@ class Access:
     def on(
         cls, host: str, names: Iterable[str], token: str | None, *, read_only: bool, allow_private: bool
     ) -> Self:
-        """The rules for an app that listens on `host`. A token that is needed and not given is made."""
+        """Return the rules for an app that listens on `host`, with a new token if it needs one."""
         if token and (len(token) < MIN_TOKEN_CHARS or not token.isascii()):
             raise ScenthoundError(
                 f"The token needs {MIN_TOKEN_CHARS} or more ASCII characters. Set a longer SCENTHOUND_TOKEN."
             )
         given = {_name_in(name) for name in names}
         is_exposed = not _is_loopback(host)
-        # A name means a proxy, which brings strangers to loopback.
+        # A name means a proxy, which brings remote clients to loopback.
         needs_token = is_exposed or (given and not read_only)
         return cls(
             names=frozenset(given | ({host.lower(), socket.gethostname().lower()} if is_exposed else set())),
@@ -44,8 +44,8 @@ class Access:
             allow_private=allow_private,
         )
 
-    def answers_to(self, host: str) -> bool:
-        """Another site can point its own name at us (DNS rebinding), but it cannot own a bare address."""
+    def allows_host(self, host: str) -> bool:
+        """Check the Host header. DNS rebinding can point another site's name here, but no IP address."""
         name = name_of(host.lower())
         return _is_loopback(name) or name in self.names or (self.is_exposed and _is_address(name))
 

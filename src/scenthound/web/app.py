@@ -1,4 +1,4 @@
-"""Putting the app together. In read-only mode, the routes that write or steer are not there at all."""
+"""Builds the app from the plugins' routes. A read-only app mounts only the public ones."""
 
 from importlib import metadata
 from pathlib import Path
@@ -18,7 +18,7 @@ from scenthound.web.access import Access
 from scenthound.web.context import Served, ServedFolder
 from scenthound.web.middleware import HEADERS, AccessMiddleware
 from scenthound.web.mounting import MountMiddleware
-from scenthound.web.rendering import Layout
+from scenthound.web.rendering import Templates
 from scenthound.web.routes import collections, home, metrics, page
 
 
@@ -35,17 +35,19 @@ def create_app(path: Path, access: Access) -> FastAPI:
     app.state.served = (ServedFolder if is_folder else Served)(path, access)
     parts = [page.routes, *installed_plugins().hook.register_routes()]
     parts += [collections.routes] if is_folder else []
-    app.state.layout = Layout(parts, read_only=access.read_only)
+    app.state.layout = Templates(parts, read_only=access.read_only)
     app.add_middleware(AccessMiddleware, access=access)
     if is_folder:
         app.add_middleware(MountMiddleware)
     for kind in (ScenthoundError, HTTPException, RequestValidationError, ValidationError):
-        app.add_exception_handler(kind, failures.answer)
-    app.add_exception_handler(Exception, _answer_bug)
+        app.add_exception_handler(kind, failures.respond)
+    app.add_exception_handler(Exception, _respond_to_bug)
 
     pages = APIRouter(include_in_schema=False)
     api = APIRouter(
-        responses={"default": {"model": failures.Failure, "description": "The cause and the next step."}},
+        responses={
+            "default": {"model": failures.ErrorResponse, "description": "The cause and the next step."}
+        },
         # The middleware checks the token. This only describes it.
         dependencies=[Depends(HTTPBearer(auto_error=False))] if access.token else [],
     )
@@ -66,8 +68,8 @@ def create_app(path: Path, access: Access) -> FastAPI:
     return app
 
 
-def _answer_bug(request: Request, error: Exception) -> Response:
+def _respond_to_bug(request: Request, error: Exception) -> Response:
     """Starlette sends this response from outside the middleware, and then logs the error."""
-    response = failures.answer(request, error)
+    response = failures.respond(request, error)
     response.headers.update(HEADERS)
     return response

@@ -16,7 +16,7 @@ from scenthound.settings import FILE_NAME
 from scenthound.web.access import Access
 from scenthound.web.mounting import name_in
 
-MAX_LIMIT = 100  # items in one answer
+MAX_LIMIT = 100  # items in one response
 MAX_OFFSET = 10**9
 MAX_TEXT_CHARS = 2000
 MAX_NAME_BYTES = 100  # of a collection in a served folder
@@ -28,7 +28,7 @@ Offset = Annotated[int, Query(ge=0, le=MAX_OFFSET, description="How many items t
 Limit = Annotated[int, Query(ge=1, le=MAX_LIMIT, description="How many items to give.")]
 
 
-class Given(BaseModel):
+class RequestBody(BaseModel):
     """A request's body. A field that we do not know is refused, and never passed on."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
@@ -50,7 +50,7 @@ class Served:
         self.access, self._folder = access, Folder(path.expanduser().resolve())
         self.name = self._folder.path.name
         self._collection: Collection | None = None
-        self._turn = threading.RLock()
+        self._lock = threading.RLock()
         if self.has_collection or access.read_only:
             self._collection = Collection(self._folder.path)
         else:
@@ -62,19 +62,19 @@ class Served:
 
     @property
     def collection(self) -> Collection:
-        with self._turn:
+        with self._lock:
             if self._collection is None:
                 if not self.has_collection:
                     raise NoCollection("There is no collection yet. Make one with POST /api/v1/collection.")
                 self._collection = Collection(self._folder.path)
             return self._collection
 
-    def discreet(self, message: str) -> str:
-        """A message that does not tell where on the server the folder lies."""
+    def without_path(self, message: str) -> str:
+        """Return a message with the folder's name in place of its path on the server."""
         return message.replace(str(self._folder.path), self.name) if self.name else message
 
     def create(self, settings: Mapping[str, Any]) -> Collection:
-        with self._turn:
+        with self._lock:
             self._collection = Collection.create(self._folder.path, **settings)
             return self._collection
 
@@ -86,7 +86,7 @@ class ServedFolder(Served):
         self.access, self._folder = access, Folder(path.expanduser().resolve())
         self.name = self._folder.path.name
         self._members: dict[str, Served] = {}
-        self._turn = threading.RLock()
+        self._lock = threading.RLock()
 
     @staticmethod
     def collections_in(path: Path) -> list[str]:
@@ -103,7 +103,7 @@ class ServedFolder(Served):
             raise NotFound(
                 f"A collection's name has 1 to {MAX_NAME_BYTES} bytes, no slash, and no dot at its start."
             )
-        with self._turn:
+        with self._lock:
             if not (path / FILE_NAME).is_file():
                 self._members.pop(name, None)
                 if self.access.read_only:

@@ -26,15 +26,15 @@ _CLEARER = {
 
 
 @dataclass(frozen=True, slots=True)
-class Problem:
+class ErrorDetail:
     status: int
     code: str  # the kind of failure, such as not-found or bad-input
     message: str
 
 
 @dataclass(frozen=True, slots=True)
-class Failure:
-    error: Problem
+class ErrorResponse:
+    error: ErrorDetail
 
 
 def failure(
@@ -44,30 +44,30 @@ def failure(
     headers: Mapping[str, str] | None = None,
     *,
     code: str | None = None,
-    is_stranger: bool = False,
+    is_anonymous: bool = False,
 ) -> Response:
-    """Return an error as JSON or as a page. A stranger, who lacks access, sees nothing of the collection."""
+    """Return an error as JSON or as a page. An anonymous client sees nothing of the collection."""
     message = message.encode(errors="replace").decode()  # it may quote half a surrogate pair
     if request.scope["path"].startswith(_FOR_PROGRAMS):
-        problem = Problem(
-            status, code or code_of(HTTPStatus(status).name), request.app.state.served.discreet(message)
+        problem = ErrorDetail(
+            status, code or code_of(HTTPStatus(status).name), request.app.state.served.without_path(message)
         )
-        response: Response = JSONResponse(asdict(Failure(problem)), status)
+        response: Response = JSONResponse(asdict(ErrorResponse(problem)), status)
     elif status == 401:
-        response = render(request, "sign_in.html", status, is_stranger=True, then=_wanted(request))
+        response = render(request, "sign_in.html", status, is_anonymous=True, then=_requested_path(request))
     else:
-        response = render(request, "error.html", status, error=message, is_stranger=is_stranger)
+        response = render(request, "error.html", status, error=message, is_anonymous=is_anonymous)
     response.headers.update({"WWW-Authenticate": "Bearer"} if status == 401 else headers or {})
     return response
 
 
-def _wanted(request: Request) -> str:
-    """Where to go on to after signing in."""
+def _requested_path(request: Request) -> str:
+    """Return the path to redirect to after signing in."""
     query = request.scope["query_string"].decode("latin-1")
     return f"{quote(request.scope['path'])}?{query}".rstrip("?") if request.method == "GET" else "/"
 
 
-def answer(request: Request, error: Exception) -> Response:
+def respond(request: Request, error: Exception) -> Response:
     match error:
         case NoCollection() if not request.scope["path"].startswith(_FOR_PROGRAMS):
             return RedirectResponse(error.page, 303)
@@ -81,7 +81,7 @@ def answer(request: Request, error: Exception) -> Response:
             status = 404 if isinstance(error, NotFound) else 503 if isinstance(error, Unreachable) else 400
             return failure(request, status, str(error), code=error.code)
     message = "Something went wrong on our side. The app's terminal has the details."
-    return failure(request, 500, message, is_stranger=True)
+    return failure(request, 500, message, is_anonymous=True)
 
 
 def in_words(error: RequestValidationError | ValidationError | ScenthoundError) -> str:

@@ -49,12 +49,12 @@ class AccessMiddleware:
 
         request = Request(scope)
         refusal = self._refusal(request)
-        respond = failure(request, *refusal, is_stranger=True) if refusal else self._app
+        respond = failure(request, *refusal, is_anonymous=True) if refusal else self._app
         await respond(scope, receive_within_limit, send_with_headers)
 
     def _refusal(self, request: Request) -> tuple[int, str] | None:
         path, query = request.scope["path"], request.scope["query_string"]
-        if not self._access.answers_to(request.headers.get("host", "")):
+        if not self._access.allows_host(request.headers.get("host", "")):
             return 421, "This app does not answer to that host name. See `scenthound serve --name HOST`."
         if request.method not in ("GET", "HEAD") and _is_cross_site(request):
             return 403, "Another site sent this request, so it was refused. Use the app's own pages."

@@ -19,10 +19,10 @@ from scenthound.web import charts
 from scenthound.web.access import Access
 from scenthound.web.context import Served, served_by
 from scenthound.web.mounting import name_in, prefix_for, with_prefix
-from scenthound.web.routing import Link, MenuItem, Routes
+from scenthound.web.routing import MenuItem, Reference, Routes
 
 
-class Layout:
+class Templates:
     """The templates, menus, notices and panels of the shell and of all plugins."""
 
     def __init__(self, parts: Sequence[Routes], *, read_only: bool) -> None:
@@ -47,7 +47,7 @@ class Layout:
         pieces = messages.split(str(message), self._options)
         return Markup().join(self._spelled(text) if is_reference else text for text, is_reference in pieces)
 
-    def links_in(self, message: str) -> list[Link]:
+    def links_in(self, message: str) -> list[Reference]:
         """Return the fields and pages that a message refers to."""
         names = (text for text, is_reference in messages.split(message, self._options) if is_reference)
         return [link for name in dict.fromkeys(names) if (link := self._references.get(name)) and link.path]
@@ -73,38 +73,38 @@ def render(
     status: int = 200,
     /,
     *,
-    is_stranger: bool = False,
+    is_anonymous: bool = False,
     error: str | None = None,
     **values: object,
 ) -> HTMLResponse:
     """Render a template, which is also given `collection`, `settings`, `query`, `link` and `menu`."""
     root: Served = request.app.state.served
-    layout: Layout = request.app.state.layout
+    layout: Templates = request.app.state.layout
     served, collection, settings, member = root, None, None, name_in(request.scope)
-    if not is_stranger:
+    if not is_anonymous:
         with contextlib.suppress(ScenthoundError):  # the page may be the one that reports it
             served = served_by(request)
             collection = served.collection
             settings = collection.settings
 
     def link(path: str | None = None, **changes: object) -> str:
-        """This address with some parameters changed or, by None, removed. Paging starts anew."""
+        """Return this URL with some parameters changed or, by None, removed. Paging starts anew."""
         query = dict(request.query_params) | {"offset": None, "done": None} | changes
         return address(path or request.scope["path"], **query)
 
     frame = {
-        "name": "scenthound" if is_stranger else served.name,
+        "name": "scenthound" if is_anonymous else served.name,
         "collection": collection,
         "settings": settings,
-        "is_member": bool(member) and not is_stranger,
-        "is_signed_in": bool(root.access.token) and not is_stranger,
+        "is_member": bool(member) and not is_anonymous,
+        "is_signed_in": bool(root.access.token) and not is_anonymous,
         "read_only": served.access.read_only,
         "query": request.query_params,
         "notice": layout.notices.get(request.query_params.get("done", "")),
         "status_code": status,
         "link": link,
         "menu": settings and partial(layout.menu, settings),
-        "error": error and root.discreet(served.discreet(error)),
+        "error": error and root.without_path(served.without_path(error)),
     }
     html = layout.templates.get_template(template).render(frame | values)
     return HTMLResponse(with_prefix(html, member), status)
@@ -135,7 +135,7 @@ def _href(url: str) -> str:
 
 
 def _readable(url: str) -> str:
-    """An address without its scheme, and without its escapes if what they hide can be seen."""
+    """Return a URL without its scheme, and without percent-escapes if the result is printable."""
     short = url.partition("://")[2] or url
     return plain if (plain := unquote(short)).isprintable() and "\ufffd" not in plain else short
 

@@ -25,7 +25,9 @@ class MenuItem:
 
 
 @dataclass(frozen=True, slots=True)
-class Link:
+class Reference:
+    """The field or page that stands for an option or a command in messages."""
+
     label: str
     path: str = ""  # none for a button that stands next to the message
 
@@ -43,5 +45,4 @@ class Routes:
     notices: Mapping[str, str] = field(default_factory=dict)  # shown after `go_to(path, done=KEY)`
     panels: Mapping[str, str] = field(default_factory=dict)  # a template to include in "page" or "explain"
     template_globals: Mapping[str, object] = field(default_factory=dict)
-    # The field or page that stands for an option or a command in messages, such as "--max-pages".
-    references: Mapping[str, Link] = field(default_factory=dict)
+    references: Mapping[str, Reference] = field(default_factory=dict)  # by name, such as "--max-pages"

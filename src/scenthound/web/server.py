@@ -16,7 +16,7 @@ _GRACE_S = 5
 
 class Server:
     def __init__(self, path: Path, access: Access, host: str = "127.0.0.1", port: int = 0) -> None:
-        """Take the port at once, so that a fault is told plainly and `url` is true."""
+        """Bind the port at once, so that a failure is reported clearly and `url` is correct."""
         self.app = create_app(path, access)
         config = uvicorn.Config(
             self.app,
@@ -37,7 +37,7 @@ class Server:
             raise ScenthoundError(
                 f"Cannot listen on {host}, port {port}: {cause}. Choose another --port or --host."
             ) from None
-        # Accepted sockets inherit this. Without it, each answer on a kept connection waits 40 ms.
+        # Accepted sockets inherit this. Without it, each response on a kept connection waits 40 ms.
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         name = "localhost" if host in ("", "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         self.url = f"http://{name}:{self._socket.getsockname()[1]}/"

@@ -110,7 +110,7 @@ def test_another_programs_database_is_left_alone(location):
     assert inspect(bare(location)).get_table_names() == ["invoices"]
 
 
-def test_writers_take_turns_from_the_first_opening_on(location):
+def test_writers_lock_writers_from_the_first_opening_on(location):
     def count_up(_):
         with closing(Database(location)) as database:
             for _ in range(10):
@@ -127,10 +127,10 @@ def test_writers_take_turns_from_the_first_opening_on(location):
 def test_a_frozen_writer_loses_its_turn_and_stops_no_heartbeat(postgres):
     with closing(Database(postgres)) as frozen, closing(Database(postgres)) as other:
         worker = other.persist(lambda db: leases.join(db, "other", None, 60))
-        other.patience_s = 1
+        other.evict_after_s = 1
         with pytest.raises(Unreachable), frozen.write() as held:
             held.execute(counters.insert().values(name="frozen", reason=""))
-            assert other.persist(lambda db: leases.renew(db, worker, 60), in_turn=False)
+            assert other.persist(lambda db: leases.renew(db, worker, 60), locks=False)
             assert held.scalar(select(counters.c.name)) == "frozen"  # the heartbeat did not have to evict it
             began = time.monotonic()
             with other.write() as db:
@@ -141,7 +141,7 @@ def test_a_frozen_writer_loses_its_turn_and_stops_no_heartbeat(postgres):
 def test_a_worker_frozen_in_its_heartbeat_holds_no_lock(postgres):
     with closing(Database(postgres)) as database:
         worker = database.persist(lambda db: leases.join(db, "frozen", None, 60))
-        with database.write(in_turn=False) as frozen:
+        with database.write(locks=False) as frozen:
             leases.renew(frozen, worker, 0)
             with database.write() as db:
                 db.exec_driver_sql("SET LOCAL lock_timeout = '1s'")

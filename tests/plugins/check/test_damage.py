@@ -108,7 +108,9 @@ def test_a_refresh_fetches_a_lost_archive_again_though_nothing_changed(site, col
 
     assert (sorted(site.requested), changes_of(collection)) == (paths(collection), [])
     browsing = collection.browsing
-    assert all(browsing.folder.archive.read(browsing.place(each.id)).body for each in collection.pages())
+    assert all(
+        browsing.folder.archive.read(browsing.warc_offset(each.id)).body for each in collection.pages()
+    )
 
 
 def test_a_page_that_changed_since_its_record_was_damaged_gets_a_version(site, collection, tmp_path):

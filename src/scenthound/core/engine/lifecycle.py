@@ -56,7 +56,7 @@ class WorkerLifecycle:
                 return
             if self.processes is not None:
                 settings = settings.changed({"processes": self.processes})
-            self.database.patience_s = settings.lease
+            self.database.evict_after_s = settings.lease
             try:
                 asyncio.run(self._work_on(run, settings))
             except* LeasesLost:
@@ -97,7 +97,7 @@ class WorkerLifecycle:
     ) -> None:
         """Send heartbeats. Requests stop well before a lease can expire, so no host has two workers."""
         renew = partial(leases.renew, worker=worker, lease_s=lease_s)
-        heartbeat = partial(self.database.persist, renew, in_turn=False)
+        heartbeat = partial(self.database.persist, renew, locks=False)
         thread = ThreadPoolExecutor(1)  # the loop's own threads can all be waiting for name servers
         try:
             while True:

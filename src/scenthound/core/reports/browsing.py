@@ -57,7 +57,7 @@ class Waiting:
 
 
 @dataclass(frozen=True, slots=True)
-class Host:
+class HostSummary:
     host: str
     requests: int
     pages: int
@@ -95,7 +95,7 @@ class Browsing:
             row = db.execute(select(labels.c.is_wanted).where(labels.c.id == _current(db, id).page)).first()
         return bool(row.is_wanted) if row else None
 
-    def place(self, id: str) -> WarcOffset:
+    def warc_offset(self, id: str) -> WarcOffset:
         """Return where the archive holds the page's latest response."""
         with self.folder.database.read() as db:
             row = _current(db, id)
@@ -142,7 +142,7 @@ class Browsing:
         ]
         return Listing(items, min(total, MAX_WAITING))
 
-    def hosts(self, *, limit: int = 50, offset: int = 0) -> Listing[Host]:
+    def hosts(self, *, limit: int = 50, offset: int = 0) -> Listing[HostSummary]:
         """Return the hosts that were requested or parked, those with the most requests first."""
         scope = Scope(self.folder.settings())
         is_met = (hosts.c.requests > 0) | hosts.c.parked.is_not(None)
@@ -150,7 +150,7 @@ class Browsing:
         query = query.order_by(hosts.c.requests.desc(), hosts.c.name).limit(limit).offset(offset)
         with self.folder.database.read() as db:
             items = [
-                Host(name, requests, stored, on_topic, parked, scope.is_blocked(f"http://{name}/"))
+                HostSummary(name, requests, stored, on_topic, parked, scope.is_blocked(f"http://{name}/"))
                 for name, requests, stored, on_topic, parked in db.execute(query)
             ]
             return Listing(items, db.scalar(select(func.count()).where(is_met)) or 0)

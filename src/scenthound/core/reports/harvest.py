@@ -52,7 +52,7 @@ def harvest_of(db: Connection) -> Harvest:
 
 
 def over_time(db: Connection) -> list[Yield]:
-    """Periods of equal length, counted back from the last request, so that the latest is a whole one."""
+    """Return periods of equal length, counted back from the last request so that the latest is whole."""
     last = learning.lesson_count(db)
     length = max(-(-last // PERIODS), LEAST_REQUESTS)
     query = select(_REQUESTS, _ON_TOPIC, func.max(lessons.c.at))
@@ -66,7 +66,7 @@ def over_time(db: Connection) -> list[Yield]:
 
 
 def outlook(periods: list[Yield]) -> tuple[bool, str]:
-    """Whether the crawl has stopped paying, and the figures that say so."""
+    """Return whether the harvest has dropped too low to go on, and the figures that say so."""
     whole = [period for period in periods if period.requests >= LEAST_REQUESTS / 2]
     if len(whole) < 2:
         return False, "It is too early to tell whether the crawl pays."

@@ -21,7 +21,7 @@ def add(db: Connection, changes: Mapping[tuple[str, str], int]) -> None:
 
 
 def read(db: Connection) -> dict[str, Counter[str]]:
-    """The totals by name, then by reason."""
+    """Return the totals by name, then by reason."""
     totals: dict[str, Counter[str]] = defaultdict(Counter)
     for name, reason, value in db.execute(select(counters).where(counters.c.value != 0)):
         totals[name][reason] = value

@@ -35,7 +35,7 @@ T = TypeVar("T")
 
 
 class Unreachable(ScenthoundError):
-    """The database's server does not answer, which may pass."""
+    """The database's server does not respond, which may be temporary."""
 
     code = "database-unreachable"
 
@@ -55,10 +55,10 @@ class Database:
         """Open a SQLite file or a PostgreSQL address, and bring it to the present format."""
         self.is_shared = isinstance(location, str)
         self.name = without_password(location) if isinstance(location, str) else str(location)
-        self.patience_s = 30.0  # with a writer that has its turn and says nothing
+        self.evict_after_s = 30.0  # a writer that holds the lock and stays idle this long is disconnected
         self._engine = postgresql.engine(location) if isinstance(location, str) else _sqlite(location)
         # SQLite before 3.51.3 can lose pages when two connections write and checkpoint together.
-        self._turn: AbstractContextManager[object] = (
+        self._write_lock: AbstractContextManager[object] = (
             nullcontext() if self.is_shared else FileLock(f"{location}.lock")
         )
         self._log = None if isinstance(location, str) else _WriteAheadLog(location, self._engine)
@@ -90,31 +90,31 @@ class Database:
             yield db
 
     @contextmanager
-    def write(self, *, in_turn: bool = True) -> Iterator[Connection]:
-        """One transaction, which no other writer overlaps.
+    def write(self, *, locks: bool = True) -> Iterator[Connection]:
+        """Open a transaction that no other writer overlaps.
 
-        Only a heartbeat goes out of turn. It commits with its statement: a worker that froze between
-        the two would keep its row locked, and the keeper would wait for it while holding the turn.
+        Only a heartbeat skips the lock. It commits with its statement: a worker that froze between
+        the two would keep its row locked, and the leader would wait for it while holding the lock.
         """
-        with self._explained(), self._turn, self._engine.connect() as db:
+        with self._explained(), self._write_lock, self._engine.connect() as db:
             if self._log:
                 self._log.has_writes = True
                 db.exec_driver_sql("BEGIN IMMEDIATE")
-            elif in_turn:
-                postgresql.take_turn(db, self.patience_s)
+            elif locks:
+                postgresql.lock_writer(db, self.evict_after_s)
             else:
                 db.execution_options(isolation_level="AUTOCOMMIT")
             yield db
             db.commit()
 
     def persist(
-        self, transaction: Callable[[Connection], T], *, writes: bool = True, in_turn: bool = True
+        self, transaction: Callable[[Connection], T], *, writes: bool = True, locks: bool = True
     ) -> T:
         """Run a transaction that is safe to repeat, and wait out a server that is restarting."""
         give_up_at = time.monotonic() + OUTAGE_S
         while True:
             try:
-                with self.write(in_turn=in_turn) if writes else self.read() as db:
+                with self.write(locks=locks) if writes else self.read() as db:
                     return transaction(db)
             except Unreachable:
                 if time.monotonic() > give_up_at:
@@ -122,7 +122,7 @@ class Database:
                 time.sleep(0.5)
 
     def scan(self, query: Select[*tuple[Any, ...]], key: Any, size: int) -> Iterator[Row[*tuple[Any, ...]]]:
-        """All rows of a query, in order of a unique key. No transaction stays open while the caller works."""
+        """Yield all rows of a query, ordered by a unique key, with no transaction open in between."""
         query = next_rows = query.order_by(key).limit(size)
         while True:
             with self.read() as db:
@@ -134,7 +134,7 @@ class Database:
 
     def compact(self) -> None:
         """Write the tables anew, so that nothing deleted stays in a free page or in SQLite's log."""
-        with self._explained(), self._turn, self._engine.connect() as db:
+        with self._explained(), self._write_lock, self._engine.connect() as db:
             if self.is_shared:
                 db.execution_options(isolation_level="AUTOCOMMIT")
                 names = ", ".join(f'"{table.name}"' for table in tables.present(db))
@@ -157,7 +157,7 @@ class Database:
 
     @contextmanager
     def directing(self) -> Iterator[None]:
-        """Be the only command that crawls or moves this collection, from whichever folder or machine."""
+        """Hold the lock that lets one command, on any machine, crawl or move this collection."""
         with (
             self._explained(),
             postgresql.directing(self._engine, self.name) if self.is_shared else nullcontext(),
@@ -200,7 +200,7 @@ class _WriteAheadLog:
         self._path, self._engine = path.absolute(), engine
 
     def checkpoint(self) -> None:
-        """Give way to a writer or a long reader: commits are as durable in the log."""
+        """Empty the log, unless a writer or a long reader is busy: commits are as durable there."""
         if not (self.has_writes and self._path.exists()):
             return
         with (
@@ -236,7 +236,7 @@ def _sqlite(path: Path) -> Engine:
 
 
 def clock(db: Connection) -> float:
-    """The time by the database, which alone decides when a lease ends."""
+    """Return the time by the database, which alone decides when a lease ends."""
     if replayed_at := db.get_execution_options().get("replayed_at"):  # a repair is committing an old batch
         return float(replayed_at)
     if db.dialect.name == "sqlite":

@@ -1,4 +1,4 @@
-"""What only a server needs: addresses, and the locks by which machines take turns.
+"""PostgreSQL's addresses, connections and advisory locks.
 
 The server frees an advisory lock when its connection ends, so a process that dies holds nobody up.
 One that is frozen, or cut off, still looks connected, and so those who wait for it end its session.
@@ -18,20 +18,20 @@ DISK_FULL = "53100"
 NOT_ALLOWED = ("42501", "25006")  # no privilege, or a read-only standby
 _LOCK_TIMEOUT = "55P03"
 
-_WRITER, _DIRECTOR = 0x5CE27, 0x5CE28  # advisory locks are named by number
+_WRITER, _COORDINATOR = 0x5CE27, 0x5CE28  # advisory locks are named by number
 _RECLAIM_EVERY_S = 1.0
 # With these, either end notices within half a minute that the other's machine is gone.
 _KEEPALIVES = {"keepalives_idle": 15, "keepalives_interval": 5, "keepalives_count": 3}
 
-_TAKE_TURN = (
+_LOCK_WRITER = (
     f"SET LOCAL lock_timeout = '2s'; SELECT pg_advisory_xact_lock({_WRITER}); SET LOCAL lock_timeout = 0"
 )
-_DIRECT = f"SELECT pg_try_advisory_lock({_DIRECTOR})"
+_COORDINATE = f"SELECT pg_try_advisory_lock({_COORDINATOR})"
 # idle_in_transaction_session_timeout would miss a client that froze halfway through sending a batch.
 _EVICT = text(f"""
     SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
     WHERE locktype = 'advisory' AND objid = {_WRITER} AND granted AND datname = current_database()
-      AND wait_event_type = 'Client' AND state_change < clock_timestamp() - :patience_s * interval '1 s'
+      AND wait_event_type = 'Client' AND state_change < clock_timestamp() - :evict_after_s * interval '1 s'
 """)
 
 
@@ -76,27 +76,27 @@ def engine(address: str) -> Engine:
     return made
 
 
-def take_turn(db: Connection, patience_s: float) -> None:
+def lock_writer(db: Connection, evict_after_s: float) -> None:
     """Begin a transaction as the only writer."""
     while True:
         try:
-            db.exec_driver_sql(_TAKE_TURN)
+            db.exec_driver_sql(_LOCK_WRITER)
             return
         except DBAPIError as error:
             if getattr(error.orig, "sqlstate", None) != _LOCK_TIMEOUT:
                 raise
         db.rollback()
-        db.execute(_EVICT, {"patience_s": patience_s})
+        db.execute(_EVICT, {"evict_after_s": evict_after_s})
         db.rollback()
 
 
 @contextmanager
 def directing(engine: Engine, name: str) -> Iterator[None]:
-    """Hold the director's lock, and take it again if the server restarts."""
+    """Hold the lock of the coordinating command, and take it again if the server restarts."""
     done = threading.Event()
 
     def claim() -> bool:
-        is_ours = db.exec_driver_sql(_DIRECT).scalar_one()
+        is_ours = db.exec_driver_sql(_COORDINATE).scalar_one()
         db.rollback()
         return bool(is_ours)
 

@@ -1,4 +1,4 @@
-"""Reading and writing many rows at once, which is most of what a crawl asks of its database.
+"""Bulk reads and writes, which are most of a crawl's work on its database.
 
 Writes go straight to the driver, in SQL that both dialects spell alike. SQLAlchemy would spend longer on
 each row's parameters than the database does on the row.
@@ -23,7 +23,7 @@ Rows = Sequence[Mapping[str, Any]]
 def rows_in(
     db: Connection, query: Select[*tuple[Any, ...]], key: Any, values: Iterable[object]
 ) -> list[Row[*tuple[Any, ...]]]:
-    """The rows of `query` whose `key` is among any number of values."""
+    """Return the rows of `query` whose `key` is among any number of values."""
     wanted = list(values)
     if wanted and db.dialect.name == "postgresql":  # one statement for any number, which is planned once
         return list(db.execute(query.where(key == any_(literal(wanted, ARRAY(key.type))))))
@@ -61,7 +61,7 @@ def change(db: Connection, table: Table, rows: Rows) -> None:
 
 
 def upsert(db: Connection, table: Table) -> Insert:
-    """An INSERT that takes ON CONFLICT, for what `put` cannot say."""
+    """Return an INSERT that takes ON CONFLICT, for what `put` cannot express."""
     if db.dialect.name == "sqlite":
         return insert_here(table)
     from sqlalchemy.dialects.postgresql import insert as insert_there

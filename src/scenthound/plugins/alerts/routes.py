@@ -11,16 +11,16 @@ from scenthound.core.reports.browsing import Listing
 from scenthound.errors import NotFound, ScenthoundError
 from scenthound.plugins.alerts.api import Alert, Match
 from scenthound.plugins.jobs.validation import vetted_webhook
-from scenthound.web.context import Address, App, Given, Limit, Offset, Opened, Text
+from scenthound.web.context import Address, App, Limit, Offset, Opened, RequestBody, Text
 from scenthound.web.rendering import full_url, go_to, render, shareable
-from scenthound.web.routing import Link, MenuItem, Routes
+from scenthound.web.routing import MenuItem, Reference, Routes
 
 pages, api = APIRouter(prefix="/alerts"), APIRouter(prefix="/alerts", tags=["Standing queries"])
 
 _ROWS = 50
 
 
-class Kept(Given):
+class Kept(RequestBody):
     query: Text = ""
     webhook: Address = ""
     steer: Annotated[
@@ -109,6 +109,6 @@ routes = Routes(
         "dropped": "The standing query is deleted.",
     },
     references={
-        "scenthound alerts list": Link("Standing queries", "/alerts"),
+        "scenthound alerts list": Reference("Standing queries", "/alerts"),
     },
 )

@@ -11,7 +11,7 @@ from scenthound.core.output.exporters import FOLDER, exporter_for, exporters
 from scenthound.web.context import App, Opened, Text
 from scenthound.web.downloads import AS_FILE, Download
 from scenthound.web.rendering import render
-from scenthound.web.routing import Link, MenuItem, Routes
+from scenthound.web.routing import MenuItem, Reference, Routes
 
 pages, api = APIRouter(), APIRouter(tags=["Collection"])
 
@@ -57,6 +57,6 @@ routes = Routes(
     templates=Path(__file__).with_name("templates"),
     menu=[MenuItem("Export", "/export", order=80)],
     references={
-        "--all": Link("Add off-topic pages and duplicates", "/export#all"),
+        "--all": Reference("Add off-topic pages and duplicates", "/export#all"),
     },
 )

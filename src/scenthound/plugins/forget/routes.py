@@ -7,14 +7,14 @@ from fastapi import APIRouter, Form, Request, Response
 
 from scenthound.errors import ScenthoundError
 from scenthound.plugins.forget.api import Forgotten
-from scenthound.web.context import Address, Given, Opened
+from scenthound.web.context import Address, Opened, RequestBody
 from scenthound.web.rendering import go_to, render
 from scenthound.web.routing import MenuItem, Routes
 
 pages, api = APIRouter(), APIRouter(tags=["Collection"])
 
 
-class Targets(Given):
+class Targets(RequestBody):
     targets: list[Address]
     dry_run: bool = False
 

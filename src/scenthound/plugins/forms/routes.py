@@ -9,21 +9,21 @@ from pydantic import Field
 from scenthound.core.reports.browsing import Listing
 from scenthound.errors import ScenthoundError
 from scenthound.plugins.forms.api import FormDetail, FormSummary
-from scenthound.web.context import Given, Limit, Offset, Opened, Text
+from scenthound.web.context import Limit, Offset, Opened, RequestBody, Text
 from scenthound.web.rendering import go_to, render
-from scenthound.web.routing import Link, MenuItem, Routes
+from scenthound.web.routing import MenuItem, Reference, Routes
 
 pages, api = APIRouter(prefix="/forms"), APIRouter(prefix="/forms", tags=["Forms"])
 
 _ROWS = 50
 
 
-class Values(Given):
+class Values(RequestBody):
     field: Text
     values: list[Text]
 
 
-class TypedValues(Given):
+class TypedValues(RequestBody):
     """For each field in turn: its name, its values one to a line, and those that the page first showed."""
 
     field: list[Text]
@@ -31,7 +31,7 @@ class TypedValues(Given):
     shown: list[str] = Field(default_factory=list)
 
 
-class QueryLimit(Given):
+class QueryLimit(RequestBody):
     queries: int
 
 
@@ -124,6 +124,6 @@ routes = Routes(
     menu=[MenuItem("Forms", "/forms", order=70)],
     notices={"decided": "Your choice is saved."},
     references={
-        "scenthound forms": Link("Forms", "/forms"),
+        "scenthound forms": Reference("Forms", "/forms"),
     },
 )

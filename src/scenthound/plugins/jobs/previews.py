@@ -56,7 +56,7 @@ def preview(collection: Opened, id: str, keep: Text = "", drop: Text = "") -> Pr
     """The text that a stored page would have with these CSS selectors, one to a line. Nothing is saved."""
     browsing, page = collection.browsing, collection.browsing.page(id)
     settings = collection.settings.changed({"keep": _lines(keep), "drop": _lines(drop)})
-    response = response_at(browsing.folder, browsing.place(id), page.url)
+    response = response_at(browsing.folder, browsing.warc_offset(id), page.url)
     if not response or not isinstance(body := body_of(response, settings.max_bytes), bytes):
         raise NotFound("The archive holds no intact copy of this page. Try another page.")
     selectors = selectors_for(settings, page.url)

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Form, Request, Response
 from scenthound.collection import Collection
 from scenthound.core.inputs import parse_seeds
 from scenthound.core.reasons import next_step
-from scenthound.core.reports.browsing import Host, Listing, Miss, Waiting
+from scenthound.core.reports.browsing import HostSummary, Listing, Miss, Waiting
 from scenthound.core.reports.explain import Explanation
 from scenthound.core.reports.harvest import Harvest
 from scenthound.core.reports.status import Status
@@ -19,9 +19,9 @@ from scenthound.errors import ScenthoundError
 from scenthound.plugins.jobs import previews, settings_routes
 from scenthound.plugins.jobs.api import Activity, Phase
 from scenthound.plugins.jobs.settings_routes import saved_notice
-from scenthound.web.context import Address, App, Given, Limit, Offset, Opened, Text
+from scenthound.web.context import Address, App, Limit, Offset, Opened, RequestBody, Text
 from scenthound.web.rendering import go_to, render
-from scenthound.web.routing import Link, MenuItem, Routes
+from scenthound.web.routing import MenuItem, Reference, Routes
 
 pages, api = APIRouter(prefix="/crawl"), APIRouter(tags=["Crawl"])
 
@@ -29,15 +29,15 @@ _ROWS = 50
 _GLIMPSE = 8  # rows of a list on the overview
 
 
-class Blocked(Given):
+class Blocked(RequestBody):
     host: Text
 
 
-class Retried(Given):
+class Retried(RequestBody):
     reason: Text
 
 
-class SeedChange(Given):
+class SeedChange(RequestBody):
     old: Address = ""
     new: Address = ""
 
@@ -109,7 +109,7 @@ def misses(collection: Opened, reason: Text, limit: Limit = _ROWS, offset: Offse
 
 
 @api.get("/hosts")
-def hosts(collection: Opened, limit: Limit = _ROWS, offset: Offset = 0) -> Listing[Host]:
+def hosts(collection: Opened, limit: Limit = _ROWS, offset: Offset = 0) -> Listing[HostSummary]:
     """Hosts, those with the most requests first."""
     return collection.browsing.hosts(limit=limit, offset=offset)
 
@@ -276,28 +276,28 @@ routes = Routes(
     },
     panels={"explain": "next_steps.html"},
     references={
-        "--render": Link("Run scripts", "/crawl/settings#render"),
-        "--keep": Link("Keep", "/crawl/settings#keep"),
-        "--drop": Link("Drop", "/crawl/settings#drop"),
-        "--retry": Link("Retry"),
-        "--topic": Link("Topic", "/crawl/settings#topic"),
-        "--keyword": Link("Keywords", "/crawl/settings#keywords"),
-        "--example": Link("Wanted pages", "/crawl/settings#examples"),
-        "--counterexample": Link("Unwanted pages", "/crawl/settings#counterexamples"),
-        "--language": Link("Languages", "/crawl/settings#languages"),
-        "--preset": Link("Collect", "/crawl/settings#preset"),
-        "--seeds": Link("Seeds", "/crawl/seeds"),
-        "--scope": Link("Stay within", "/crawl/settings#scope"),
-        "--forms": Link("Search forms", "/crawl/settings#forms"),
-        "--include": Link("Follow only", "/crawl/settings#include"),
-        "--exclude": Link("Never request", "/crawl/settings#exclude"),
-        "--max-pages": Link("Budget", "/crawl/settings#max_pages"),
-        "--max-pages-per-host": Link("Requests to one host", "/crawl/settings#max_pages_per_host"),
-        "--max-time": Link("Time for each run", "/crawl/settings#max_time"),
-        "--max-depth": Link("Links from a seed", "/crawl/settings#max_depth"),
-        "--min-harvest": Link("Least harvest", "/crawl/settings#min_harvest"),
-        "--delay": Link("Pause between requests", "/crawl/settings#delay"),
-        "--contact": Link("Contact", "/crawl/settings#contact"),
+        "--render": Reference("Run scripts", "/crawl/settings#render"),
+        "--keep": Reference("Keep", "/crawl/settings#keep"),
+        "--drop": Reference("Drop", "/crawl/settings#drop"),
+        "--retry": Reference("Retry"),
+        "--topic": Reference("Topic", "/crawl/settings#topic"),
+        "--keyword": Reference("Keywords", "/crawl/settings#keywords"),
+        "--example": Reference("Wanted pages", "/crawl/settings#examples"),
+        "--counterexample": Reference("Unwanted pages", "/crawl/settings#counterexamples"),
+        "--language": Reference("Languages", "/crawl/settings#languages"),
+        "--preset": Reference("Collect", "/crawl/settings#preset"),
+        "--seeds": Reference("Seeds", "/crawl/seeds"),
+        "--scope": Reference("Stay within", "/crawl/settings#scope"),
+        "--forms": Reference("Search forms", "/crawl/settings#forms"),
+        "--include": Reference("Follow only", "/crawl/settings#include"),
+        "--exclude": Reference("Never request", "/crawl/settings#exclude"),
+        "--max-pages": Reference("Budget", "/crawl/settings#max_pages"),
+        "--max-pages-per-host": Reference("Requests to one host", "/crawl/settings#max_pages_per_host"),
+        "--max-time": Reference("Time for each run", "/crawl/settings#max_time"),
+        "--max-depth": Reference("Links from a seed", "/crawl/settings#max_depth"),
+        "--min-harvest": Reference("Least harvest", "/crawl/settings#min_harvest"),
+        "--delay": Reference("Pause between requests", "/crawl/settings#delay"),
+        "--contact": Reference("Contact", "/crawl/settings#contact"),
     },
 )
 for module_pages, module_api in (

@@ -15,7 +15,7 @@ from scenthound.plugins.jobs.api import Phase
 from scenthound.plugins.jobs.previews import try_topic
 from scenthound.plugins.jobs.validation import vetted, visible, web_settings
 from scenthound.settings import Settings
-from scenthound.web.context import Address, App, Given, Opened, Served, Text, served_by
+from scenthound.web.context import Address, App, Opened, RequestBody, Served, Text, served_by
 from scenthound.web.failures import in_words
 from scenthound.web.rendering import go_to, render
 
@@ -45,11 +45,11 @@ def _field_of(setting: Setting) -> Any:
 
 
 if TYPE_CHECKING:
-    SettingsPatch = Given
+    SettingsPatch = RequestBody
 else:
     SettingsPatch = create_model(
         "SettingsPatch",
-        __base__=Given,
+        __base__=RequestBody,
         __doc__="A setting that is left out stays as it is, and null resets it. Seeds are added.",
         **{name: _field_of(each) for name, each in web_settings().items()},
     )

@@ -11,10 +11,10 @@ from pydantic import BaseModel, Field, Json
 from scenthound.collection import Collection
 from scenthound.errors import NotFound, ScenthoundError
 from scenthound.plugins.people.facts import Person
-from scenthound.web.context import Given, Limit, Offset, Opened, Text
+from scenthound.web.context import Limit, Offset, Opened, RequestBody, Text
 from scenthound.web.downloads import AS_FILE, Download
 from scenthound.web.rendering import go_to, render
-from scenthound.web.routing import Link, MenuItem, Routes
+from scenthound.web.routing import MenuItem, Reference, Routes
 
 pages, api = APIRouter(prefix="/people"), APIRouter(prefix="/people", tags=["People"])
 owner_pages, owner_api = APIRouter(prefix="/people"), APIRouter(prefix="/people", tags=["People"])
@@ -49,7 +49,7 @@ class ExportedSelection(Selection):
     format: Literal["csv", "jsonl"] = "csv"
 
 
-class Correction(Given):
+class PersonPatch(RequestBody):
     """An empty value clears a field, and null gives it back to the person's pages."""
 
     name: Text | None = None
@@ -61,11 +61,11 @@ class Correction(Given):
     interests: Annotated[Text | None, Field(description="Parted by semicolons.")] = None
 
 
-class TypedCorrection(Correction):
+class PersonForm(PersonPatch):
     shown: Json[dict[str, str]] | None = None  # the values that the form began with
 
 
-class TieVerdict(Given):
+class TieVerdict(RequestBody):
     is_tied: Annotated[bool | None, Field(description="Null takes the verdict back.")]
 
 
@@ -77,19 +77,21 @@ class Directory:
 
 
 @api.get("")
-def people(collection: Opened, asked: Annotated[PagedSelection, Query()]) -> Directory:
+def people(collection: Opened, params: Annotated[PagedSelection, Query()]) -> Directory:
     """The people who match, with counts by tie, country, field, institution, title and place of study."""
-    people, filters = collection.people, asked.filters()
-    found = people.search(asked.q, limit=asked.limit, offset=asked.offset, **filters)
-    facets = {by: dict(people.counts(by, asked.q, **filters)[:MAX_FACET_VALUES]) for by in _FACETS}
+    people, filters = collection.people, params.filters()
+    found = people.search(params.q, limit=params.limit, offset=params.offset, **filters)
+    facets = {by: dict(people.counts(by, params.q, **filters)[:MAX_FACET_VALUES]) for by in _FACETS}
     return Directory(list(found), found.total, facets)
 
 
 @api.get("/export", **AS_FILE)
-def export_people(collection: Opened, asked: Annotated[ExportedSelection, Query()]) -> Response:
+def export_people(collection: Opened, params: Annotated[ExportedSelection, Query()]) -> Response:
     """The same selection as a file."""
     return Download(
-        "people", f".{asked.format}", lambda path: collection.people.export(path, asked.q, **asked.filters())
+        "people",
+        f".{params.format}",
+        lambda path: collection.people.export(path, params.q, **params.filters()),
     )
 
 
@@ -100,15 +102,15 @@ def person(collection: Opened, id: str) -> Person:
 
 
 @owner_api.patch("/by-id/{id}")
-def correct(collection: Opened, id: str, given: Correction) -> Person:
+def correct(collection: Opened, id: str, given: PersonPatch) -> Person:
     """Set fields for good."""
     return collection.people.correct(id, **given.model_dump(exclude_unset=True))
 
 
 @owner_api.get("/doubtful")
-def doubtful(collection: Opened, asked: Annotated[PagedSelection, Query()]) -> Directory:
+def doubtful(collection: Opened, params: Annotated[PagedSelection, Query()]) -> Directory:
     """The people who have ties that wait for review, with those ties as their evidence."""
-    found = collection.people.doubtful(asked.q, limit=asked.limit, offset=asked.offset, **asked.filters())
+    found = collection.people.doubtful(params.q, limit=params.limit, offset=params.offset, **params.filters())
     return Directory(list(found), found.total, {})
 
 
@@ -131,13 +133,13 @@ def remove(collection: Opened, id: str, with_mentions: bool = False) -> None:
 
 
 @pages.get("")
-def people_page(request: Request, collection: Opened, asked: Annotated[PagedSelection, Query()]) -> Response:
+def people_page(request: Request, collection: Opened, params: Annotated[PagedSelection, Query()]) -> Response:
     try:
-        found = people(collection, asked)
+        found = people(collection, params)
     except ScenthoundError as error:
-        return render(request, "people.html", 400, asked=asked, found=None, waiting=0, error=str(error))
+        return render(request, "people.html", 400, params=params, found=None, waiting=0, error=str(error))
     waiting, countries = collection.people.doubtful(limit=0).total, collection.people.countries()
-    return render(request, "people.html", asked=asked, found=found, countries=countries, waiting=waiting)
+    return render(request, "people.html", params=params, found=found, countries=countries, waiting=waiting)
 
 
 @owner_pages.get("/ties/doubtful")
@@ -159,10 +161,10 @@ def person_page(request: Request, collection: Opened, id: str) -> Response:
 
 @owner_pages.post("/{id}")
 def correct_form(
-    request: Request, collection: Opened, id: str, given: Annotated[TypedCorrection, Form()]
+    request: Request, collection: Opened, id: str, given: Annotated[PersonForm, Form()]
 ) -> Response:
     """Correct only the fields that were edited, so that an older tab reverts nothing."""
-    typed = {name: getattr(given, name) or "" for name in Correction.model_fields}
+    typed = {name: getattr(given, name) or "" for name in PersonPatch.model_fields}
     shown = _fields_of(person(collection, id)) | (given.shown or {})
     edited = {name: value for name, value in typed.items() if value.split() != shown[name].split()}
     try:
@@ -210,7 +212,7 @@ def _card(
 
 
 def _fields_of(person: Person) -> dict[str, str]:
-    fields = {name: getattr(person, name) or "" for name in Correction.model_fields}
+    fields = {name: getattr(person, name) or "" for name in PersonPatch.model_fields}
     return fields | {"interests": "; ".join(person.interests)}
 
 
@@ -235,8 +237,8 @@ routes = Routes(
         "removed": "The person is removed. Their pages are forgotten, and will not be fetched again.",
     },
     references={
-        "--abroad": Link("Abroad"),
-        "--tied-to": Link("Tied to"),
-        "scenthound people": Link("People", "/people"),
+        "--abroad": Reference("Abroad"),
+        "--tied-to": Reference("Tied to"),
+        "scenthound people": Reference("People", "/people"),
     },
 )

@@ -12,7 +12,7 @@ from scenthound.plugins.refresh.events import events_of, recent_start
 from scenthound.plugins.refresh.history import Change, Diff, Version
 from scenthound.web.context import Limit, Offset, Opened, Text
 from scenthound.web.rendering import go_to, render
-from scenthound.web.routing import Link, MenuItem, Routes
+from scenthound.web.routing import MenuItem, Reference, Routes
 
 pages, api = APIRouter(), APIRouter(tags=["Changes"])
 
@@ -140,9 +140,9 @@ routes = Routes(
     template_globals={"page_events": lambda collection, id: events_of(collection.browsing.folder, id)},
     panels={"page": "history_panel.html"},
     references={
-        "--freshness": Link("Share to keep up to date", "/changes/settings#freshness"),
-        "--interval": Link("Time between revisits", "/changes/settings#interval"),
-        "--hours": Link("Only in these hours", "/changes/settings#hours"),
-        "--requests-a-day": Link("Requests a day", "/changes/settings#requests_a_day"),
+        "--freshness": Reference("Share to keep up to date", "/changes/settings#freshness"),
+        "--interval": Reference("Time between revisits", "/changes/settings#interval"),
+        "--hours": Reference("Only in these hours", "/changes/settings#hours"),
+        "--requests-a-day": Reference("Requests a day", "/changes/settings#requests_a_day"),
     },
 )

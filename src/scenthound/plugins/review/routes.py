@@ -9,9 +9,9 @@ from scenthound.collection import Collection
 from scenthound.core.reports.browsing import Listing
 from scenthound.plugins.review.api import Labelled, Question, Words
 from scenthound.plugins.search.snippets import opening
-from scenthound.web.context import Address, Given, Limit, Offset, Opened, Text
+from scenthound.web.context import Address, Limit, Offset, Opened, RequestBody, Text
 from scenthound.web.rendering import go_to, render
-from scenthound.web.routing import Link, MenuItem, Routes
+from scenthound.web.routing import MenuItem, Reference, Routes
 
 pages, api = APIRouter(), APIRouter(tags=["Review"])
 
@@ -22,7 +22,7 @@ _MAX_SKIPPED = 40  # that the page's address remembers; an earlier one may then 
 Skipped = Annotated[Text, Query(description="The ids of pages not to offer, parted by spaces.")]
 
 
-class Label(Given):
+class LabelBody(RequestBody):
     wanted: bool
 
 
@@ -46,7 +46,7 @@ def labels(collection: Opened, limit: Limit = _ROWS, offset: Offset = 0) -> List
 
 
 @api.put("/pages/{id}/label", status_code=204)
-def label(collection: Opened, id: str, given: Label) -> None:
+def label(collection: Opened, id: str, given: LabelBody) -> None:
     """Say whether a page is wanted. That holds for the page, and retrains the model."""
     collection.teaching.label(collection.browsing.page(id).url, given.wanted)
 
@@ -107,7 +107,7 @@ def _relabel(collection: Collection, id: str, wanted: bool | None) -> None:
     if wanted is None:
         unlabel(collection, id)
     else:
-        label(collection, id, Label(wanted=wanted))
+        label(collection, id, LabelBody(wanted=wanted))
 
 
 routes = Routes(
@@ -121,6 +121,6 @@ routes = Routes(
     },
     panels={"page": "label_panel.html"},
     references={
-        "scenthound label DIR": Link("Your labels", "/review/labels"),
+        "scenthound label DIR": Reference("Your labels", "/review/labels"),
     },
 )

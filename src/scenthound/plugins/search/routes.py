@@ -52,7 +52,7 @@ class Search(BaseModel):
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class SearchResponse:
     items: list[Hit]
     total: int
     facets: dict[str, dict[str, int]]
@@ -60,27 +60,27 @@ class Found:
 
 
 @api.get("/search")
-def search(collection: Opened, asked: Annotated[Search, Query()]) -> Found:
+def search(collection: Opened, params: Annotated[Search, Query()]) -> SearchResponse:
     """The best pages for a query, with facets and spelling help."""
-    found = asked.run(collection)
+    found = params.run(collection)
     facets = {name: dict(counts) for name, counts in found.facets.items()}
-    return Found(list(found), found.total, facets, found.suggestion)
+    return SearchResponse(list(found), found.total, facets, found.suggestion)
 
 
 @api.get("/passages")
-def passages(collection: Opened, asked: Annotated[Search, Query()]) -> Listing[Passage]:
+def passages(collection: Opened, params: Annotated[Search, Query()]) -> Listing[Passage]:
     """The passages that best answer the plain question `q`. The first call builds their index."""
-    found = asked.passages(collection)
+    found = params.passages(collection)
     return Listing(found, len(found))
 
 
 @pages.get("/passages")
-def passages_page(request: Request, collection: Opened, asked: Annotated[Search, Query()]) -> Response:
+def passages_page(request: Request, collection: Opened, params: Annotated[Search, Query()]) -> Response:
     try:
-        found = asked.passages(collection) if asked.q.strip() else None
+        found = params.passages(collection) if params.q.strip() else None
     except ScenthoundError as error:
-        return render(request, "passages.html", 400, asked=asked, found=None, error=str(error))
-    return render(request, "passages.html", asked=asked, found=found)
+        return render(request, "passages.html", 400, params=params, found=None, error=str(error))
+    return render(request, "passages.html", params=params, found=found)
 
 
 @api.get("/pages/{id}/similar")
@@ -91,11 +91,11 @@ def similar(collection: Opened, id: str, limit: Limit = 10) -> Listing[Hit]:
 
 
 @pages.get("/search")
-def search_page(request: Request, collection: Opened, asked: Annotated[Search, Query()]) -> Response:
+def search_page(request: Request, collection: Opened, params: Annotated[Search, Query()]) -> Response:
     try:
-        return render(request, "search.html", asked=asked, found=asked.run(collection))
+        return render(request, "search.html", params=params, found=params.run(collection))
     except ScenthoundError as error:
-        return render(request, "search.html", 400, asked=asked, found=None, error=str(error))
+        return render(request, "search.html", 400, params=params, found=None, error=str(error))
 
 
 @pages.get("/pages/{id}/similar")

@@ -105,7 +105,7 @@ def _summary(folder: ServedFolder, name: str) -> CollectionSummary:
         collection = folder.member(name).collection
         status, phase = collection.status(), collection.steering.activity().phase
     except ScenthoundError as error:
-        problem = "It cannot be opened." if folder.access.read_only else folder.discreet(str(error))
+        problem = "It cannot be opened." if folder.access.read_only else folder.without_path(str(error))
         return CollectionSummary(name, prefix_for(name), "unreadable", problem=problem)
     topic = collection.settings.topic or ""
     return CollectionSummary(

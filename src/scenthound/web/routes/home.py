@@ -1,4 +1,4 @@
-"""The ways in: the home page, signing in, and the list of the API's routes."""
+"""The home page, signing in, and the list of the API's routes."""
 
 import re
 from typing import Annotated
@@ -51,7 +51,7 @@ def api_page(request: Request) -> Response:
 
 @signing_in.get("/sign-in")
 def sign_in_page(request: Request) -> Response:
-    return render(request, "sign_in.html", is_stranger=True, then="/")
+    return render(request, "sign_in.html", is_anonymous=True, then="/")
 
 
 @signing_in.post("/sign-in")
@@ -60,7 +60,7 @@ def sign_in(
 ) -> Response:
     if not served.access.accepts(token := token.strip()):
         return render(
-            request, "sign_in.html", 401, is_stranger=True, then=then, error="That is not the token."
+            request, "sign_in.html", 401, is_anonymous=True, then=then, error="That is not the token."
         )
     response = go_to(then if _OWN_PAGE.fullmatch(then) else "/")
     response.set_cookie(served.access.cookie, token, httponly=True, secure=request.url.scheme == "https")

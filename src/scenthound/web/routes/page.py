@@ -11,7 +11,7 @@ from scenthound.errors import NotFound, ScenthoundError
 from scenthound.web.context import Address, Limit, Offset, Opened
 from scenthound.web.downloads import AS_FILE, Download
 from scenthound.web.rendering import render
-from scenthound.web.routing import Link, MenuItem, Routes
+from scenthound.web.routing import MenuItem, Reference, Routes
 
 pages, api = APIRouter(), APIRouter(tags=["Pages"])
 
@@ -36,7 +36,7 @@ def links(collection: Opened, id: str, limit: Limit = _ROWS, offset: Offset = 0)
 def original(collection: Opened, id: str) -> Response:
     """The archived body, as a download. It is never shown in the app's origin."""
     browsing, page = collection.browsing, collection.browsing.page(id)
-    response = response_at(browsing.folder, browsing.place(id), page.url)
+    response = response_at(browsing.folder, browsing.warc_offset(id), page.url)
     body = response and content_encoding.decode(
         response.body, response.header("content-encoding"), _MAX_BODY_BYTES
     )
@@ -82,6 +82,6 @@ routes = Routes(
         MenuItem("Ask why", "/explain", "crawl", 50),
     ],
     references={
-        "scenthound explain": Link("Ask why", "/explain"),
+        "scenthound explain": Reference("Ask why", "/explain"),
     },
 )

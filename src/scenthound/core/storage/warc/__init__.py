@@ -1,4 +1,4 @@
-"""The WARC files in which every answer is kept."""
+"""The WARC files in which every response is kept."""
 
 from scenthound.core.storage.warc.files import Appended, Archive, Damaged, FileName, Writer
 from scenthound.core.storage.warc.packing import capture, payload_digest, revisit

@@ -73,7 +73,7 @@ class Archive:
         self._label = re.sub(r"(?<=://)[^/]*@", "", location)  # an address may hold a password
 
     def writer(self, name: str) -> "Writer":
-        """A writer of new files whose names begin with `name` and a hyphen."""
+        """Return a writer of new files whose names begin with `name` and a hyphen."""
         return Writer(self._storage, self._label, name)
 
     def sizes(self) -> dict[str, int]:
@@ -82,7 +82,7 @@ class Archive:
             return {file: size for file, size in self._storage.sizes().items() if FileName.of(file)}
 
     def read(self, place: WarcOffset) -> Response:
-        """Return the response at a place, or raise `Damaged`. Of its request, only the URL is filled in."""
+        """Return the response at an offset, or raise `Damaged`. Of its request, only the URL is filled in."""
         found = list(self.members(place.file, place.offset, place.offset + place.length))
         records = [each.record for each in found if isinstance(each, Member)]
         if len(records) == len(found):
@@ -143,7 +143,7 @@ class Archive:
             self._storage.rename(f"{file}.new", file)
 
     def copy_to(self, other: "Archive", lengths: Mapping[str, int]) -> None:
-        """Copy the committed bytes, so that every place holds in `other` too. It is safe to repeat."""
+        """Copy the committed bytes, so that every offset is valid in `other` too. It is safe to repeat."""
         here = self.sizes()
         with _explained("write to", other._label):
             there = other._storage.sizes()
@@ -168,7 +168,7 @@ class Archive:
 
     @contextmanager
     def probe(self) -> Iterator[str]:
-        """Leave a small file in the archive for a while, and give its name."""
+        """Leave a small file in the archive for a while, and yield its name."""
         name = f"probe-{secrets.token_hex(8)}"
         with _explained("write to", self._label):
             self._storage.create(name, [name.encode()])

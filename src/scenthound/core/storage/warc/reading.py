@@ -1,4 +1,4 @@
-"""Read answers back from WARC files, ours or anybody's."""
+"""Read responses back from WARC files, ours or anybody's."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -19,7 +19,7 @@ _KINDS = WarcRecordType.request | WarcRecordType.response | WarcRecordType.revis
 
 
 def responses(paths: Iterable[str | Path]) -> Iterator[Response]:
-    """Stream the HTTP answers in WARC files, packed or not. Revisit records hold no body and are left out."""
+    """Yield the responses in WARC files, packed or not. Revisit records have no body and are omitted."""
     for path in paths:
         try:
             with Path(path).open("rb") as file:
@@ -33,33 +33,37 @@ def responses(paths: Iterable[str | Path]) -> Iterator[Response]:
 def responses_in(
     stream: BinaryIO, *, max_bytes: int | None = None, with_revisits: bool = False
 ) -> Iterator[Response]:
-    """Join each answer to its rendered markup and its request, which may come before or after it."""
+    """Join each response to its rendered markup and its request, which may come before or after it."""
     request: Request | None = None
-    held: Response | None = None  # an answer that later records may still add to
-    held_id = None
+    pending: Response | None = None  # a response that later records may still add to
+    pending_id = None
     for record in ArchiveIterator(stream, _KINDS, parse_http=False, max_content_length=max_bytes):
         fields = record.headers
         if record.record_type == WarcRecordType.conversion:
             if (
-                held
-                and fields.get("WARC-Refers-To") == held_id
+                pending
+                and fields.get("WARC-Refers-To") == pending_id
                 and fields.get("Content-Type") == RENDERED_TYPE
             ):
-                held = replace(held, rendered=record.reader.read().decode(errors="replace"))
+                pending = replace(pending, rendered=record.reader.read().decode(errors="replace"))
         elif not (record.is_http and (url := urls.normalize(target_of(record)))):
             continue
         elif record.record_type == WarcRecordType.request:
             request = _request(record, url)
-            if held and held_id in fields.get_multiple("WARC-Concurrent-To"):
-                held, request = replace(held, request=request), None
+            if pending and pending_id in fields.get_multiple("WARC-Concurrent-To"):
+                pending, request = replace(pending, request=request), None
         else:
-            if held:
-                yield held
+            if pending:
+                yield pending
             is_wanted = with_revisits or record.record_type == WarcRecordType.response
-            asked = request if request and request.url == url else Request(url)
-            held, held_id, request = _response(record, asked) if is_wanted else None, record.record_id, None
-    if held:
-        yield held
+            sent = request if request and request.url == url else Request(url)
+            pending, pending_id, request = (
+                _response(record, sent) if is_wanted else None,
+                record.record_id,
+                None,
+            )
+    if pending:
+        yield pending
 
 
 def target_of(record: WarcRecord) -> str:

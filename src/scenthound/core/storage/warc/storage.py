@@ -23,7 +23,7 @@ class LocalStorage:
             return file.read(length)
 
     def create(self, name: str, chunks: Iterable[bytes]) -> None:
-        """Durable on return. After a failure, there is no file."""
+        """Write a file durably. After a failure, there is no file."""
         if not self.path.is_dir():
             self.path.mkdir(parents=True, exist_ok=True)
             _sync_folder(self.path.parent)
@@ -39,7 +39,7 @@ class LocalStorage:
         _sync_folder(self.path)
 
     def append(self, name: str, data: bytes, *, at: int) -> None:
-        """Durable on return. After a failure, the file ends with a whole record as it did before."""
+        """Append durably. After a failure, the file ends with a whole record as it did before."""
         try:
             with (self.path / name).open("r+b") as file:
                 file.seek(at)
