@@ -237,6 +237,7 @@ class Page(_HasContent):
     query: str | None = None  # and what was asked
     authors: tuple[str, ...] = ()
     reserved: tuple[str, ...] = ()  # the uses that its site reserves, such as noai or ai-train=no
+    subjects: tuple[str, ...] = ()  # those of the topic that it is about, the closest first
 
     @property
     def refuses_ai_input(self) -> bool:

@@ -3,7 +3,7 @@ import threading
 import pytest
 from typer.testing import CliRunner
 
-from scenthound import ScenthoundError
+from scenthound import Collection, ScenthoundError
 from scenthound.cli.root import app
 from tests.crawling import json_lines, page, paths, prose
 from tests.loopback import html, redirect
@@ -242,6 +242,11 @@ def test_a_second_topic_adds_a_subject(site, tmp_path):
     found = json_lines(command("explain", tmp_path / "two", site.url("/bread1"), "--json"))
 
     assert found[0]["subjects"] == ["baking bread"]
+    pages = Collection(tmp_path / "two").pages()
+    assert {(each.title, each.subjects) for each in pages} >= {
+        ("bread", ("baking bread",)),
+        ("cat", ("cats that hunt",)),
+    }
 
 
 @pytest.mark.parametrize(("topic", "is_kept"), [("baking bread", False), ("motor cars", True)])

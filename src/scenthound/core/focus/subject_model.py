@@ -40,6 +40,7 @@ _EXAMPLE_SHARE = 0.6  # of the subject, that very many examples would take from 
 _LINK_TERMS_PULL, _LINK_DIRECTION_PULL = 1.45, 1.05
 # Relevance
 _PULL, _DIRECTION_SHARE, _SCORE_SHARE = 3.0, 1 / 3, 0.25
+_PRIOR_SHARE = 0.45  # the log odds for each unit by which a page's priors pass the wanted pages' mean
 _UNRELATED_PAGES = 9  # imagined among the unwanted ones, for a crawl in which nearly all pages are wanted
 _SPAN = 6.0  # in log odds, from the usual unwanted page to the usual wanted one
 
@@ -78,7 +79,8 @@ class SubjectModel:
             return cls(given, learned, reward, reward)
         contrast = _Contrast(pages, clear, (1 - clear) ** 1.7, examples, _UNRELATED_PAGES)
         relevance = contrast.classifier(contrast.moved(stated, _PULL, _PULL))
-        return cls(given, learned, reward, relevance.plus(reward.times(_SCORE_SHARE)))
+        filing = Linear(prior=1, bias=-inner(clear, priors) / clear.sum()).times(_PRIOR_SHARE)
+        return cls(given, learned, reward, relevance.plus(filing).plus(reward.times(_SCORE_SHARE)))
 
 
 def rewards_of(odds: Floats) -> Floats:
@@ -145,8 +147,8 @@ class _Contrast:
         )
 
     def classifier(self, moved: Linear) -> Linear:
-        """Return log odds. The cut is halfway between the two means, and higher where the subject is rare."""
-        cut = max(0.5, 0.23 + 0.18 * math.log((self._rest + 1) / (self._good + 1)))
+        """Return log odds. The cut lies between the two means, the higher the rarer the subject is."""
+        cut = max(0.54, 0.23 + 0.18 * math.log((self._rest + 1) / (self._good + 1)))
         share = _DIRECTION_SHARE if len(self._wanted.direction) else 0
         gain, bias = _calibration(moved.terms, self._wanted.terms, self._unwanted.terms, 0.008)
         place = Linear(terms=gain * moved.terms, bias=bias).times(1 - share)

@@ -5,23 +5,24 @@ of its tokens' directions, so word order counts for nothing. `tools/make_word_ta
 table from all-MiniLM-L6-v2; `word_table.LICENSE` has the credit and the licence.
 """
 
-import math
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import accumulate, chain
 from pathlib import Path
 
 import numpy as np
 
 from scenthound.core.focus.stopwords import stop_words
-from scenthound.core.focus.terms import MAX_CACHED_WORDS, Floats, spellings
+from scenthound.core.focus.terms import Floats, spellings
 
 PATH = Path(__file__).with_suffix(".npz")
 LANGUAGE = "en"
 DIMENSIONS = 256
 MAX_WORD_CHARS = 30  # a longer run of letters is an identifier or a hash, and is skipped
+MAX_CACHED_WORDS = 50_000
 _TEXTS_AT_ONCE = 200  # bounds the memory of one call
 _FULL_WEIGHT = 0.25  # of a token that names a subject. "birds" has 0.34, and "kinds" 0.14.
 _NAME_IMPORTANCE = 1.3  # of a word that is no single token, which is mostly a name or a technical term
@@ -63,42 +64,44 @@ class WordTable:
         return cosines.max(axis=1, initial=0)  # type: ignore[no-any-return]
 
     def _add_up(self, texts: Sequence[str], rows: Floats) -> None:
-        ids: list[int] = []
-        shares: list[float] = []
-        ends = []
-        for text in texts:
-            for tokens, count in Counter(map(self._tokens, spellings(text))).items():
-                if tokens:
-                    ids += tokens
-                    shares += [(1 + math.log(count)) / math.sqrt(len(tokens))] * len(tokens)
-            ends.append(len(ids))
-        index = np.array(ids, np.intp)
-        directions = self._directions[index].astype(np.float32)
-        weights = self._scales[index] * np.array(shares, np.float32)
+        """A word weighs `1 + ln(count)`, and each of its tokens that over the root of their number."""
+        counted = [Counter(map(self._tokens, spellings(text))) for text in texts]
+        found = list(chain.from_iterable(counted))
+        sizes = np.fromiter(map(len, found), np.intp, len(found))
+        counts = np.fromiter(chain.from_iterable(map(dict.values, counted)), np.float32, len(found))
+        ids = np.fromiter(chain.from_iterable(found), np.intp)
+        shares = (1 + np.log(counts)) / np.sqrt(np.maximum(sizes, 1), dtype=np.float32)
+        weights, directions = (
+            self._scales[ids] * shares.repeat(sizes),
+            self._directions[ids].astype(np.float32),
+        )
+        ends = list(accumulate(sum(map(len, each)) for each in counted))
         for row, start, end in zip(rows, [0, *ends], ends, strict=False):
             np.dot(weights[start:end], directions[start:end], out=row)
 
     def _tokenize(self, spelling: str) -> tuple[int, ...]:
-        plain = unicodedata.normalize("NFKD", spelling).encode("ascii", "ignore").decode()
-        words = _HUMP.sub(" ", plain).lower().split()
-        return tuple(token for word in words if self._counts(word) for token in self.word_pieces(word))
+        if not spelling.isascii():
+            spelling = unicodedata.normalize("NFKD", spelling).encode("ascii", "ignore").decode()
+        if spelling[1:].islower():
+            return self._counted_pieces(spelling.lower())
+        return tuple(chain.from_iterable(map(self._counted_pieces, _HUMP.sub(" ", spelling).lower().split())))
 
-    def _counts(self, word: str) -> bool:
-        return 1 < len(word) < MAX_WORD_CHARS and not word.isdigit() and word not in self._stop_words
+    def _counted_pieces(self, word: str) -> tuple[int, ...]:
+        counts = 1 < len(word) < MAX_WORD_CHARS and not word.isdigit() and word not in self._stop_words
+        return self.word_pieces(word) if counts else ()
 
-    def word_pieces(self, word: str) -> list[int]:
+    def word_pieces(self, word: str) -> tuple[int, ...]:
         """Split a word as BERT does, into the longest known token at each step."""
-        pieces, start = [], 0
-        while start < len(word):
-            prefix = "##" if start else ""
-            end = next(
-                (end for end in range(len(word), start, -1) if prefix + word[start:end] in self._ids), 0
-            )
+        pieces, rest = [], word
+        while rest != "##":
+            end = len(rest)
+            while end and rest[:end] not in self._ids:
+                end -= 1
             if not end:
-                return []
-            pieces.append(self._ids[prefix + word[start:end]])
-            start = end
-        return pieces
+                return ()
+            pieces.append(self._ids[rest[:end]])
+            rest = f"##{rest[end:]}"
+        return tuple(pieces)
 
 
 @cache

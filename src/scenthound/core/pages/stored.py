@@ -5,9 +5,10 @@ from datetime import UTC, datetime
 from typing import Any
 
 from isal import isal_zlib
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, Select, null, select
 
-from scenthound.core.focus.relevance import ON_TOPIC
+from scenthound.core.focus.relevance import ON_TOPIC, PageModel
+from scenthound.core.pages import learning
 from scenthound.core.storage import counters
 from scenthound.core.storage.database import Database
 from scenthound.core.storage.rows import rows_in
@@ -57,27 +58,41 @@ def shown_text(version: Any, template: bytes | None) -> str:
 
 
 def by_id(db: Connection, ids: Iterable[int], which: ColumnElement[bool]) -> dict[int, Page]:
-    return {row.id: _page_of(row) for row in rows_in(db, _PAGES.where(which), pages.c.id, ids)}
+    return {key: page for key, (page, _) in with_offsets(db, ids, which).items()}
 
 
 def with_offsets(
     db: Connection, ids: Iterable[int], which: ColumnElement[bool]
 ) -> dict[int, tuple[Page, WarcOffset]]:
-    rows = rows_in(db, _PAGES.where(which), pages.c.id, ids)
-    return {row.id: (_page_of(row), WarcOffset(row.file, row.start, row.length)) for row in rows}
+    model = learning.published(db)
+    return {row.id: _located(row, model) for row in rows_in(db, _query(model, which), pages.c.id, ids)}
 
 
 def stream(database: Database, which: ColumnElement[bool]) -> Iterator[tuple[Page, WarcOffset]]:
     """Pages, each with its place in the archive."""
-    for row in database.scan(_PAGES.where(which), pages.c.id, _CHUNK):
-        yield _page_of(row), WarcOffset(row.file, row.start, row.length)
+    with database.read() as db:
+        model = learning.published(db)
+    for row in database.scan(_query(model, which), pages.c.id, _CHUNK):
+        yield _located(row, model)
 
 
 def count(db: Connection) -> int:
     return counters.read(db)["pages"].total()
 
 
-def _page_of(row: Any) -> Page:
+def _query(model: PageModel, which: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
+    """A page's features are read only if there are several subjects to tell apart."""
+    return _PAGES.add_columns(versions.c.terms if len(model.subjects) > 1 else null().label("terms")).where(
+        which
+    )
+
+
+def _located(row: Any, model: PageModel) -> tuple[Page, WarcOffset]:
+    subjects = model.subjects_of([row.terms])[0] if row.relevance >= ON_TOPIC else ()
+    return _page_of(row, subjects), WarcOffset(row.file, row.start, row.length)
+
+
+def _page_of(row: Any, subjects: tuple[str, ...]) -> Page:
     form, form_query = request_labels(row.ask)
     text = shown_text(row, row.template)
     return Page(
@@ -96,6 +111,7 @@ def _page_of(row: Any) -> Page:
         source=row.source,
         found_on=row.found_on,
         duplicate_of=row.original,
+        subjects=subjects,
         form=form,
         query=form_query,
         authors=tuple(row.authors.splitlines()),

@@ -28,7 +28,7 @@ def _write(export: Export, source: Iterable[rows.Row], columns: Sequence[str]) -
         "relevance": pa.float64(),
         "on_topic": pa.bool_(),
         "depth": pa.int32(),
-        **dict.fromkeys(("authors", "headings", "reserved"), pa.list_(pa.string())),
+        **dict.fromkeys(("authors", "headings", "reserved", "subjects"), pa.list_(pa.string())),
     }
     schema, count = (
         pa.schema([(name, types.get(name, pa.string())) for name in rows.with_op(export, columns)]),
