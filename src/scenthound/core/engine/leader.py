@@ -7,11 +7,12 @@ from sqlalchemy import Connection
 
 from scenthound.core.engine.policy import SchedulingPolicy
 from scenthound.core.engine.retraining import TRAINING_PAGES as TRAINING_PAGES
-from scenthound.core.engine.retraining import judge_all, published, train
+from scenthound.core.engine.retraining import judge_all, train
 from scenthound.core.focus.order import Order
 from scenthound.core.frontier import leases, queue, runs
 from scenthound.core.frontier.runs import Run, Stop
 from scenthound.core.pages import clocks, learning
+from scenthound.core.pages.learning import published
 from scenthound.core.storage.database import Database, clock
 from scenthound.core.visits import Lane
 from scenthound.settings import Settings

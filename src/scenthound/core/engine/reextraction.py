@@ -17,13 +17,13 @@ from scenthound.core import extract
 from scenthound.core.engine import leader
 from scenthound.core.engine.contents import content_of
 from scenthound.core.engine.damage import response_at
-from scenthound.core.engine.retraining import published
 from scenthound.core.extract.media import body_of
 from scenthound.core.extract.selectors import digest_of, selectors_for
 from scenthound.core.folder import Folder
 from scenthound.core.frontier import runs
 from scenthound.core.frontier.scope import Scope
 from scenthound.core.pages import captures, duplicates, index_pages, standing, templates
+from scenthound.core.pages.learning import published
 from scenthound.core.storage.database import clock
 from scenthound.core.storage.rows import change, put, rows_in
 from scenthound.core.storage.schema import extraction, pages, urls, versions

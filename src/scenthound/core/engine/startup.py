@@ -6,7 +6,7 @@ from sqlalchemy import Connection, select
 
 from scenthound.core.engine import damage, leader, reextraction
 from scenthound.core.engine.examples import load_examples
-from scenthound.core.engine.retraining import published, topic_of
+from scenthound.core.engine.retraining import topic_of
 from scenthound.core.fetch import agent_string
 from scenthound.core.focus import sentence_model
 from scenthound.core.focus.order import Order
@@ -18,6 +18,7 @@ from scenthound.core.frontier.politeness import MAX_WAIT_S
 from scenthound.core.frontier.scope import Scope
 from scenthound.core.frontier.url_filter import UrlFilter
 from scenthound.core.pages import clocks, index_pages, learning, retries
+from scenthound.core.pages.learning import published
 from scenthound.core.registry import object_named, plugins_named
 from scenthound.core.storage import identity
 from scenthound.core.storage.database import clock

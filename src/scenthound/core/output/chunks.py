@@ -5,12 +5,12 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from scenthound.core.engine.retraining import published
 from scenthound.core.extract.chunking import SectionPart, Splitter
 from scenthound.core.focus import word_table
 from scenthound.core.focus.relevance import PageModel
 from scenthound.core.folder import Folder
 from scenthound.core.pages import learning
+from scenthound.core.pages.learning import published
 from scenthound.core.urls import origin_of
 from scenthound.core.values import Chunk, Page
 from scenthound.errors import ScenthoundError
