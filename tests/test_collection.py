@@ -161,11 +161,13 @@ def test_the_public_names_are_these():
     """Each is a promise. What they return is pinned by docs/api.md, which a test keeps current."""
     members = [name for name, member in vars(Collection).items() if name[0] != "_" and member.__doc__]
 
-    assert " ".join(getattr(scenthound, name).__name__ for name in scenthound.__all__) == (
-        "Collection Explanation Hit Lead Lesson Order Page Progress Results Sample ScenthoundError Settings "
-        "Status compare propose_seeds"
+    assert " ".join(sorted(name for name in scenthound.__all__ if getattr(scenthound, name))) == (
+        "Chunk Collection Explanation Export Exporter Hit Lead Lesson Middleware Order Page ParsedPage "
+        "Passage Progress Results Sample ScenthoundError Settings SettingsGroup Status Subscription compare"
+        " get hookimpl propose_seeds setting"
     )
     assert " ".join(sorted(members)) == (
-        "acrawl alerts arefresh close configure crawl create explain export forms history move pages path "
-        "people records refresh search settings status stop study teaching"
+        "acrawl alerts arefresh astream check close configure crawl create explain export forget forms "
+        "history images move page pages passages path people records refresh search settings status stop "
+        "stream study teaching"
     )

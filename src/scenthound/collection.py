@@ -252,12 +252,12 @@ class Collection:
         The filters are `site`, `min_relevance`, `on_topic`, `language`, `media`, `year`, `since`, `until`
         and `ai_input`.
         """
-        from scenthound.plugins.search.indexer import consult
+        from scenthound.plugins.search.indexer import query_index
         from scenthound.plugins.search.results import filters_from
 
         wanted = filters_from(filters)
         self._catch_up()
-        return consult(
+        return query_index(
             self._folder,
             lambda index: index.search(query, filters=wanted, limit=limit, offset=offset, facets=facets),
         )

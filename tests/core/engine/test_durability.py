@@ -62,8 +62,10 @@ def assert_whole(collection, site, *, may_repeat=False):
             "scenthound.core.engine.committer:Committer", "commit_batch", 3, id="committed, not indexed"
         ),
         pytest.param("scenthound.plugins.search:Index", "reset", 1, id="an empty index"),
-        pytest.param("scenthound.plugins.search:Writer", "put", 1, id="within an index commit"),
-        pytest.param("scenthound.plugins.search:Writer", "commit", 1, id="indexed, still in the outbox"),
+        pytest.param("scenthound.plugins.search.index:IndexWriter", "put", 1, id="within an index commit"),
+        pytest.param(
+            "scenthound.plugins.search.index:IndexWriter", "commit", 1, id="indexed, still in the outbox"
+        ),
     ],
 )
 def test_a_kill_between_any_two_durable_steps_loses_nothing(serve, collect, owner, function, calls):

@@ -146,7 +146,7 @@ def test_a_second_writer_is_refused_and_not_taken_for_damage(index_of):
 def test_a_killed_writer_leaves_the_index_usable(tmp_path, index_of, page):
     index = index_of(page("a", "tern"), path=tmp_path)
     script = (
-        "import os, pathlib, sys; from scenthound.plugins.search import Index\n"
+        "import os, pathlib, sys; from scenthound.plugins.search.index import Index\n"
         "with Index(pathlib.Path(sys.argv[1])).writer() as writer: writer.remove('a'); os._exit(9)"
     )
     assert subprocess.run([sys.executable, "-c", script, tmp_path]).returncode == 9

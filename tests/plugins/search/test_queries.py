@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from scenthound.errors import ScenthoundError
 from scenthound.plugins.search.index import check_query
-from scenthound.plugins.search.words import is_within, terms_of, words_of
+from scenthound.plugins.search.words import is_within, terms_of, tokens_of
 
 TEXTS = {
     "tern": "The arctic tern makes its nest on a beach, and migrates far.",
@@ -112,7 +112,7 @@ def test_a_negation_alone_gives_all_other_pages(index):
         ("tern~3", "too many edits"),
         ("/[a/", "malformed"),
         ("/(?x)a#/", "malformed"),
-        ("type:film", "html, pdf, text"),
+        ("type:film", "html, pdf, office"),
         ("year:last", "not a year"),
         ("a* NEAR b", "two plain words"),
         ('"a b"~5000', "1,000 words"),
@@ -132,7 +132,7 @@ def test_a_malformed_query_is_told_why(query, cause):
 
 @given(st.text("abC+# .é\u0301ßǅ北ｱ’\xad_1"))
 def test_the_highlighter_sees_the_terms_that_the_index_holds(text):
-    assert [word.term for word in words_of(text)] == terms_of(text)
+    assert [word.term for word in tokens_of(text)] == terms_of(text)
 
 
 @given(st.text("abc", max_size=6), st.integers(0, 6), st.sampled_from("abc"))

@@ -1,4 +1,4 @@
-"""Write beside the target, then rename: a reader sees the old file or the whole new one."""
+"""Atomic writes: write beside the target and rename, so a reader sees the old file or the whole new one."""
 
 import errno
 import sys
@@ -13,7 +13,7 @@ from scenthound.errors import ScenthoundError
 
 @contextmanager
 def atomic(path: Path | str) -> Iterator[BinaryIO]:
-    """A file that takes its name only if the block ends well. `-` is standard output."""
+    """Yield a file that replaces the target only if the block succeeds. `-` is standard output."""
     with explaining(path):
         if str(path) == "-":
             sys.stdout.flush()

@@ -1,4 +1,4 @@
-"""One spelling for dates, enums, lists and dataclasses in every export."""
+"""Serialises dates, enums, lists and dataclasses in the same way for every export."""
 
 import json
 import re
@@ -31,12 +31,12 @@ _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
 def json_line(value: object) -> str:
-    """A value as one line of JSON, which is also valid YAML."""
+    """Return a value as one line of JSON, which is also valid YAML."""
     return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", _ENCODER.encode(value))
 
 
 def text_of(value: object) -> str:
-    """A value as one cell: a list of plain values is joined by semicolons, and a deeper one is JSON."""
+    """Return a value as one cell. A list of strings is joined by semicolons, and a deeper one is JSON."""
     match value:
         case None:
             return ""

@@ -1,4 +1,4 @@
-"""Standing queries: saved searches that tell of each new or changed page that matches."""
+"""Standing queries: saved searches that report each new or changed page that matches."""
 
 import asyncio
 from collections.abc import Iterator, Sequence
@@ -26,9 +26,9 @@ from scenthound.plugins.alerts.feed import FeedEntry, atom
 from scenthound.plugins.refresh.aims import counted_layers
 from scenthound.plugins.refresh.history import check_paging
 from scenthound.plugins.search.index import MAX_HITS, Index, check_query
-from scenthound.plugins.search.indexer import catch_up, consult
+from scenthound.plugins.search.indexer import catch_up, query_index
 from scenthound.plugins.search.results import Filters
-from scenthound.plugins.search.syntax import And, Clause, Fuzzy, Or, Words, parse
+from scenthound.plugins.search.syntax import And, Clause, Fuzzy, Or, Phrase, parse
 
 MAX_ALERTS = 1000
 FEED_ENTRIES = 200
@@ -80,12 +80,12 @@ class Alerts:
         if webhook:
             if not allow_private and webhook.startswith("env:"):
                 raise ScenthoundError("A webhook cannot be read from the environment here. Give its address.")
-            webhooks.address_of(webhook)
+            webhooks.webhook_url(webhook)
         if len(self._rows()) >= MAX_ALERTS:
             raise ScenthoundError(
                 f"A collection keeps up to {MAX_ALERTS:,} standing queries. Remove one first."
             )
-        found = consult(self._folder, lambda index: index.search(query, limit=0)).total
+        found = query_index(self._folder, lambda index: index.search(query, limit=0)).total
         keywords = self._steer(query) if (not found if steer is None else steer) else []
         with self._database.write() as db:
             number = store.add(db, query, keywords, webhook or None, allow_private)
@@ -152,7 +152,7 @@ class Alerts:
 
     def _post(self, alert: Any, rows: Sequence[Any]) -> str | None:
         try:
-            url = webhooks.address_of(alert.webhook)
+            url = webhooks.webhook_url(alert.webhook)
         except ScenthoundError as error:
             return str(error)
         body = {"alert": alert.id, "query": alert.query, "matches": [asdict(_match_of(row)) for row in rows]}
@@ -177,13 +177,13 @@ class Alerts:
                 with self._database.read() as db:
                     entries = db.execute(query.where(changes.c.seq > seen)).all()
                 seen = entries[-1].seq if len(entries) == MAX_HITS else last
-                found = consult(self._folder, partial(_matching, alert.query, entries)) if entries else []
+                found = query_index(self._folder, partial(_matching, alert.query, entries)) if entries else []
                 with self._database.write() as db:
                     store.advance(db, alert.id, seen, found)
 
     def _steer(self, query: str) -> list[str]:
         """Put waiting links with the query's words first. A focused crawl also pursues them from now on."""
-        words, settings = list(dict.fromkeys(_sought(parse(query)))), self._folder.settings()
+        words, settings = list(dict.fromkeys(_positive_terms(parse(query)))), self._folder.settings()
         if words:
             with self._database.write() as db:
                 store.pin_links(db, words)
@@ -216,16 +216,16 @@ def _matching(query: str, entries: Sequence[Any], index: Index) -> list[dict[str
     return found
 
 
-def _sought(clause: Clause) -> Iterator[str]:
-    """The words and phrases that a query asks for, without those that it shuts out."""
+def _positive_terms(clause: Clause) -> Iterator[str]:
+    """Yield the words and phrases of a query, except the negated ones."""
     match clause:
-        case Words():
+        case Phrase():
             yield " ".join(clause.terms)
         case Fuzzy():
             yield clause.term
         case And() | Or():
             for each in clause.clauses:
-                yield from _sought(each)
+                yield from _positive_terms(each)
 
 
 def _alert_of(row: Any) -> Alert:

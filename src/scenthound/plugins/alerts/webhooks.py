@@ -14,8 +14,8 @@ TIMEOUT_S = 15.0
 _FROM_ENVIRONMENT = "env:"
 
 
-def address_of(webhook: str) -> str:
-    """`env:NAME` keeps an address that is a secret out of the collection."""
+def webhook_url(webhook: str) -> str:
+    """Return a webhook's URL. `env:NAME` keeps a secret one out of the collection."""
     if webhook.startswith(_FROM_ENVIRONMENT):
         name = webhook.removeprefix(_FROM_ENVIRONMENT)
         if url := normalize(os.environ.get(name, "")):

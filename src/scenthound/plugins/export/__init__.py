@@ -1,1 +1,1 @@
-"""Streamed writers that give a whole export or leave the earlier one as it was."""
+"""The built-in export formats. Each is streamed, and replaces an earlier export only when it is complete."""

@@ -75,7 +75,7 @@ def _page(row: Mapping[str, object]) -> str:
 
 
 def name_of(url: str, page_id: str) -> str:
-    """`HOST/PATH-HASH.md`. The hash tells apart pages whose names differ only in case or punctuation."""
+    """Return `HOST/PATH-HASH.md`. The hash separates pages whose names differ only in case or punctuation."""
     host = _slug(urls.host_of(url), keep=".") or "host"
     page = _slug(re.sub(r"\.\w{2,5}$", "", unquote(urls.path_of(url)))) or "index"
     digest = xxh3_64_hexdigest(f"{page_id} {url}".encode())

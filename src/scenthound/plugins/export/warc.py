@@ -129,7 +129,7 @@ def _add(package: zipfile.ZipFile, path: str, chunks: Iterable[bytes]) -> dict[s
 
 
 def _indexed(archive: Archive, lengths: Mapping[str, int], index: sqlite3.Connection) -> Iterator[bytes]:
-    """The WARC's bytes. Each file is read once, and indexed from a scratch copy."""
+    """Yield the WARC's bytes. Each file is read once, and indexed from a scratch copy."""
     opening = _opening()
     yield opening
     start = len(opening)
@@ -145,7 +145,7 @@ def _indexed(archive: Archive, lengths: Mapping[str, int], index: sqlite3.Connec
 
 
 def _index_lines(file: BinaryIO, start: int, length: int) -> Iterator[str]:
-    """CDXJ lines for a file that lies at `start` in the WARC. A record ends where the next begins."""
+    """Yield the CDXJ lines of a file at offset `start` in the WARC. A record ends where the next begins."""
     previous: tuple[str, dict[str, str]] | None = None
     offset, method, body = 0, "GET", ""
     for record in chain(ArchiveIterator(file, auto_decode="none", max_header_len=MAX_HEAD_BYTES), [None]):
@@ -167,7 +167,7 @@ def _index_lines(file: BinaryIO, start: int, length: int) -> Iterator[str]:
 
 
 def _index_entry(record: WarcRecord, posted: str) -> tuple[str, dict[str, str]]:
-    """Players tell the answers to a form apart by its fields, which they add to the query."""
+    """Return a record's CDXJ key and fields. Replay tools find a POST by adding its body to the query."""
     url = target_of(record)
     is_revisit = record.record_type == WarcRecordType.revisit
     facts = {
@@ -183,7 +183,7 @@ def _index_entry(record: WarcRecord, posted: str) -> tuple[str, dict[str, str]]:
 
 
 def _surt(url: str) -> str:
-    """The key that players look a URL up by: `org,example)/path?a=1&b=2`."""
+    """Return the SURT key by which replay tools look a URL up: `org,example)/path?a=1&b=2`."""
     parts = urlsplit("%20".join(url.lower().split()))
     host = ",".join(reversed((parts.hostname or "").removeprefix("www.").split(".")))
     port = f":{parts.port}" if parts.port else ""

@@ -1,6 +1,6 @@
-"""The index on disk.
+"""The Tantivy index on disk.
 
-It is derived from the stored pages, so the only repair is to reset it and feed it again. One process
+It is derived from the stored pages, so the only repair is to rebuild it. One process
 writes at a time; any number read, and each search sees the latest commit.
 """
 
@@ -16,8 +16,8 @@ from tantivy import Query, Searcher
 
 from scenthound.core.values import Page
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.search.lexicon import Lexicon
-from scenthound.plugins.search.plan import Plan, any_of, check_values, filtered
+from scenthound.plugins.search.dictionary import TermDictionary
+from scenthound.plugins.search.plan import SearchPlan, any_of, check_values, filtered
 from scenthound.plugins.search.results import Filters, Hit, Results
 from scenthound.plugins.search.schema import (
     FACETS,
@@ -28,9 +28,9 @@ from scenthound.plugins.search.schema import (
     register_tokenizer,
     stored_at,
 )
-from scenthound.plugins.search.snippets import Sought, snippet_of
+from scenthound.plugins.search.snippets import Highlight, snippet_of
 from scenthound.plugins.search.syntax import parse
-from scenthound.plugins.search.words import words_of
+from scenthound.plugins.search.words import tokens_of
 
 MAX_HITS = 1000  # in one page of results
 MAX_RANK = 100_000  # of the last hit that paging reaches
@@ -44,7 +44,7 @@ Documents = Callable[[Page], Iterable[tantivy.Document]]
 
 
 class IndexDamaged(ScenthoundError):
-    """The index must be reset and fed again."""
+    """The index must be rebuilt."""
 
 
 def check_query(query: str) -> None:
@@ -54,7 +54,7 @@ def check_query(query: str) -> None:
     check_values(parse(query))
 
 
-class Writer:
+class IndexWriter:
     """Changes take effect together at `commit`. Those after the last commit are dropped."""
 
     def __init__(self, writer: tantivy.IndexWriter, path: Path, documents_of: Documents) -> None:
@@ -64,7 +64,10 @@ class Writer:
 
     def put(self, page: Page) -> None:
         self.remove(page.id)
-        for document in self._documents_of(page):
+        self.add(self._documents_of(page))
+
+    def add(self, documents: Iterable[tantivy.Document]) -> None:
+        for document in documents:
             with translating_errors(self._path):
                 self._writer.add_document(document)
 
@@ -130,11 +133,11 @@ class Index:
             (self._path / "format").write_text(self.format)
 
     @contextmanager
-    def writer(self) -> Iterator[Writer]:
+    def writer(self) -> Iterator[IndexWriter]:
         with translating_errors(self._path):
             writer = self._open().writer(_HEAP_BYTES, num_threads=1)
         try:
-            yield Writer(writer, self._path, self.documents_of)
+            yield IndexWriter(writer, self._path, self.documents_of)
         finally:
             with translating_errors(self._path):
                 writer.wait_merging_threads()
@@ -148,20 +151,22 @@ class Index:
         offset: int = 0,
         facets: bool = False,
     ) -> Results:
-        """The pages that match, best first. An empty query lists all, the most relevant first."""
+        """Return the matching pages, best first. An empty query lists all, the most relevant first."""
         _check_paging(limit, offset)
         with translating_errors(self._path):
             searcher = self._searcher()
-            lexicon = Lexicon(searcher, filters.language)
-            plan = Plan(parse(query), lexicon)
+            dictionary = TermDictionary(searcher, filters.language)
+            plan = SearchPlan(parse(query), dictionary)
             matching = filtered(plan.query if query.strip() else Query.all_query(), filters)
-            hits, total = _top(searcher, matching, plan.sought, limit, offset, is_ranked=bool(plan.sought))
-            is_lost = not total and filters.ids is None
-            suggestion = _suggestion(searcher, query, plan, lexicon, filters) if is_lost else None
+            hits, total = _top(
+                searcher, matching, plan.highlighted, limit, offset, is_ranked=bool(plan.highlighted)
+            )
+            has_no_hits = not total and filters.ids is None
+            suggestion = _suggestion(searcher, query, plan, dictionary, filters) if has_no_hits else None
             return Results(hits, total, _facets(searcher, matching) if facets else {}, suggestion)
 
     def similar(self, page_id: str, *, filters: Filters = _NO_FILTERS, limit: int = 10) -> Results:
-        """The pages that share most of this one's telling words; none if it is not in the index."""
+        """Return the pages that share most of this one's distinctive terms, if it is in the index."""
         _check_paging(limit, 0)
         with translating_errors(self._path):
             searcher = self._searcher()
@@ -170,7 +175,7 @@ class Index:
             if not found:
                 return Results()
             page = stored_at(searcher, found[0][1])
-            terms = Lexicon(searcher).telling_terms(f"{page.title}\n{page.text}")
+            terms = TermDictionary(searcher).distinctive_terms(f"{page.title}\n{page.text}")
             alike = any_of(Query.term_query(SCHEMA, "text", term, "freq") for term in terms)
             query = filtered(alike.and_must_not_match(itself), filters)
             return Results(*_top(searcher, query, (), limit, 0, is_ranked=True))
@@ -203,7 +208,7 @@ class Index:
 
 @contextmanager
 def translating_errors(path: Path) -> Iterator[None]:
-    """Tantivy reports every fault as a ValueError or, on bytes that make no sense, as a panic."""
+    """Turn Tantivy's errors into ours. It raises ValueError for most faults, and panics on corrupt data."""
     try:
         yield
     except BaseException as error:
@@ -240,14 +245,20 @@ def _check_paging(limit: int, offset: int) -> None:
 
 
 def _top(
-    searcher: Searcher, query: Query, sought: Sequence[Sought], limit: int, offset: int, *, is_ranked: bool
+    searcher: Searcher,
+    query: Query,
+    highlighted: Sequence[Highlight],
+    limit: int,
+    offset: int,
+    *,
+    is_ranked: bool,
 ) -> tuple[tuple[Hit, ...], int]:
     order = None if is_ranked else "relevance"
     found = searcher.search(query, max(limit, 1), offset=offset, order_by_field=order)
     hits = []
     for score, address in found.hits[:limit]:
         page = stored_at(searcher, address)
-        snippet, highlights = snippet_of(page.text, page.folded, sought)
+        snippet, highlights = snippet_of(page.text, page.folded, highlighted)
         facts = page.relevance, page.language, page.media, page.published
         hits.append(Hit(page.id, page.url, page.title, snippet, highlights, score, *facts))
     return tuple(hits), _total(found)
@@ -263,25 +274,29 @@ def _facets(searcher: Searcher, query: Query) -> dict[str, dict[str, int]]:
     return {name: {row["key"]: row["doc_count"] for row in counts[name]["buckets"]} for name in FACETS}
 
 
-def _suggestion(searcher: Searcher, query: str, plan: Plan, lexicon: Lexicon, filters: Filters) -> str | None:
-    """The respelling that finds the most pages, so that the other words choose between spellings."""
+def _suggestion(
+    searcher: Searcher, query: str, plan: SearchPlan, dictionary: TermDictionary, filters: Filters
+) -> str | None:
+    """Return the spelling correction that finds the most pages, so that the other words decide."""
     totals = {
-        respelled: _total(searcher.search(filtered(Plan(parse(respelled), lexicon).query, filters), 1))
-        for respelled in _respellings(query, plan, lexicon)
+        respelled: _total(
+            searcher.search(filtered(SearchPlan(parse(respelled), dictionary).query, filters), 1)
+        )
+        for respelled in _respellings(query, plan, dictionary)
     }
     return max(filter(totals.get, totals), key=totals.__getitem__, default=None)
 
 
-def _respellings(query: str, plan: Plan, lexicon: Lexicon) -> list[str]:
-    """The query with the words that no page holds put right, in each likely way."""
+def _respellings(query: str, plan: SearchPlan, dictionary: TermDictionary) -> list[str]:
+    """Return the query with its unknown words corrected, in each likely way."""
     unknown = [
         (words.at + word.start, words.at + word.end, word.term)
         for words in plan.words
-        for word in words_of(words.typed)
-        if len(word.term) > 2 and word.term.isalpha() and not lexicon.frequency(word.term)
+        for word in tokens_of(words.typed)
+        if len(word.term) > 2 and word.term.isalpha() and not dictionary.frequency(word.term)
     ]
     queries = [query]
     for start, end, term in reversed(sorted(set(unknown))[:_MAX_RESPELLED_WORDS]):
-        if spellings := lexicon.spellings(term):
+        if spellings := dictionary.spellings(term):
             queries = [each[:start] + better + each[end:] for each in queries for better in spellings]
     return [each for each in queries[:_MAX_RESPELLINGS] if each != query]

@@ -43,7 +43,7 @@ def catch_up(folder: Folder, name: str = PAGES, *, rebuild: bool = False, wait: 
             _update(folder, name, rebuild=True)
 
 
-def consult(folder: Folder, query: Callable[[Index], T]) -> T:
+def query_index(folder: Folder, query: Callable[[Index], T]) -> T:
     """Query the page index, after bringing it up to date. One that is missing or damaged is rebuilt."""
     index = index_of(folder)
     if not (folder.is_crawling and index.is_sound):

@@ -12,11 +12,11 @@ from tantivy import FieldType, Occur, Query, TextAnalyzerBuilder, Tokenizer
 from scenthound.core import urls
 from scenthound.core.values import Media
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.search.lexicon import Lexicon
+from scenthound.plugins.search.dictionary import TermDictionary
 from scenthound.plugins.search.results import Filters
 from scenthound.plugins.search.schema import SCHEMA, address_of
-from scenthound.plugins.search.snippets import Slot, Sought
-from scenthound.plugins.search.syntax import And, Clause, Facet, Fuzzy, Not, Or, Pattern, Words
+from scenthound.plugins.search.snippets import Highlight, Slot
+from scenthound.plugins.search.syntax import And, Clause, Facet, Fuzzy, Not, Or, Pattern, Phrase
 from scenthound.plugins.search.words import is_within, shared_start
 
 _TITLE_WEIGHT = 3.0
@@ -26,11 +26,11 @@ _UNDIVIDED_WORDS = re.compile("[\u3040-\u30ff\u3400-\u9fff]{4,20}")  # of Chines
 _PAGE_MEDIA = (Media.HTML, Media.PDF, Media.OFFICE, Media.EPUB, Media.TEXT)
 
 
-class Plan:
-    def __init__(self, clause: Clause, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
-        self.sought: list[Sought] = []
-        self.words: list[Words] = []  # those that pages should hold, for spelling help
+class SearchPlan:
+    def __init__(self, clause: Clause, dictionary: TermDictionary) -> None:
+        self._lexicon = dictionary
+        self.highlighted: list[Highlight] = []
+        self.words: list[Phrase] = []  # those that pages should hold, for spelling help
         self.query = self._query(clause)
 
     def _query(self, clause: Clause) -> Query:
@@ -48,45 +48,47 @@ class Plan:
             case Pattern():
                 self._seek(clause.field, [Slot(_matcher(clause.regex), clause.literal)])
                 return _in_fields(clause.field, partial(_regex, clause.regex))
-            case Words(terms=[_], is_prefix=True):
+            case Phrase(terms=[_], is_prefix=True):
                 return self._prefix(clause)
-            case Words(terms=[_]):
+            case Phrase(terms=[_]):
                 return self._word(clause)
-            case Words(gap=gap, terms=terms) if gap and len(terms) > 2:
+            case Phrase(gap=gap, terms=terms) if gap and len(terms) > 2:
                 # Over three words or more, Tantivy counts some gaps twice and so misses pages.
                 return self._all([replace(clause, terms=pair, typed="") for pair in pairwise(terms)])
-            case Words(is_quoted=False, gap=0, terms=terms) if _UNDIVIDED_WORDS.fullmatch("".join(terms)):
+            case Phrase(is_quoted=False, gap=0, terms=terms) if _UNDIVIDED_WORDS.fullmatch("".join(terms)):
                 return any_of([self._phrase(clause), self._in_pieces(clause)])
-            case Words():
+            case Phrase():
                 return self._phrase(clause)
         assert_never(clause)
 
     def _all(self, clauses: Sequence[Clause]) -> Query:
         wanted = [self._query(clause) for clause in clauses if not isinstance(clause, Not)]
-        unwanted = [Plan(clause.clause, self._lexicon).query for clause in clauses if isinstance(clause, Not)]
+        unwanted = [
+            SearchPlan(clause.clause, self._lexicon).query for clause in clauses if isinstance(clause, Not)
+        ]
         return Query.boolean_query(
             [(Occur.Must, query) for query in wanted or [_unscored(Query.all_query())]]
             + [(Occur.MustNot, query) for query in unwanted]
         )
 
-    def _word(self, word: Words) -> Query:
+    def _word(self, word: Phrase) -> Query:
         self.words.append(word)
         forms = list(word.terms) if word.is_quoted else self._lexicon.forms(word.terms[0])
         self._seek(word.field, [_slot(forms)])
         return _in_fields(word.field, partial(self._as_one_word, forms))
 
     def _as_one_word(self, forms: Sequence[str], field: str) -> Query:
-        """Score all forms as if as rare as the commonest, or an odd form would outrank the word typed."""
-        rarity = min(map(self._lexicon.rarity, forms))
+        """Give all inflections the IDF of the commonest, or a rare one would outrank the word typed."""
+        idf = min(map(self._lexicon.idf, forms))
         return any_of(
             Query.boost_query(
                 Query.term_query(SCHEMA, field, form, "freq"),
-                (1 if form == forms[0] else _OTHER_FORM_WEIGHT) * rarity / self._lexicon.rarity(form, field),
+                (1 if form == forms[0] else _OTHER_FORM_WEIGHT) * idf / self._lexicon.idf(form, field),
             )
             for form in forms
         )
 
-    def _prefix(self, word: Words) -> Query:
+    def _prefix(self, word: Phrase) -> Query:
         prefix = word.terms[0]
         self._seek(word.field, [_prefix_slot(prefix)])
         ranked = self._lexicon.completions(prefix, _RANKED_COMPLETIONS) or [prefix]
@@ -106,7 +108,7 @@ class Plan:
             ),
         )
 
-    def _phrase(self, phrase: Words) -> Query:
+    def _phrase(self, phrase: Phrase) -> Query:
         forms = [self._lexicon.numbers(term) for term in phrase.terms]
         slots = [_slot(terms) for terms in forms]
         regexes = ["|".join(map(_escaped, terms)) for terms in forms]
@@ -128,14 +130,14 @@ class Plan:
             return any_of([query, Query.const_score_query(page, 1000)])
         return query
 
-    def _in_pieces(self, run: Words) -> Query:
+    def _in_pieces(self, run: Phrase) -> Query:
         """Words typed without spaces may lie apart in a page: each character must be beside a neighbour."""
-        pairs = [self._phrase(Words(pair, run.field)) for pair in pairwise(run.terms)]
+        pairs = [self._phrase(Phrase(pair, run.field)) for pair in pairwise(run.terms)]
         return _all_of(any_of(pairs[max(at - 1, 0) : at + 1]) for at in range(len(run.terms)))
 
     def _seek(self, field: str | None, slots: Sequence[Slot], gap: int = 0) -> None:
         if field != "url":
-            self.sought.append(Sought(tuple(slots), gap))
+            self.highlighted.append(Highlight(tuple(slots), gap))
 
 
 def any_of(queries: Iterable[Query]) -> Query:

@@ -1,4 +1,4 @@
-"""What a search takes and gives."""
+"""The filters and the results of a search."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields

@@ -12,7 +12,7 @@ from scenthound.collection import Collection
 from scenthound.core.reports.browsing import Listing
 from scenthound.core.values import Media
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.search.indexer import consult
+from scenthound.plugins.search.indexer import query_index
 from scenthound.plugins.search.results import Hit, Passage, Results
 from scenthound.web.context import Address, Limit, Offset, Opened, Text
 from scenthound.web.rendering import render
@@ -21,7 +21,7 @@ from scenthound.web.routing import MenuItem, Routes
 pages, api = APIRouter(), APIRouter(tags=["Search"])
 
 
-class Search(BaseModel):
+class SearchRequest(BaseModel):
     q: Annotated[Address, Field(description="The query. Without one, all pages by relevance.")] = ""
     site: Annotated[Text, Field(description="A host with its subdomains.")] = ""
     language: Text = ""
@@ -60,7 +60,7 @@ class SearchResponse:
 
 
 @api.get("/search")
-def search(collection: Opened, params: Annotated[Search, Query()]) -> SearchResponse:
+def search(collection: Opened, params: Annotated[SearchRequest, Query()]) -> SearchResponse:
     """The best pages for a query, with facets and spelling help."""
     found = params.run(collection)
     facets = {name: dict(counts) for name, counts in found.facets.items()}
@@ -68,14 +68,16 @@ def search(collection: Opened, params: Annotated[Search, Query()]) -> SearchResp
 
 
 @api.get("/passages")
-def passages(collection: Opened, params: Annotated[Search, Query()]) -> Listing[Passage]:
+def passages(collection: Opened, params: Annotated[SearchRequest, Query()]) -> Listing[Passage]:
     """The passages that best answer the plain question `q`. The first call builds their index."""
     found = params.passages(collection)
     return Listing(found, len(found))
 
 
 @pages.get("/passages")
-def passages_page(request: Request, collection: Opened, params: Annotated[Search, Query()]) -> Response:
+def passages_page(
+    request: Request, collection: Opened, params: Annotated[SearchRequest, Query()]
+) -> Response:
     try:
         found = params.passages(collection) if params.q.strip() else None
     except ScenthoundError as error:
@@ -91,7 +93,7 @@ def similar(collection: Opened, id: str, limit: Limit = 10) -> Listing[Hit]:
 
 
 @pages.get("/search")
-def search_page(request: Request, collection: Opened, params: Annotated[Search, Query()]) -> Response:
+def search_page(request: Request, collection: Opened, params: Annotated[SearchRequest, Query()]) -> Response:
     try:
         return render(request, "search.html", params=params, found=params.run(collection))
     except ScenthoundError as error:
@@ -106,7 +108,7 @@ def similar_page(request: Request, collection: Opened, id: str) -> Response:
 
 def _similar(collection: Collection, id: str, limit: int) -> Results:
     page = collection.browsing.page(id)
-    return consult(collection.browsing.folder, lambda index: index.similar(page.id, limit=limit))
+    return query_index(collection.browsing.folder, lambda index: index.similar(page.id, limit=limit))
 
 
 routes = Routes(

@@ -1,4 +1,4 @@
-"""How a page lies in the index."""
+"""The index's schema, and a page as a Tantivy document."""
 
 import re
 from datetime import date
@@ -19,8 +19,8 @@ _BLOCK = re.compile(r".{1,1500}[^\s。，、]{0,200}", re.DOTALL)
 _LONG_TEXT_CHARS = 30_000  # past this, folding a hit again would slow a search
 
 
-class Stored(msgspec.Struct, frozen=True, array_like=True):
-    """What a hit is made from."""
+class StoredFields(msgspec.Struct, frozen=True, array_like=True):
+    """The stored fields from which a hit is made."""
 
     id: str
     url: str
@@ -58,7 +58,7 @@ def register_tokenizer(index: tantivy.Index) -> None:
 
 
 def blocks_of(text: str) -> list[slice]:
-    """Cut a text between words, so that a snippet is sought closely in one block alone."""
+    """Cut a text between words, so that a snippet needs a close search of only one block."""
     return [slice(*block.span()) for block in _BLOCK.finditer(text)]
 
 
@@ -67,7 +67,7 @@ def fold_blocks(text: str) -> str:
 
 
 def address_of(url: str) -> str:
-    """A URL as people name it, without its scheme or `www`."""
+    """Return a URL without its scheme or `www`."""
     return url.partition("://")[2].removeprefix("www.")
 
 
@@ -98,12 +98,12 @@ def document_of(page: Page) -> tantivy.Document:
     document.add_text("text", folded)
     document.add_text("url", fold(unquote(page.url)))
     kept = folded if len(text) > _LONG_TEXT_CHARS else ""
-    stored = Stored(
+    stored = StoredFields(
         page.id, page.url, page.title, text, page.relevance, page.language, page.media, page.published, kept
     )
     document.add_bytes("stored", msgspec.msgpack.encode(stored))
     return document
 
 
-def stored_at(searcher: tantivy.Searcher, address: tantivy.DocAddress) -> Stored:
-    return msgspec.msgpack.decode(searcher.doc(address)["stored"][0], type=Stored)
+def stored_at(searcher: tantivy.Searcher, address: tantivy.DocAddress) -> StoredFields:
+    return msgspec.msgpack.decode(searcher.doc(address)["stored"][0], type=StoredFields)

@@ -1,4 +1,4 @@
-"""Choose the passage that shows why a page matched.
+"""Choose the snippet that shows why a page matched.
 
 Tantivy's own snippets miss prefixes, patterns and fuzzy words, and read the whole page. Here the
 folded blocks are skimmed for the best one, and only that is cut into words with their places.
@@ -13,7 +13,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from scenthound.plugins.search.schema import blocks_of, fold_blocks
-from scenthound.plugins.search.words import is_unspaced, words_of
+from scenthound.plugins.search.words import is_unspaced, tokens_of
 
 SNIPPET_CHARS = 240
 _LEAD_CHARS = 60  # shown before the first match
@@ -37,14 +37,14 @@ class Slot(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Sought:
+class Highlight:
     """A word or phrase to highlight."""
 
     slots: tuple[Slot, ...]
     gap: int = 0
 
     def places(self, terms: Sequence[str]) -> list[Sequence[int]]:
-        """For each occurrence, the positions of its terms in order."""
+        """Find the positions of the terms of each occurrence, in order."""
         distinct = set(terms)
         accepted = [set(filter(slot.accepts, distinct)) for slot in self.slots]
         if not all(accepted):
@@ -71,22 +71,22 @@ class _Match(NamedTuple):
 
 
 def opening(text: str) -> str:
-    """A text from its first paragraph on, past the headings, captions and tables that come before it."""
+    """Return a text from its first paragraph on, without the headings, captions and tables before it."""
     paragraph = _PARAGRAPH.search(text, 0, _OPENING_CHARS)
     return text[paragraph.start() :] if paragraph else text
 
 
-def snippet_of(text: str, folded: str, sought: Sequence[Sought]) -> tuple[str, tuple[Span, ...]]:
-    """A passage on one line, and the places of the matches in it."""
-    if not sought:
+def snippet_of(text: str, folded: str, highlighted: Sequence[Highlight]) -> tuple[str, tuple[Span, ...]]:
+    """Return a snippet on one line, and the spans of the matches in it."""
+    if not highlighted:
         text = opening(text)
     if not text:
         return "", ()
-    block = blocks_of(text)[_best_block(folded or fold_blocks(text), sought) if sought else 0]
+    block = blocks_of(text)[_best_block(folded or fold_blocks(text), highlighted) if highlighted else 0]
     offset = _word_edge(text, block.start - _OVERLAP_CHARS)
     stop = _word_edge(text, block.stop + SNIPPET_CHARS)
     passage = _SPACING.sub(lambda run: "\n" if "\n" in run[0] else " ", text[offset:stop])
-    matches = _matches(passage, sought)
+    matches = _matches(passage, highlighted)
     start = _lead_in(passage, _best_start(passage, matches)) if matches else 0
     end = _word_edge(passage, start + SNIPPET_CHARS)
     spans = [span for match in matches for span in match.spans if start <= span[0] < end]
@@ -97,14 +97,14 @@ def snippet_of(text: str, folded: str, sought: Sequence[Sought]) -> tuple[str, t
     return before + passage[start:end].replace("\n", " ") + after, highlights
 
 
-def _best_block(folded: str, sought: Sequence[Sought]) -> int:
-    """An early block with the most of what is sought. Blocks are read in order of their promise."""
+def _best_block(folded: str, highlighted: Sequence[Highlight]) -> int:
+    """Return an early block with the most matches. The likeliest blocks are read first."""
     blocks = [
         f" {block} {following[:_OVERLAP_CHARS].rpartition(' ')[0]}"  # a phrase may run on
         for block, following in pairwise([*folded.split("\n"), ""])
     ]
-    possible: dict[int, list[Sought]] = defaultdict(list)
-    for one in sought:
+    possible: dict[int, list[Highlight]] = defaultdict(list)
+    for one in highlighted:
         numbers: Sequence[int] = range(len(blocks))
         for slot in one.slots:
             numbers = [number for number in numbers if slot.literal in blocks[number]]
@@ -120,13 +120,13 @@ def _best_block(folded: str, sought: Sequence[Sought]) -> int:
     return best
 
 
-def _matches(passage: str, sought: Sequence[Sought]) -> list[_Match]:
-    words = list(words_of(passage)) if sought else []
+def _matches(passage: str, highlighted: Sequence[Highlight]) -> list[_Match]:
+    words = list(tokens_of(passage)) if highlighted else []
     terms = [word.term for word in words]
     matches = []
-    for which, one in enumerate(sought):
+    for which, one in enumerate(highlighted):
         # Words that are near may be too far apart for one passage, and are then shown alone.
-        apart = (places for slot in one.slots for places in Sought((slot,)).places(terms))
+        apart = (places for slot in one.slots for places in Highlight((slot,)).places(terms))
         for places in one.places(terms) or (apart if one.gap else ()):
             spans = [(words[at].start, words[at].end) for at in places]
             matches.append(_Match(spans[0][0], which, spans if one.gap else [(spans[0][0], spans[-1][1])]))
@@ -134,7 +134,7 @@ def _matches(passage: str, sought: Sequence[Sought]) -> list[_Match]:
 
 
 def _best_start(passage: str, matches: list[_Match]) -> int:
-    """The first match with the most different matches close behind it, and in a paragraph if it can be."""
+    """Return the first match with the most distinct matches close after it, in a paragraph if possible."""
     starts = [match.start for match in matches]
     paragraphs = {found.start() for found in _PARAGRAPH.finditer(passage)}
 
@@ -147,7 +147,7 @@ def _best_start(passage: str, matches: list[_Match]) -> int:
 
 
 def _lead_in(passage: str, match_at: int) -> int:
-    """Where to begin: at the match's sentence, if that starts close by."""
+    """Return where a snippet starts: at the match's sentence, if that starts close by."""
     earliest = max(match_at - _LEAD_CHARS, 0)
     ends = [end.end() for end in _SENTENCE_END.finditer(passage, earliest, match_at)]
     start = ends[-1] if ends else _word_edge(passage, earliest)
@@ -155,7 +155,7 @@ def _lead_in(passage: str, match_at: int) -> int:
 
 
 def _word_edge(text: str, at: int) -> int:
-    """The nearest place at or before `at` that splits no word of a usual length."""
+    """Return the nearest offset at or before `at` that splits no word of a usual length."""
     if not 0 < at < len(text):
         return min(max(at, 0), len(text))
     edges = range(at, max(at - 20, 0), -1)

@@ -53,7 +53,7 @@ _POSSESSIVE = re.compile(r"(?<=\w)['’]s\W*$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
-class Words:
+class Phrase:
     """One term or several in a row."""
 
     terms: tuple[str, ...]
@@ -102,7 +102,7 @@ class Or:
     clauses: tuple["Clause", ...]
 
 
-Clause = Words | Fuzzy | Pattern | Facet | Not | And | Or
+Clause = Phrase | Fuzzy | Pattern | Facet | Not | And | Or
 NOTHING = And(())
 
 
@@ -175,8 +175,8 @@ class _Parser:
 
     def _counted(self, leaf: Clause) -> Clause:
         # Near words are sought pair by pair.
-        self._clauses += len(leaf.terms) if isinstance(leaf, Words) and leaf.gap else 1
-        self._expansions += isinstance(leaf, Fuzzy | Pattern) or (isinstance(leaf, Words) and leaf.is_prefix)
+        self._clauses += len(leaf.terms) if isinstance(leaf, Phrase) and leaf.gap else 1
+        self._expansions += isinstance(leaf, Fuzzy | Pattern) or (isinstance(leaf, Phrase) and leaf.is_prefix)
         if self._clauses > MAX_CLAUSES:
             raise ScenthoundError(f"The query has over {MAX_CLAUSES} words and phrases. Shorten it.")
         if self._expansions > MAX_EXPANSIONS:
@@ -211,7 +211,7 @@ def _leaf(token: re.Match[str], field: str | None) -> Clause:
             text, _, nearness = typed[1:].partition('"')
             gap = _gap(nearness[1:]) if nearness else 0
             terms = tuple(terms_of(text))
-            phrase = Words(terms, field, True, gap, text.endswith("*") and not gap, text, token.start() + 1)
+            phrase = Phrase(terms, field, True, gap, text.endswith("*") and not gap, text, token.start() + 1)
             return phrase if terms else NOTHING
     return _word(typed, field, token.start())
 
@@ -233,11 +233,11 @@ def _word(typed: str, field: str | None, at: int) -> Clause:
         regex = "".join({"*": ".*", "?": "."}.get(part[:1]) or "".join(terms_of(part)) for part in parts)
         if not any(map(is_unspaced, terms)):
             return Pattern(regex, field, max(terms, key=len))
-    return Words(terms, field, is_prefix=typed.endswith("*"), typed=typed, at=at)
+    return Phrase(terms, field, is_prefix=typed.endswith("*"), typed=typed, at=at)
 
 
 def usual_edits(term: str) -> int:
-    """Two edits turn a short word into almost any other."""
+    """Return the edit distance to allow. Two edits turn a short word into almost any other."""
     return 1 if len(term) < 6 else 2
 
 
@@ -258,8 +258,8 @@ def _gap(digits: str) -> int:
 
 
 def _near(first: Clause, operator: str, second: Clause) -> And:
-    if not isinstance(first, Words) or not isinstance(second, Words) or first.is_prefix or second.is_prefix:
+    if not isinstance(first, Phrase) or not isinstance(second, Phrase) or first.is_prefix or second.is_prefix:
         raise ScenthoundError(f"{operator} joins two plain words, as in: tern {operator} nest")
     ends = first.terms[-1], second.terms[0]
-    near = Words(ends, first.field, gap=_gap(operator.partition("/")[2]))
+    near = Phrase(ends, first.field, gap=_gap(operator.partition("/")[2]))
     return And((near, *(words for words in (first, second) if len(words.terms) > 1)))

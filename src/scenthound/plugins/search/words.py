@@ -42,7 +42,7 @@ _SIGNS = re.compile(r"[+#][+#]*")
 _WORD_SHAPE = re.compile(r"w(?:\+\+|#)(?![+#])|w+|u")
 
 
-class Word(NamedTuple):
+class Token(NamedTuple):
     term: str
     start: int
     end: int
@@ -60,7 +60,7 @@ class _Table(dict[int, str]):
 
 
 def _shape_of(character: str) -> str:
-    """`w` for part of a word, `u` for a term by itself, a sign for itself, a space for the rest."""
+    """Return `w` for part of a word, `u` for a term by itself, a sign for itself, a space for the rest."""
     if unicodedata.category(character)[0] in "LNM" or _IGNORED.match(character):
         return "u" if _UNSPACED.match(character) and not character.isdecimal() else "w"
     return character if character in "+#" else " "
@@ -102,7 +102,7 @@ def _fold_signs(signs: re.Match[str]) -> str:
 
 
 def fold(text: str) -> str:
-    """The terms of a text, between spaces: in lower case, without accents or punctuation."""
+    """Return a text's terms, between spaces: in lower case, without accents or punctuation."""
     if not text.isascii():
         text = _BEYOND_ASCII.sub(_fold_run, text)
     text = text.encode().translate(_ASCII).decode()
@@ -113,17 +113,17 @@ def terms_of(text: str) -> list[str]:
     return fold(text).split()
 
 
-def words_of(text: str) -> Iterator[Word]:
-    """The terms of a text with their places in it. Far slower than `fold`."""
+def tokens_of(text: str) -> Iterator[Token]:
+    """Yield a text's terms with their offsets. This is far slower than `fold`."""
     for shape in _WORD_SHAPE.finditer(text.translate(_SHAPES)):
         start, end = shape.span()
         word = text[start:end]
         for term in [word.lower()] if word.isascii() and word.isalnum() else terms_of(word):
-            yield Word(term, start, end)
+            yield Token(term, start, end)
 
 
 def article_forms(term: str) -> list[str]:
-    """An Arabic term without the definite article, and with it. Other terms have no such forms."""
+    """Return an Arabic term with and without the definite article, and nothing for other terms."""
     if not "\u0621" <= term[0] <= "\u064a":
         return []
     bare = next((term[len(each) :] for each in _ARTICLES if term[:-2].startswith(each)), term)

@@ -18,7 +18,7 @@ _FIELD = re.compile(r"\n([\w-]+): ?([^\r\n]*)")
 
 
 def redacted(member: Member) -> bytes:
-    """The packed record, which is byte for byte the stored one unless a header holds a secret."""
+    """Return the gzipped record, which is byte for byte the stored one unless a header holds a secret."""
     warc_head, _, rest = member.record.partition(b"\r\n\r\n")
     if not (_IS_HTTP.search(warc_head) and (end := _END_OF_HEAD.search(rest))):
         return member.packed

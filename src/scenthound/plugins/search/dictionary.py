@@ -1,4 +1,4 @@
-"""What the index's own words tell: other forms of a word, its rarity, and likelier spellings."""
+"""Queries on the index's term dictionary: inflections, document frequencies and spelling corrections."""
 
 import math
 from collections import Counter
@@ -18,30 +18,30 @@ _FORM_CANDIDATES = 400
 _MIN_LANGUAGE_SHARE = 0.05  # a rarer language's stemmer would mostly join words that do not belong together
 _SPELLINGS, _SPELLING_SAMPLE_PAGES = 3, 10
 _SAMPLE_CHARS = 200_000
-_TELLING_TERMS = 20
+_DISTINCTIVE_TERMS = 20
 
 
-class Lexicon:
+class TermDictionary:
     def __init__(self, searcher: Searcher, language: str | None = None) -> None:
         self._searcher = searcher
         self._language = language
 
     def frequency(self, term: str) -> int:
-        """In about how many pages a term occurs."""
+        """Return about how many pages have a term."""
         return max(self._searcher.doc_freq(field, term) for field in ("text", "title"))
 
-    def rarity(self, term: str, field: str = "text") -> float:
-        """BM25's inverse document frequency."""
+    def idf(self, term: str, field: str = "text") -> float:
+        """Return BM25's inverse document frequency."""
         pages = self._searcher.doc_freq(field, term)
         return math.log(1 + (max(self._searcher.num_docs - pages, 0) + 0.5) / (pages + 0.5))
 
     def completions(self, prefix: str, limit: int) -> list[str]:
-        """The commonest terms that start so."""
+        """Return the commonest terms with a prefix."""
         found = (self._searcher.terms_with_prefix(field, prefix, limit=limit) for field in ("text", "title"))
         return list(dict.fromkeys(term for terms in found for term, _ in terms))
 
     def numbers(self, term: str) -> list[str]:
-        """A term, then its regular singular or plural, or its Arabic forms with and without "the".
+        """Return a term, its regular singular or plural, and its Arabic forms with and without "the".
 
         Only forms that a page has are given.
         """
@@ -55,7 +55,7 @@ class Lexicon:
         return list(dict.fromkeys([term, *kin, *filter(self.frequency, article_forms(term))]))
 
     def forms(self, term: str) -> list[str]:
-        """A term, then the commonest terms that share its stem in one of the collection's languages."""
+        """Return a term, and the commonest terms with its stem in one of the collection's languages."""
         forms = self.numbers(term)
         for stemmer in self._stemmers:
             stem = stemmer.stemWord(term)
@@ -76,7 +76,7 @@ class Lexicon:
         return stemmers
 
     def spellings(self, term: str) -> list[str]:
-        """A few of the closest other terms, the commonest first.
+        """Return a few of the closest other terms, the commonest first.
 
         Tantivy tells which pages hold a close term, but not which term, so a few of them are read.
         """
@@ -90,12 +90,12 @@ class Lexicon:
                     return sorted(close, key=self.frequency, reverse=True)[:_SPELLINGS]
         return []
 
-    def telling_terms(self, text: str) -> list[str]:
-        """The terms that set a text apart and that some other page shares."""
+    def distinctive_terms(self, text: str) -> list[str]:
+        """Return a text's terms with the highest TF-IDF, among those that another page has too."""
         counts = Counter(terms_of(text[:_SAMPLE_CHARS])).most_common(_FORM_CANDIDATES)
         weights = {
-            term: math.sqrt(count) * self.rarity(term)
+            term: math.sqrt(count) * self.idf(term)
             for term, count in counts
             if not term.isdigit() and self.frequency(term) > 1
         }
-        return sorted(weights, key=weights.__getitem__, reverse=True)[:_TELLING_TERMS]
+        return sorted(weights, key=weights.__getitem__, reverse=True)[:_DISTINCTIVE_TERMS]
