@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 _MOUNTED = re.compile(r"/c/([^/]+)(/.*)?", re.DOTALL)
 # Templates escape quotes in text, so only an attribute matches. `data-root` marks a link out of a collection.
-_OWN_LINK = re.compile(r'(?<!data-root) (href|action|formaction|hx-get|hx-post)="(?=/(?!static/))')
+_OWN_LINK = re.compile(r'(?<!data-root) (href|src|action|formaction|hx-get|hx-post)="(?=/(?!static/))')
 
 
 def name_in(scope: Scope) -> str:

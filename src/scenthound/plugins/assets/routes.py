@@ -17,6 +17,7 @@ from scenthound.plugins.assets.api import Image
 from scenthound.plugins.assets.settings import AssetSettings
 from scenthound.web.context import Limit, Offset, Opened, Text
 from scenthound.web.downloads import AS_FILE, Download
+from scenthound.web.mounting import name_in, with_prefix
 from scenthound.web.rendering import render
 from scenthound.web.routing import MenuItem, Routes
 
@@ -87,12 +88,12 @@ def replay_page(request: Request, collection: Opened, id: str, version: Version 
 
 
 @pages.get("/pages/{id}/replay/{version}")
-def replay_frame(collection: Opened, id: str, version: int) -> Response:
+def replay_frame(request: Request, collection: Opened, id: str, version: int) -> Response:
     markup = replay.replayed(
         collection.browsing.folder, collection.browsing.page(id).id, min(max(version, 0), 2**31 - 1)
     )
     headers = {"Content-Security-Policy": replay.POLICY, "X-DNS-Prefetch-Control": "off"}
-    return HTMLResponse(markup.encode(errors="replace"), headers=headers)
+    return HTMLResponse(with_prefix(markup, name_in(request.scope)).encode(errors="replace"), headers=headers)
 
 
 routes = Routes(
