@@ -15,8 +15,8 @@ def serve():
     """Start loopback sites that end with the test."""
     sites = []
 
-    def start(routes=None, address="127.0.0.1"):
-        sites.append(Site(routes, address))
+    def start(routes=None, address="127.0.0.1", **options):
+        sites.append(Site(routes, address, **options))
         return sites[-1]
 
     yield start

@@ -39,11 +39,15 @@ def redirect(location, status=302, **headers):
 
 
 class Site:
-    """`routes` maps a target, or a path, to markup, a `Reply`, or a function from a `Visit` to either."""
+    """`routes` maps a target, or a path, to markup, a `Reply`, or a function from a `Visit` to either.
 
-    def __init__(self, routes=None, address="127.0.0.1"):
+    With `forbids_sitemap`, robots.txt disallows /sitemap.xml, so a budget is spent on pages alone.
+    """
+
+    def __init__(self, routes=None, address="127.0.0.1", *, forbids_sitemap=False):
         self.routes = dict(routes or {})
         self.fallback = Reply("<title>Not found</title>", 404)
+        self.forbids_sitemap = forbids_sitemap
         self.log = []
         self._server = _Server((address, 0), _Handler)
         self._server.site = self
@@ -81,6 +85,8 @@ class _Handler(BaseHTTPRequestHandler):
         visit = Visit(self.command, self.path, self.headers, sent, began)
         site.log.append(visit)
         reply = site.routes.get(self.path, site.routes.get(self.path.partition("?")[0], site.fallback))
+        if site.forbids_sitemap and self.path == "/robots.txt":
+            reply = Reply("User-agent: *\nDisallow: /sitemap.xml", type="text/plain")
         if callable(reply):
             reply = reply(visit)
         visit.ended = time.monotonic()

@@ -37,7 +37,7 @@ def test_the_main_job_from_crawl_to_export(serve, tmp_path, monkeypatch):
     assert "2 pages, 1 on topic" in crawl.stderr
     assert "scenthound search birds" in crawl.stderr
     assert "HTTP 404 (1)" in ask("status", "birds").stdout
-    assert json_lines(ask("status", "birds", "--json").stdout)[0]["requests"] == 3
+    assert json_lines(ask("status", "birds", "--json").stdout)[0]["requests"] == 4  # with /sitemap.xml
     hits = ask("search", "birds", '"arctic tern"').stdout
     assert "**arctic" in hits
     assert "\x1b" not in hits

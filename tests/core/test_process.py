@@ -21,7 +21,7 @@ with Collection.create(sys.argv[1], [sys.argv[2]], delay=0, processes=0) as bird
     assert len(list(birds.pages())) == 3
 assert state() == before and "malloc_trim" not in looked_up
 
-from scenthound import process
+from scenthound.core import process
 process.tune()
 assert state()[0] < before[0] and state()[2][0] > 256
 """

@@ -53,7 +53,7 @@ def test_all_that_it_holds_can_be_read(sample, tmp_path):
 
 
 def test_it_can_be_crawled_further(sample, serve):
-    site, before = serve({"/": page("later", says="puffin")}), sample.status()
+    site, before = serve({"/": page("later", says="puffin")}, forbids_sitemap=True), sample.status()
 
     after = sample.crawl(seeds=[site.url()])
 

@@ -45,7 +45,7 @@ def assert_whole(collection, site, *, may_repeat=False):
             for record in ArchiveIterator(stream, check_digests="raise"):
                 record.content_stream().read()
                 archived[record.rec_headers["WARC-Target-URI"]] += record.rec_type == "response"
-    assert set(+archived) == set(map(site.url, site.routes))
+    assert set(+archived) == set(map(site.url, [*site.routes, "/sitemap.xml"]))
     assert max(archived.values()) <= 1 + may_repeat  # a whole record stays, though it was not committed
 
 
@@ -53,15 +53,17 @@ def assert_whole(collection, site, *, may_repeat=False):
     ("owner", "function", "calls"),
     [
         pytest.param("scenthound.core.engine.parsing:Parser", "parse", 6, id="fetched, not archived"),
-        pytest.param("scenthound.core.storage.warc.storage:Folder", "create", 1, id="a new archive file"),
         pytest.param(
-            "scenthound.core.storage.warc.storage:Folder", "append", 1, id="archived, not committed"
+            "scenthound.core.storage.warc.storage:LocalStorage", "create", 1, id="a new archive file"
+        ),
+        pytest.param(
+            "scenthound.core.storage.warc.storage:LocalStorage", "append", 1, id="archived, not committed"
         ),
         pytest.param("scenthound.core.pages.learning", "record", 2, id="within a commit"),
         pytest.param(
             "scenthound.core.engine.committer:Committer", "commit_batch", 3, id="committed, not indexed"
         ),
-        pytest.param("scenthound.plugins.search:Index", "reset", 1, id="an empty index"),
+        pytest.param("scenthound.plugins.search.index:Index", "reset", 1, id="an empty index"),
         pytest.param("scenthound.plugins.search.index:IndexWriter", "put", 1, id="within an index commit"),
         pytest.param(
             "scenthound.plugins.search.index:IndexWriter", "commit", 1, id="indexed, still in the outbox"

@@ -18,7 +18,7 @@ def robots(text):
 
 
 def test_the_delay_lies_between_all_requests_to_a_host_and_between_runs(serve, collect):
-    site = serve(tree_site(6))
+    site = serve(tree_site(6), forbids_sitemap=True)
     collection = collect(site.url(), delay=0.3)
 
     collection.crawl(max_pages=3)
@@ -66,7 +66,7 @@ def test_no_more_requests_than_per_host_are_in_flight(serve, collect):
 
 def test_retry_after_pauses_the_whole_host(serve, collect):
     answers = [Reply(status=429, headers={"Retry-After": "2"}), page(1)]
-    site = serve(tree_site(3) | {"/1": lambda _: answers.pop(0)})
+    site = serve(tree_site(3) | {"/1": lambda _: answers.pop(0)}, forbids_sitemap=True)
     collection = collect(site.url())
 
     collection.crawl()
@@ -93,7 +93,7 @@ def test_robots_txt_is_obeyed_on_every_hop(serve, collect):
 
     collection.crawl()
 
-    assert site.requested == ["/", "/hop"]
+    assert [path for path in site.requested if "no-such-page" not in path] == ["/", "/hop"]
     assert collection.explain(site.url("/private/too")).verdict == "robots.txt"
     assert collection.explain(site.url("/private/never-linked")).verdict == "robots.txt"
 

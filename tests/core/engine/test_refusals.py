@@ -17,7 +17,7 @@ NOTES = [f"/notes/{number}" for number in range(20)]
 
 
 def notes_site(serve):
-    return serve({"/": page("home", *NOTES), **{path: page(path) for path in NOTES}})
+    return serve({"/": page("home", *NOTES), **{path: page(path) for path in NOTES}}, forbids_sitemap=True)
 
 
 @pytest.fixture

@@ -86,7 +86,7 @@ def test_the_frontier_the_budget_and_the_id_come_back(site, collect):
 
     collection.check(repair=True)
 
-    assert (collection.crawl().waiting, len(site.requested)) == (waiting, 4)
+    assert (collection.crawl().waiting, len(site.log)) == (waiting, 4 + 1)  # with robots.txt
     collection.crawl(max_pages=None)
     assert len(site.requested) == len(set(site.requested))
     assert len(paths(collection, all=True)) == 12

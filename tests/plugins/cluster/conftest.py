@@ -59,7 +59,8 @@ class Web:
         self.urls = sorted(site.url(path) for site in self.sites for path in tree_site(pages))
         for site in self.sites:
             site.routes = {path: self._route(site, markup) for path, markup in tree_site(pages).items()}
-            site.routes["/robots.txt"] = Reply(f"User-agent: *\nCrawl-delay: {pause_s}", type="text/plain")
+            rules = f"User-agent: *\nDisallow: /sitemap.xml\nCrawl-delay: {pause_s}"
+            site.routes["/robots.txt"] = Reply(rules, type="text/plain")
 
     def _route(self, site, markup):
         def answer(_):

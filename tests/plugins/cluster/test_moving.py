@@ -16,7 +16,7 @@ from tests.crawling import page, paths, run, tree_site
 
 @pytest.fixture
 def site(serve):
-    return serve(tree_site(30))
+    return serve(tree_site(30), forbids_sitemap=True)
 
 
 @pytest.fixture

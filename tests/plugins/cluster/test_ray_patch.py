@@ -6,7 +6,7 @@ import sys
 SCRIPT = """
 import inspect
 from unittest.mock import Mock
-from scenthound.cluster.actors import confined
+from scenthound.plugins.cluster.actors import confined
 
 with confined():
     from ray._private import node

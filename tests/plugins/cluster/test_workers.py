@@ -104,7 +104,7 @@ def test_workers_write_to_an_object_store(web, collect, postgres, start, bucket,
 
 
 def test_each_folder_that_shares_a_database_has_a_whole_index(serve, collect, postgres, tmp_path):
-    site = serve({"/": page(0, "/1", says="tern"), "/1": page(1, says="tern")})
+    site = serve({"/": page(0, "/1", says="tern"), "/1": page(1, says="tern")}, forbids_sitemap=True)
     first = collect(site.url(), database=postgres, max_pages=1)
     first.crawl()
     (tmp_path / "second").mkdir()

@@ -30,7 +30,9 @@ class Catalogue:
     def __init__(self, serve, size=24, *, method="get", subject="birds", has_pages=True, cap=1000):
         self.method, self.subject, self.has_pages, self.cap = method, subject, has_pages, cap
         self.records = [text_of(number, subject) for number in range(size)]
-        self.site = serve({"/": self.home, "/search": self.search, "/record": self.record})
+        self.site = serve(
+            {"/": self.home, "/search": self.search, "/record": self.record}, forbids_sitemap=True
+        )
 
     def form(self):
         return f'<form action="/search" method="{self.method}">{BOX}</form>'

@@ -22,7 +22,7 @@ def aviary(serve):
     routes |= {path: page(path, *links(trains, trains), says=TRAINS) for path in trains}
     routes["/hub"] = page("hub", *birds[:12])
     routes["/"] = page("home", "/hub", *trains[:4], birds[20])
-    return serve(routes)
+    return serve(routes, forbids_sitemap=True)
 
 
 @pytest.fixture

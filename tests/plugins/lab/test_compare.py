@@ -49,7 +49,7 @@ def test_what_a_partial_recording_lacks_is_counted(aviary, collect, labels):
     held = sum("birds" in path for path in aviary.requested)
     found = compare(collection.path, ["depth-first"], labels=labels, max_pages=100, seed_sets=1)
     assert (found.wanted, found.wanted_lacked) == (held, 40 - held)
-    assert found.results[0].lacked == collection.status().waiting - 1  # a replay guesses no sitemap
+    assert found.results[0].lacked == collection.status().waiting
     assert (found.results[0].requests, found.results[0].recall, found.results[0].rank) == (30, 1, 1)
 
 

@@ -149,7 +149,7 @@ def test_reverse_search_proposes_pages_that_mention_the_best_site(crawled, aviar
 
 @pytest.mark.parametrize("allow_private", [True, False])
 def test_a_crawl_that_runs_dry_goes_on_by_reverse_search(allow_private, serve, collect):
-    first = serve({"/": page("first", says=BIRDS)})
+    first = serve({"/": page("first", says=BIRDS)}, forbids_sitemap=True)
     second = serve({"/list": page("list", "/more", "/over", says=BIRDS), "/more": page("more", says=BIRDS)})
     engine = serve(searxng(lambda _: [result(second.url("/list"))]))
     collection = collect(first.url(), topic="birds", scope="any", allow_private=allow_private)

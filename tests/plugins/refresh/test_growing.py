@@ -14,7 +14,7 @@ def split(site, held):
 
 
 def test_a_rich_frontier_gets_the_budget_until_pages_have_probably_changed(serve, tmp_path, either_database):
-    site = serve(tree_site(40))
+    site = serve(tree_site(40), forbids_sitemap=True)
     pages = crawled(tmp_path, site, database=either_database, max_pages=5)
     held = set(tree_site(5))
 
@@ -46,7 +46,7 @@ def test_a_poor_frontier_loses_the_budget_to_revisits(serve, tmp_path):
 
 
 def test_what_the_crawl_cannot_use_goes_back_to_revisits(serve, tmp_path):
-    site = serve(tree_site(7))
+    site = serve(tree_site(7), forbids_sitemap=True)
     pages = crawled(tmp_path, site, max_pages=5)
     let_pass(pages, 7 * DAY_S)
 

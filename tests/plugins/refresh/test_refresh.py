@@ -210,7 +210,7 @@ def test_a_hub_of_relevant_pages_outranks_a_leaf(serve, tmp_path):
 
 
 def test_a_small_budget_is_exact_and_gives_every_page_its_turn(serve, tmp_path):
-    site = serve(tree_site(9))
+    site = serve(tree_site(9), forbids_sitemap=True)
     pages = crawled(tmp_path, site, max_pages=9, max_pages_per_host=9)
     let_pass(pages, DAY_S)
     for _ in range(3):
@@ -244,11 +244,10 @@ def test_a_sitemaps_dates_bring_revisits_forward_and_its_new_entries_are_fetched
 
 
 def test_a_refresh_does_not_carry_on_a_limited_crawl(serve, tmp_path):
-    site = serve()
+    site = serve(forbids_sitemap=True)
     site.fallback = lambda visit: page(
         visit.target, *(f"/{prose(visit.target + str(n), 1)}" for n in range(3))
     )
-    site.routes["/robots.txt"] = Reply("", 404)
     pages = crawled(tmp_path, site, max_pages=4, scope="any")
     site.routes["/"] = page("/", "/fresh")
 
