@@ -1,0 +1,199 @@
+"""Code from outside the package: the plugins of the manual, mistakes in user code, and the core alone."""
+
+import csv
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import scenthound
+from scenthound import Collection, ScenthoundError
+from tests.crawling import page, paths, prose, run, tree_site
+from tests.loopback import html
+
+MANUAL = (Path(__file__).parent.parent / "docs" / "plugins.md").read_text(encoding="utf-8")
+
+FRAGILE = """
+import os
+from scenthound import hookimpl
+
+@hookimpl
+def parse(page):
+    if page.url.endswith("/3") and os.environ.get("IS_BROKEN"):
+        raise KeyError("price")
+"""
+
+OWN = """
+from scenthound import Order
+
+class LastFirst(Order):
+    def scores(self, leads):
+        return [float(lead.url.rpartition("/")[2] or 0) for lead in leads]
+
+def odd(sample):
+    return 0.9 if sample.url[-1] in "13579" else 0.1
+"""
+
+SHOW_PAGE = """
+import sys
+from fastapi.testclient import TestClient
+from scenthound.web import Access, create_app
+
+print(TestClient(create_app(sys.argv[1], Access()), base_url="http://127.0.0.1").get("/hosts").text)
+"""
+
+CORE_ALONE = """
+import sys
+from scenthound.core import registry
+registry.BUILT_IN = ()
+
+from scenthound.core.engine.configuring import create
+from scenthound.core.engine.crawl import crawl
+from scenthound.core.folder import Folder
+from scenthound.core.output.content import pages_of
+
+folder = Folder(sys.argv[1])
+create(folder, {"seeds": [sys.argv[2]], "topic": "terns", "delay": 0, "processes": 0})
+crawl(folder, {})
+assert [name for name in sys.modules if name.startswith("scenthound.plugins.")] == []
+print(len(list(pages_of(folder, all=True))))
+"""
+
+
+def python(*arguments, **options):
+    done = subprocess.run(
+        [sys.executable, *map(str, arguments)], capture_output=True, text=True, check=False, **options
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.fixture
+def code(tmp_path, monkeypatch):
+    """A folder on Python's path, with the manual's plugins and an entry point for `hosts`."""
+    folder = tmp_path / "code"
+    (info := folder / "hosts-1.dist-info").mkdir(parents=True)
+    (info / "METADATA").write_text("Name: hosts\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[scenthound]\nhosts = hosts\n")
+    for name, source in re.findall(r"```python\n# (\w+\.py)\n(.*?)```", MANUAL, re.DOTALL):
+        (folder / name).write_text(source)
+    monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
+    return folder
+
+
+def product(name, price):
+    return f'<div class="product"><h2>{name}</h2><p>{prose(name, 30)}</p><b class="price">{price}</b></div>'
+
+
+def test_the_three_plugins_of_the_manual(code, serve, tmp_path):
+    site = serve(
+        {
+            "/": page("home", "/tea", "/reviews/1"),
+            "/tea": html("Tea", product("Assam", "4.50") + product("Nilgiri", "5")),
+        }
+    )
+
+    def ask(line):
+        return python("-m", "scenthound", *line.split(), cwd=tmp_path)
+
+    ask(f"crawl shop {site.url()} --plugin prices --delay 0 --processes 1")
+    ask("crawl shop --plugin titles")
+    site.routes["/tea"] = html("Tea", product("Assam", "4.75") + product("Nilgiri", "5"))
+    ask("refresh shop --all")
+    ask("records shop -o prices.csv")
+    ask("export shop -o shop.titles.txt")
+
+    with (tmp_path / "prices.csv").open(encoding="utf-8-sig") as file:
+        assert {row["name"]: row["price"] for row in csv.DictReader(file)} == {
+            "Assam": "4.75",
+            "Nilgiri": "5",
+        }
+    assert "/reviews/1" not in site.requested
+    assert (tmp_path / "shop.titles.txt").read_text() == f"Tea\t{site.url('/tea')}\n"
+    assert ask("hosts shop") == f"1 {site.host}\n"
+    shown = python("-c", SHOW_PAGE, tmp_path / "shop")
+    assert f"<li>{site.host}: 1</li>" in shown
+    assert 'href="/hosts"' in shown
+
+
+@pytest.mark.parametrize("processes", [0, 1])
+def test_an_exception_in_a_plugin_stops_the_run_and_costs_no_page(
+    code, serve, collect, monkeypatch, processes
+):
+    (code / "fragile.py").write_text(FRAGILE)
+    monkeypatch.syspath_prepend(code)
+    site = serve(tree_site(8))
+    collection = collect(site.url(), plugins=["fragile"], processes=processes)
+
+    with monkeypatch.context() as patch, pytest.raises(ScenthoundError) as raised:
+        patch.setenv("IS_BROKEN", "1")
+        collection.crawl()
+    status = collection.crawl()
+
+    assert site.url("/3") in str(raised.value)
+    assert re.search(r'fragile\.py", line 8.*KeyError', str(raised.value), re.DOTALL)
+    assert (paths(collection), status.errors) == (sorted(site.routes), {})
+
+
+def test_an_order_and_a_classifier_are_saved_by_name(code, serve, tmp_path):
+    (code / "own.py").write_text(OWN)
+    site = serve(tree_site(5), forbids_sitemap=True)
+    named = ["--strategy", "own:LastFirst", "--classifier", "own:odd", "--per-host", 1, "--delay", 0]
+
+    first = run("crawl", tmp_path / "odd", site.url(), *named, "--max-pages", 2)
+    second = run("crawl", tmp_path / "odd", "--max-pages", 5)
+
+    assert (first.returncode, second.returncode) == (0, 0), first.stderr + second.stderr
+    assert site.requested == ["/", "/4", "/3", "/2", "/1"]
+    with Collection(tmp_path / "odd") as collection:
+        assert paths(collection) == ["/1", "/3"]
+
+
+@pytest.mark.parametrize("line", ['plugins = ["theirs"]', 'classifier = "theirs:f"', 'strategy = "theirs:F"'])
+def test_no_code_is_run_from_a_collection(serve, collect, tmp_path, line):
+    folder = collect(serve(tree_site(1)).url()).path
+    (folder / "theirs.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    settings = folder / "scenthound.toml"
+    settings.write_text(f"{line}\n{settings.read_text()}")
+
+    refused = run("crawl", ".", cwd=folder)
+
+    assert refused.returncode == 1
+    assert "no code is run from there" in " ".join(refused.stderr.split())
+    assert not (tmp_path / "ran").exists()
+
+
+def test_the_core_crawls_without_any_plugin(serve, tmp_path):
+    assert python("-c", CORE_ALONE, tmp_path / "terns", serve(tree_site(6)).url()) == "6\n"
+
+
+def test_the_rest_works_without_forms_people_and_alerts(serve, tmp_path):
+    package = shutil.copytree(Path(scenthound.__file__).parent, tmp_path / "code" / "scenthound")
+    registry = package / "core" / "registry.py"
+    for name in ("forms", "people", "alerts"):
+        shutil.rmtree(package / "plugins" / name)
+        registry.write_text(registry.read_text(encoding="utf-8").replace(f'    "{name}",\n', ""), "utf-8")
+    site = serve({"/": page(0, "/1", says="tern"), "/1": page(1)})
+    lines = [
+        f"crawl birds {site.url()} --delay 0 --processes 0",
+        "refresh birds --all",
+        "status birds",
+        "search birds tern",
+        "export birds -o birds.jsonl",
+        f"forget birds {site.url('/1')} --yes",
+        "check birds",
+    ]
+    script = (
+        "import sys, scenthound.web; from scenthound.cli.root import app\n"
+        f"assert scenthound.__file__.startswith({str(package)!r})\n"
+        f"for line in {lines}: assert not app(line.split(), standalone_mode=False), line\n"
+        "scenthound.web.create_app('birds', scenthound.web.Access())"
+    )
+
+    assert "**tern**" in python(
+        "-c", script, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(package.parent)}
+    )
