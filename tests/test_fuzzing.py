@@ -29,7 +29,7 @@ from scenthound.plugins.people.facts import Reading
 from scenthound.plugins.people.inputs import read_institutions, read_names, read_ror, read_words
 from scenthound.plugins.people.lexicon import Lexicon, ror_seeds
 from scenthound.plugins.people.merging import merge
-from scenthound.plugins.people.profile import read_profile, read_profile_text
+from scenthound.plugins.people.profile import read_profile
 from scenthound.plugins.records.reading import Preset, read_entries
 from tests.core.extract.answers import answer, document, pdf, prose
 from tests.samples import samples
@@ -173,7 +173,7 @@ def test_any_page_is_read_for_its_person():
         tree = dom.parse(markup)
         for reading in (
             read_profile(tree, URL, lexicon),
-            read_profile_text(markup, URL, lexicon),
+            read_profile(markup, URL, lexicon),
         ):
             assert msgspec.json.decode(msgspec.json.encode(reading), type=Reading) == reading, markup
             assert len(merge([reading], lexicon)) <= 1

@@ -1,5 +1,6 @@
 """The hooks that match standing queries and call their webhooks."""
 
+import logging
 from typing import TYPE_CHECKING
 
 from scenthound.hooks import hookimpl
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     from scenthound.core.pages.erasure import Erasure
     from scenthound.core.storage.salvage import LostDatabase
     from scenthound.web import Routes
+
+_log = logging.getLogger(__name__)
 
 
 @hookimpl
@@ -26,12 +29,20 @@ def run_ended(folder: "Folder") -> None:
     from scenthound.plugins.alerts.api import Alerts
 
     if not folder.stop_file.exists():  # a webhook may be slow, and its matches can wait
-        Alerts(folder).send()
+        (alerts := Alerts(folder)).send()
+        for alert in (each for each in alerts.all() if each.problem):
+            _log.warning(
+                "The webhook of standing query %s failed: %s. It will be tried again.",
+                alert.id,
+                alert.problem,
+            )
 
 
 @hookimpl
 def idle(folder: "Folder") -> None:
-    run_ended(folder)
+    from scenthound.plugins.alerts.api import Alerts
+
+    Alerts(folder).send()
 
 
 @hookimpl

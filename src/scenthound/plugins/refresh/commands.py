@@ -68,9 +68,6 @@ def refresh(
             show_json([done])
     for host in collection.status().parked[:5]:
         say(f"Not reached: {host.host}: {host.parked}. Its pages are kept.")
-    for alert in collection.alerts.all():
-        if alert.problem:
-            say(f"The webhook of standing query {alert.id} failed: {alert.problem}. It will be tried again.")
 
 
 def _tally(done: "Refresh") -> str:
