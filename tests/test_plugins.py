@@ -40,10 +40,11 @@ def odd(sample):
 
 SHOW_PAGE = """
 import sys
+from pathlib import Path
 from fastapi.testclient import TestClient
 from scenthound.web import Access, create_app
 
-print(TestClient(create_app(sys.argv[1], Access()), base_url="http://127.0.0.1").get("/hosts").text)
+print(TestClient(create_app(Path(sys.argv[1]), Access()), base_url="http://127.0.0.1").get("/hosts").text)
 """
 
 CORE_ALONE = """
@@ -188,10 +189,10 @@ def test_the_rest_works_without_forms_people_and_alerts(serve, tmp_path):
         "check birds",
     ]
     script = (
-        "import sys, scenthound.web; from scenthound.cli.root import app\n"
+        "import pathlib, scenthound.web; from scenthound.cli.root import app\n"
         f"assert scenthound.__file__.startswith({str(package)!r})\n"
         f"for line in {lines}: assert not app(line.split(), standalone_mode=False), line\n"
-        "scenthound.web.create_app('birds', scenthound.web.Access())"
+        "scenthound.web.create_app(pathlib.Path('birds'), scenthound.web.Access())"
     )
 
     assert "**tern**" in python(

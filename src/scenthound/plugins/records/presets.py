@@ -141,3 +141,13 @@ def configuration_hash(settings: Settings) -> str:
     shape = (settings.preset, settings.fields, settings.each, settings.key, *settings.plugins)
     version = preset_for(settings).version if settings.preset else None
     return xxh3_64_hexdigest(msgspec.json.encode([READER_VERSION, wanted, shape, version]))
+
+
+def seeds_by_country(settings: Settings) -> list[str]:
+    from scenthound.plugins.people import preset
+
+    return preset.seeds_by_country(settings)
+
+
+def _schemeless(url: str) -> str:
+    return url.partition(":")[2]
