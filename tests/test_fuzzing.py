@@ -30,7 +30,7 @@ from scenthound.plugins.people.inputs import read_institutions, read_names, read
 from scenthound.plugins.people.lexicon import Lexicon, ror_seeds
 from scenthound.plugins.people.merging import merge
 from scenthound.plugins.people.profile import read_profile
-from scenthound.plugins.records.reading import Preset, read_entries
+from scenthound.plugins.records.reading import EntryKind, read_entries
 from tests.core.extract.answers import answer, document, pdf, prose
 from tests.samples import samples
 
@@ -182,7 +182,7 @@ def test_any_page_is_read_for_its_person():
 def test_any_page_is_read_for_its_entries():
     pages_read = 0
     for markup in damaged(ENTRIES):
-        for preset in Preset:
+        for preset in EntryKind:
             found = read_entries(dom.parse(markup), URL, preset)
             assert len(msgspec.json.decode(msgspec.json.encode([e.fields for e in found]))) == len(found)
             pages_read += bool(found)
