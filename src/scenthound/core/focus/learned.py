@@ -24,7 +24,7 @@ from scenthound.core.focus.terms import Floats
 from scenthound.core.visits import Evidence, Lead, Lesson
 
 MAX_CACHED_TARGETS = 10_000
-_PRIOR_STRENGTH = 90.0  # the starting weights count as this many requests
+_PRIOR_STRENGTH = 60.0  # the starting weights count as this many requests
 _COPY_CHANCE = 0.05  # that another spelling of a requested address brings something new
 _EDITION_CHANCE = 0.2  # that its translation, other version or other format does
 
@@ -32,11 +32,11 @@ _EDITION_CHANCE = 0.2  # that its translation, other version or other format doe
 _FEATURES = {  # name: (spread, starting weight)
     "parents": (0.2, 0.1),
     "name": (0.03, 0.065),
-    "context": (0.02, 0.065),
+    "context": (0.02, 0.08),
     "name keywords": (0.04, 0.04),
     "context keywords": (0.025, 0.0),
     "on-topic in-links": (0.6, 0.007),
-    "off-topic in-links": (0.6, -0.025),
+    "off-topic in-links": (0.6, -0.04),
     "meaning": (0.1, 0.11),
     "section": (0.1, 0.065),
     "similar names": (0.1, 0.06),
@@ -149,7 +149,7 @@ class Learned(Order):
         bonuses: Floats = (
             _INDEX_BONUS * is_index
             + _NAMED_SITE_BONUS * evidence.named_site
-            + _PARENT_BONUS * np.log(parent / (1 - parent))
+            + _PARENT_BONUS * (np.log(parent / (1 - parent)) + 1)
             + _HUB_BONUS * fading * (share > 0) * (np.sqrt(share) + 0.13 * is_index + 0.4 * is_hub)
         )
         return bonuses

@@ -28,7 +28,7 @@ _KEYWORD_GAIN, _KEYWORD_BIAS = 7.7, -4.4
 _BREADTH_POWER = 0.4  # the more keywords a subject has, the more of them a page needs
 _KEYWORD_BOOST, _MEANING_GAIN = 1.27, 15.2  # where there are embeddings
 # The reward
-_LEAST_BAR, _BAR_SHARE = 4.7, 0.51  # the share is of the best pages' mean score
+_LEAST_BAR, _BAR_SHARE = 4.7, 0.47  # the share is of the best pages' mean score
 _BEST_SHARE, _LEAST_BEST = 0.1, 3  # which pages are the best
 _WIDTH = 2.8  # of the sigmoid, in units of the score
 _LEAST_REWARD = 0.05  # a lower one is 0
