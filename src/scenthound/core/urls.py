@@ -33,6 +33,7 @@ _PAGE_NUMBER = re.compile(
 SIGN_IN_NAME = r"(?:wp-)?(?:log|sign)[-_]?(?:in|on|up)"
 _SIGN_IN_PATH = re.compile(rf"{SIGN_IN_NAME}\b|/(?:sso|auth)\b", re.IGNORECASE)
 _SIGN_IN_PAGE = re.compile(rf"/(?:{SIGN_IN_NAME}|my-?account)(?:\.php|\.aspx?|\.jsp|/)?$", re.IGNORECASE)
+_ROUTE = re.compile(r"!?/.|![^/]|.*:~:(?!text=)")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9_.~-]")
 
@@ -74,11 +75,16 @@ def _plainest(escape: re.Match[str]) -> str:
     return character if _UNRESERVED.match(character) else escape[0].upper()
 
 
-def from_typed(text: str) -> str | None:
-    """Normalize an address as a person types it: without a scheme it is https."""
+def from_typed(text: str, *, with_route: bool = False) -> str | None:
+    """Normalize an address as a person types it: without a scheme it is https.
+
+    With `with_route`, a fragment is kept if it names a view, as `#/guide` does, and not a place on a page.
+    """
     text = text.strip()
     has_scheme = re.match(r"[a-zA-Z][a-zA-Z0-9+.-]*:(?!\d+(?:[/?#]|$))", text)
-    return normalize(text if has_scheme else f"https://{text}")
+    url = normalize(text := text if has_scheme else f"https://{text}")
+    fragment = (resolve(text) or "").partition("#")[2] if with_route else ""
+    return f"{url}#{fragment}" if url and _ROUTE.match(fragment) else url
 
 
 def host_of(url: str) -> str:

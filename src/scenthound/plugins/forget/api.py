@@ -75,7 +75,7 @@ def carry_out(folder: Folder, erasure: Erasure) -> bool:
 def _parsed(targets: Iterable[str]) -> tuple[set[str], list[str]]:
     addresses, hosts = set(), []
     for target in [targets] if isinstance(targets, str) else targets:
-        url, is_host = urls.from_typed(target), "/" not in target
+        url, is_host = urls.from_typed(target, with_route=True), "/" not in target
         if url is None or (is_host and not _HOST.fullmatch(target.strip())):
             raise ScenthoundError(
                 f"{target!r} is neither an address nor a host. "

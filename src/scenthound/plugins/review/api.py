@@ -199,7 +199,7 @@ def _stored(db: Connection, typed: str) -> tuple[int, str]:
     query = select(*urls.c["url", "state", "detail"], *pages.c["id", "duplicate_of"]).select_from(urls)
     query = query.outerjoin(pages, pages.c.id == urls.c.id)
     for spelling in [typed] if is_url(typed.strip()) else [typed, f"http://{typed.strip()}"]:
-        key = id_of(url) if (url := from_typed(spelling)) else None
+        key = id_of(url) if (url := from_typed(spelling, with_route=True)) else None
         for _ in range(_MAX_REDIRECTS):
             if not (row := db.execute(query.where(urls.c.id == key)).first()):
                 break

@@ -82,7 +82,7 @@ def _record(kind: str, record_id: str, fields: dict[str, str], block: bytes) -> 
 
 
 def _message_of(request: Request) -> bytes:
-    target = request.url[len(urls.origin_of(request.url)) :]
+    target = request.url[len(urls.origin_of(request.url)) :].partition("#")[0]
     headers = {"host": ("Host", urls.host_of(request.url))}
     headers |= {name.lower(): (name, value) for name, value in request.headers}
     if request.body:
