@@ -20,7 +20,7 @@ from scenthound.core.focus.strategies import order_for
 from scenthound.core.folder import Folder
 from scenthound.core.frontier import leases, queue, runs
 from scenthound.core.urls import id_of
-from scenthound.core.visits import Ending, Evidence, Lane, Lead, Lease, Outlink, State, Visit
+from scenthound.core.visits import Evidence, Lane, Lead, Lease, Outlink, State, UrlResult, Visit
 
 PER_HOST, BATCH, ROUNDS, NEW_LINKS = 100, 200, 50, 10
 _numbers, _random = itertools.count(), random.Random(0)
@@ -69,7 +69,7 @@ def visits_a_second(path: Path, urls: int) -> float:
                 *(link_to(host.name) for _ in range(NEW_LINKS - 2)),
                 *map(link_to, _random.sample(hosts, 2)),
             )
-            visit = Visit(heads[host.name].pop(0), Ending(State.FETCHED), requests=1, outlinks=links)
+            visit = Visit(heads[host.name].pop(0), UrlResult(State.FETCHED), requests=1, outlinks=links)
             visits.append((Lease(host.name, host.epoch), visit))
         if not number:
             began = time.perf_counter()  # the first round fills every head

@@ -18,7 +18,8 @@ FIRST = 1e6  # the score of what must not wait, such as a seed
 SIGN_IN_LOST = "sign-in lost"  # a reason of failure
 CUT_BY_LIMIT = "it has more links than the limit, and the rest were not read"  # the detail of a fetched URL
 HOST_LIMIT = "it reached --max-pages-per-host"  # why a host is parked
-OWN_LINK = 0.953125  # the promise of a link to a person's own page; exact in the 32 bits that store it
+# The prior of a link that a plugin vouches for, whose redirects may leave the scope. It is exact in 32 bits.
+VOUCHED_PRIOR = 0.953125
 
 
 class Source(StrEnum):
@@ -84,15 +85,15 @@ class Rule(StrEnum):
     PLUGIN = "skipped by a plugin"
 
 
-class Ending(NamedTuple):
+class UrlResult(NamedTuple):
     state: State
     reason: str = ""  # one of a few labels, by which URLs are counted
     detail: str = ""
     is_temporary: bool = False  # a failure that the next run should try again
 
 
-def skipped(rule: Rule, detail: str) -> Ending:
-    return Ending(State.SKIPPED, rule, detail)
+def skipped(rule: Rule, detail: str) -> UrlResult:
+    return UrlResult(State.SKIPPED, rule, detail)
 
 
 class Evidence(NamedTuple):
@@ -145,7 +146,7 @@ class Lead(NamedTuple):
 
     @property
     def is_own_page(self) -> bool:
-        return self.evidence.promise >= OWN_LINK
+        return self.evidence.promise >= VOUCHED_PRIOR
 
     def plus(self, later: "Lead") -> "Lead":
         """Merge in another link to the same URL."""
@@ -168,7 +169,7 @@ def request_labels(ask: bytes | None) -> tuple[str | None, str | None]:
 
 class Outlink(NamedTuple):
     lead: Lead
-    refusal: Ending | None = None
+    refusal: UrlResult | None = None
 
 
 class Validators(NamedTuple):
@@ -183,7 +184,7 @@ class Validators(NamedTuple):
 class CachedCopy:
     """The copy that a revisit is compared with."""
 
-    place: WarcOffset
+    warc_offset: WarcOffset
     payload_digest: str
     validators: Validators
 
@@ -193,7 +194,7 @@ class Candidate:
     lead: Lead
     host: str
     score: float
-    held: CachedCopy | None = None
+    cached: CachedCopy | None = None
     failures: int = 0
 
 
@@ -248,7 +249,7 @@ class Content:
 @dataclass(frozen=True, slots=True)
 class Visit:
     candidate: Candidate
-    ending: Ending  # WAITING when the candidate will be tried again
+    result: UrlResult  # WAITING when the candidate will be tried again
     requests: int = 0
     status: int | None = None
     validators: Validators | None = None

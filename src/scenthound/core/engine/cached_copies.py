@@ -15,18 +15,18 @@ async def parsed(
     pool: Pool, archive: Archive, candidate: Candidate, response: Response, *, may_render: bool
 ) -> Visit:
     """Parse a response. An identical body is not compared, unless scripts may change the page."""
-    held = candidate.held
-    if not held or not 200 <= response.status < 300:
+    cached = candidate.cached
+    if not cached or not 200 <= response.status < 300:
         return await pool.parse(Job(candidate, response))
-    if not may_render and response.status == 200 and payload_digest(response.body) == held.payload_digest:
+    if not may_render and response.status == 200 and payload_digest(response.body) == cached.payload_digest:
         return await pool.parse(Job(candidate, response))
-    if held.payload_digest:
+    if cached.payload_digest:
         try:
-            previous = await asyncio.to_thread(archive.read, held.place)
+            previous = await asyncio.to_thread(archive.read, cached.warc_offset)
         except Damaged:
             warn(archive, candidate.lead.url)
         else:
             return await pool.parse(Job(candidate, response, previous))
     # The copy is damaged, so the page is read as on a first visit, and the commit compares the texts.
-    visit = await pool.parse(Job(replace(candidate, held=None), response))
-    return replace(visit, candidate=replace(candidate, held=replace(held, payload_digest="")))
+    visit = await pool.parse(Job(replace(candidate, cached=None), response))
+    return replace(visit, candidate=replace(candidate, cached=replace(cached, payload_digest="")))

@@ -89,8 +89,8 @@ def _account_for(db: Connection, worker: int, run: Run, batch: Batch) -> list[Vi
     if run.lane is not Lane.REFRESH:  # revisits do not use up --max-pages-per-host
         leases.count(db, "requests", requests)
     robots_cache.save(db, batch.robots)
-    ours = leases.held(db, worker) if batch.visits or batch.pauses else set()
+    ours = leases.of_worker(db, worker) if batch.visits or batch.pauses else set()
     leases.note_pauses(db, {each.host: batch.pauses[each.host] for each in ours if each.host in batch.pauses})
     return [
-        visit for lease, visit in batch.visits if lease in ours and visit.ending.state is not State.WAITING
+        visit for lease, visit in batch.visits if lease in ours and visit.result.state is not State.WAITING
     ]

@@ -7,7 +7,7 @@ from scenthound.core.focus.relevance import PageModel
 from scenthound.core.frontier.url_filter import UrlFilter
 from scenthound.core.urls import host_of, id_of
 from scenthound.core.values import Document, Link, Media
-from scenthound.core.visits import Ending, Evidence, Lead, Outlink, Role, Source, State, Visit
+from scenthound.core.visits import Evidence, Lead, Outlink, Role, Source, State, UrlResult, Visit
 
 MAX_ANCHOR_CHARS = 100
 LISTINGS = {Media.SITEMAP: Source.SITEMAP, Media.FEED: Source.FEED}
@@ -52,9 +52,9 @@ class LinkExtractor:
         """Queue a redirect's target like any link, so that it passes the URL filter and the rate limit."""
         lead = visit.candidate.lead
         if target is None:
-            nowhere = Ending(State.FAILED, "bad redirect", "it leads to no http(s) address")
-            return replace(visit, ending=nowhere)
-        visit = replace(visit, ending=Ending(State.REDIRECTED, "", target))
+            nowhere = UrlResult(State.FAILED, "bad redirect", "it leads to no http(s) address")
+            return replace(visit, result=nowhere)
+        visit = replace(visit, result=UrlResult(State.REDIRECTED, "", target))
         hops = self._scope.hops_to(target, lead, is_redirect=True)
         if lead.is_own_page or host_of(target) == host_of(lead.url):
             hops = min(hops, lead.extra_hops)

@@ -32,11 +32,11 @@ from scenthound.core.visits import (
     CachedCopy,
     Candidate,
     Content,
-    Ending,
     Lead,
     Outlink,
     Role,
     State,
+    UrlResult,
     Validators,
     Visit,
 )
@@ -47,7 +47,7 @@ MAX_SEEN = 150_000
 _MAX_ERROR_PAGE_BYTES = 2 << 20  # a larger one is judged by its status alone
 _REDIRECTS = (301, 302, 303, 307, 308)
 _TAGS = "classifier"
-_FETCHED = Ending(State.FETCHED)
+_FETCHED = UrlResult(State.FETCHED)
 
 _Stages = Generator[None, None, Visit]
 
@@ -100,10 +100,10 @@ class Parser:
         return [visits[at] for at in range(len(jobs))]
 
     def _stages(self, job: Job) -> _Stages:
-        response, held = job.response, job.candidate.held
+        response, cached = job.response, job.candidate.cached
         vendor = vendor_in_headers(response)
-        if held and response.status in (200, 304) and not (job.previous or vendor):
-            return _unchanged(job, held)
+        if cached and response.status in (200, 304) and not (job.previous or vendor):
+            return _unchanged(job, cached)
         visit = Visit(
             job.candidate,
             _FETCHED,
@@ -114,20 +114,20 @@ class Parser:
             has_cookies=response.has_cookies,
         )
         if vendor:
-            return replace(visit, ending=_challenged(vendor))
+            return replace(visit, result=_challenged(vendor))
         if response.status in _REDIRECTS:
             target = normalize(response.header("location"), response.request.url)
             return self._redirected(ParsedPage(self._context, visit, response), target)
         yield
         body = body_of(response, self._settings.max_bytes)
         if not 200 <= response.status < 300:
-            return replace(visit, ending=_refused(response, body))
+            return replace(visit, result=_refused(response, body))
         if isinstance(body, Failure):
-            return replace(visit, ending=Ending(State.FAILED, body.cause, body.detail))
+            return replace(visit, result=UrlResult(State.FAILED, body.cause, body.detail))
         page = ParsedPage(self._context, visit, response, body)
         document = page.document = self._read(page, body)
         if document.verdict is Verdict.CHALLENGE:
-            return replace(visit, ending=_challenged(document.title))
+            return replace(visit, result=_challenged(document.title))
         if document.moved_to and not document.text[SHORT_CHARS:]:
             return self._redirected(page, document.moved_to)
         if page.lead.role is Role.QUERY:
@@ -136,7 +136,7 @@ class Parser:
         if document.media is Media.OTHER:
             kind = response.header("content-type").partition(";")[0] or "no media type"
             return replace(
-                visit, ending=Ending(State.FAILED, "not a page", f"it has no text to read ({kind})")
+                visit, result=UrlResult(State.FAILED, "not a page", f"it has no text to read ({kind})")
             )
         if document.media in LISTINGS:
             return self._listing(page)
@@ -167,8 +167,8 @@ class Parser:
         links, detail = page.document.links, CUT_BY_LIMIT * page.document.is_cut
         dates = tuple((id_of(link.url), link.modified_at) for link in links if link.modified_at)
         self._call("parse", page)
-        ending = Ending(State.FETCHED, "listing", detail)
-        return replace(page.visit, ending=ending, outlinks=self._outlinks(page), dates=dates)
+        result = UrlResult(State.FETCHED, "listing", detail)
+        return replace(page.visit, result=result, outlinks=self._outlinks(page), dates=dates)
 
     def _page(self, page: ParsedPage, previous: Response | None) -> _Stages:
         # Such a page keeps its reason, by which a crawl with a browser requests it again.
@@ -181,11 +181,11 @@ class Parser:
         yield
         content = content_of(lead, document, judged, self._scope, self._settings)
         if lead.role is Role.PROBE:
-            return replace(page.visit, ending=Ending(State.FETCHED, "probe"), content=content)
+            return replace(page.visit, result=UrlResult(State.FETCHED, "probe"), content=content)
         if document.verdict in WALLS or lead.role is Role.LISTING:
             reason, is_temporary = document.verdict or "not a listing", document.verdict is Verdict.BLOCKED
-            ending = Ending(State.FAILED, reason, document.title, is_temporary)
-            return replace(page.visit, ending=ending, outlinks=self._outlinks(page))
+            result = UrlResult(State.FAILED, reason, document.title, is_temporary)
+            return replace(page.visit, result=result, outlinks=self._outlinks(page))
         yield
         page.visit = replace(page.visit, content=content)
         if self._classifier:
@@ -195,7 +195,7 @@ class Parser:
         self._call("parse", page)
         return replace(
             page.visit,
-            ending=Ending(State.FETCHED, Verdict.NEEDS_BROWSER * is_shell, CUT_BY_LIMIT * document.is_cut),
+            result=UrlResult(State.FETCHED, Verdict.NEEDS_BROWSER * is_shell, CUT_BY_LIMIT * document.is_cut),
             outlinks=self._outlinks(page),
             records=tuple(page.records.values()),
             items=page.items,
@@ -224,7 +224,7 @@ class Parser:
 
 
 def unreadable(job: Job, detail: str) -> Visit:
-    return Visit(job.candidate, Ending(State.FAILED, "unreadable", detail), 1, job.response.status)
+    return Visit(job.candidate, UrlResult(State.FAILED, "unreadable", detail), 1, job.response.status)
 
 
 def _validators_of(response: Response) -> Validators:
@@ -233,24 +233,24 @@ def _validators_of(response: Response) -> Validators:
     return Validators(response.started_at, response.header("etag"), response.header("last-modified"))
 
 
-def _unchanged(job: Job, held: CachedCopy) -> Visit:
+def _unchanged(job: Job, cached: CachedCopy) -> Visit:
     response, url = job.response, job.candidate.lead.url
     at, etag, last_modified = _validators_of(response)
-    digest = held.payload_digest if response.status == 200 else None
+    digest = cached.payload_digest if response.status == 200 else None
     return Visit(
         job.candidate,
         _FETCHED,
         requests=1,
         status=response.status,
         validators=Validators(
-            at, etag or held.validators.etag, last_modified or held.validators.last_modified
+            at, etag or cached.validators.etag, last_modified or cached.validators.last_modified
         ),
-        warc_records=(warc.revisit(response, url, held.validators.at, digest),),
+        warc_records=(warc.revisit(response, url, cached.validators.at, digest),),
         has_cookies=response.has_cookies,
     )
 
 
-def _refused(response: Response, body: bytes | Failure) -> Ending:
+def _refused(response: Response, body: bytes | Failure) -> UrlResult:
     status = response.status
     is_temporary = status >= 500 or status in (403, 408, 429)
     if isinstance(body, bytes) and len(body) <= _MAX_ERROR_PAGE_BYTES:
@@ -258,9 +258,9 @@ def _refused(response: Response, body: bytes | Failure) -> Ending:
         if document.verdict is Verdict.CHALLENGE:
             return _challenged(f"HTTP {status}, {document.title}")
         if status in (401, 403, 429, 503) and document.verdict in (Verdict.BLOCKED, Verdict.SIGN_IN):
-            return Ending(State.FAILED, str(document.verdict), f"HTTP {status}", is_temporary)
-    return Ending(State.FAILED, f"HTTP {status}", response.reason, is_temporary)
+            return UrlResult(State.FAILED, str(document.verdict), f"HTTP {status}", is_temporary)
+    return UrlResult(State.FAILED, f"HTTP {status}", response.reason, is_temporary)
 
 
-def _challenged(detail: str) -> Ending:
-    return Ending(State.FAILED, Verdict.CHALLENGE, detail, is_temporary=True)
+def _challenged(detail: str) -> UrlResult:
+    return UrlResult(State.FAILED, Verdict.CHALLENGE, detail, is_temporary=True)

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from scenthound.core.engine.sitemaps import SitemapDiscovery
 from scenthound.core.frontier.url_filter import RobotsOf, UrlFilter
-from scenthound.core.visits import SIGN_IN_LOST, Ending, Source, State, Visit
+from scenthound.core.visits import SIGN_IN_LOST, Source, State, UrlResult, Visit
 
-_PROBED = Ending(State.FETCHED, "probe")
+_PROBED = UrlResult(State.FETCHED, "probe")
 
 
 class Postprocessor:
@@ -15,8 +15,8 @@ class Postprocessor:
         self._sitemaps = SitemapDiscovery(url_filter, robots_of)
 
     def __call__(self, visit: Visit) -> Visit:
-        if visit.ending.reason == SIGN_IN_LOST:  # the response says nothing about the URL or its site
+        if visit.result.reason == SIGN_IN_LOST:  # the response says nothing about the URL or its site
             return visit
-        if visit.candidate.lead.source is Source.PROBE and visit.ending.state is State.FAILED:
-            return replace(visit, ending=_PROBED)  # a URL that we guessed is no broken link
+        if visit.candidate.lead.source is Source.PROBE and visit.result.state is State.FAILED:
+            return replace(visit, result=_PROBED)  # a URL that we guessed is no broken link
         return self._url_filter.observe(self._sitemaps.add_to(visit), self._robots_of)

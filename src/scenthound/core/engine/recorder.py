@@ -44,10 +44,10 @@ class Recorder:
             seen = self._call_plugins(db, run, (), {}, {})
             self._teach_order(db)
             return seen
-        uncached = [visit for visit in visits if not visit.candidate.held]
+        uncached = [visit for visit in visits if not visit.candidate.cached]
         visits, probes = soft_404.decide(db, history.with_copies(db, visits))
         visits = suspects.screen(db, visits, now)
-        first_visits = [visit for visit in visits if not visit.candidate.held]
+        first_visits = [visit for visit in visits if not visit.candidate.cached]
 
         queue.finish(db, visits, now)
         standings = captures.record(db, first_visits, offsets, now)
@@ -107,7 +107,7 @@ class Recorder:
         outlinks = [outlink for visit in visits for outlink in visit.outlinks]
         redirects = [visit.redirect for visit in visits if visit.redirect]
         seen = queue.add(db, [*outlinks, *redirects, *probes], lane, self._order)
-        seen += [visit.candidate.lead.id for visit in visits if visit.ending.state is not State.SKIPPED]
+        seen += [visit.candidate.lead.id for visit in visits if visit.result.state is not State.SKIPPED]
         return seen + [outlink.lead.id for outlink in outlinks if self._is_final(outlink)]
 
     def _is_final(self, outlink: Outlink) -> bool:

@@ -15,14 +15,14 @@ from scenthound.core.reservations import signals_of
 from scenthound.core.storage.warc import Archive
 from scenthound.core.urls import origin_of
 from scenthound.core.values import Cause, Failure, Outcome, Request, Response, Verdict
-from scenthound.core.visits import Candidate, Ending, Role, Rule, Source, State, Visit, skipped
+from scenthound.core.visits import Candidate, Role, Rule, Source, State, UrlResult, Visit, skipped
 from scenthound.settings import Settings
 
 MAX_TRIES = 4  # with 1, 2 and 4 s between them
 
 _SHORT_WAIT_S = 0.3
-_POSTPONED = Ending(State.WAITING)  # until the host is ready
-RETRY = Ending(State.WAITING, "retry")  # after a failure, which counts towards MAX_TRIES
+_POSTPONED = UrlResult(State.WAITING)  # until the host is ready
+RETRY = UrlResult(State.WAITING, "retry")  # after a failure, which counts towards MAX_TRIES
 _NOT_SENT = skipped(Rule.FORM, "forms are off, or this one was denied or changed")
 _REFUSALS = (Verdict.CHALLENGE, Verdict.BLOCKED)
 _WORTH_RETRYING = (Cause.NO_SUCH_HOST, Cause.CONNECTION, Cause.CUT_OFF)  # a time-out has cost enough
@@ -67,21 +67,21 @@ class Visitor:
             self._note_health(candidate, outcome, began)
         if isinstance(outcome, Response):
             return outcome
-        ending = Ending(
+        result = UrlResult(
             State.FAILED, outcome.cause, outcome.detail, is_temporary=outcome.cause not in _PERMANENT
         )
         is_retried = outcome.cause in _WORTH_RETRYING and _may_repeat(candidate, request)
-        return Visit(candidate, RETRY if is_retried else ending, requests=int(outcome.is_sent))
+        return Visit(candidate, RETRY if is_retried else result, requests=int(outcome.is_sent))
 
     async def parse(self, candidate: Candidate, response: Response) -> Visit:
         visit = await self._parse_once(candidate, response)
         if not may_be_host_failure(response):
-            wall = visit.ending.reason if visit.ending.reason in _REFUSALS else ""
+            wall = visit.result.reason if visit.result.reason in _REFUSALS else ""
             self._note_health(candidate, response, response.started_at, wall)
         for middleware in self._middlewares:
             visit = await middleware.after(visit, response, partial(self._parse_once, candidate))
         if _is_transient(visit) and _may_repeat(candidate, response.request):
-            return replace(visit, ending=RETRY)
+            return replace(visit, result=RETRY)
         robots = self._downloader.known_robots(origin_of(url := candidate.lead.url))
         if signals := signals_of(response, robots.signals(url) if robots else {}):
             visit = replace(visit, signals=signals)
@@ -104,7 +104,9 @@ class Visitor:
         if problem.reason in (Cause.PRIVATE_ADDRESS, Cause.BLOCKED_HOST) or self._downloader.known_robots(
             f"{other_scheme}://{candidate.host}"
         ):
-            return Visit(candidate, Ending(State.FAILED, problem.reason, problem.detail, is_temporary=True))
+            return Visit(
+                candidate, UrlResult(State.FAILED, problem.reason, problem.detail, is_temporary=True)
+            )
         is_typed = candidate.lead.source is Source.SEED and len(self._settings.seeds) <= _FEW_SEEDS
         if is_typed and not self._downloader.rate_limiter[candidate.host].failures:
             _log.warning("%s: %s. It is tried a few more times.", candidate.host, problem.reason)
@@ -119,7 +121,7 @@ def _is_transient(visit: Visit) -> bool:
     A refusal or a challenge waits for the next run.
     """
     status = visit.status or 0
-    return (status >= 500 or status in (408, 429)) and visit.ending.reason != Verdict.CHALLENGE
+    return (status >= 500 or status in (408, 429)) and visit.result.reason != Verdict.CHALLENGE
 
 
 def _may_repeat(candidate: Candidate, request: Request) -> bool:
@@ -131,10 +133,10 @@ def _request_for(candidate: Candidate) -> Request | None:
     """Return a GET, which is conditional if there is a cached copy, or None for a plugin's own URL."""
     if candidate.lead.role in (Role.QUERY, Role.ROW):
         return None
-    if not (held := candidate.held):
+    if not (cached := candidate.cached):
         return Request(candidate.lead.url)
     conditions = (
-        ("If-None-Match", held.validators.etag),
-        ("If-Modified-Since", held.validators.last_modified),
+        ("If-None-Match", cached.validators.etag),
+        ("If-Modified-Since", cached.validators.last_modified),
     )
     return Request(candidate.lead.url, headers=tuple(header for header in conditions if header[1]))

@@ -138,8 +138,8 @@ class Worker:
         visit = await self._visitor.parse(candidate, fetched) if isinstance(fetched, Response) else fetched
         if not visit.requests:
             self._budget.unreported -= 1
-        if visit.ending.state is State.WAITING:
-            has_failed = visit.ending == RETRY
+        if visit.result.state is State.WAITING:
+            has_failed = visit.result == RETRY
             retry = replace(candidate, failures=candidate.failures + has_failed)
             self._workbench.retry(lease, retry, steady_time() + (2**candidate.failures if has_failed else 0))
         self._finished.add(lease, visit)
@@ -180,7 +180,7 @@ class Worker:
         self._budget.unreported -= sum(visit.requests for _, visit in batch.visits)
         self._budget.granted = assignment.granted
         for lease, visit in batch.visits:
-            if visit.ending.state is not State.WAITING:
+            if visit.result.state is not State.WAITING:
                 self._workbench.committed(lease, visit.candidate, is_page=visit.content is not None)
         self._pool.update(assignment.model, assignment.seen)
         if not assignment.run.stop:

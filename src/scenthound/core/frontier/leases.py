@@ -102,7 +102,7 @@ def leave(db: Connection, worker: int, releases: Iterable[HostRelease]) -> None:
     db.execute(workers.delete().where(workers.c.id == worker))
 
 
-def held(db: Connection, worker: int) -> set[Lease]:
+def of_worker(db: Connection, worker: int) -> set[Lease]:
     query = select(hosts.c.name, hosts.c.epoch).where(hosts.c.worker == worker)
     return {Lease(name, epoch) for name, epoch in db.execute(query)}
 
@@ -136,8 +136,8 @@ def lease(
         kept.update(name for _, name in _best_first(leased, pool)[:share])
     database_now = clock(db)
     behind_s = steady_time() - database_now  # in this order, the round trip can only lengthen a pause
-    held = [host._replace(next_fetch_at=host.next_fetch_at + behind_s) for _, host in leased]
-    return held, {host.name for host in held} - kept
+    owned_hosts = [host._replace(next_fetch_at=host.next_fetch_at + behind_s) for _, host in leased]
+    return owned_hosts, {host.name for host in owned_hosts} - kept
 
 
 def _pool_of(pins: Mapping[str, str], active: Container[str | None]) -> ColumnElement[str]:

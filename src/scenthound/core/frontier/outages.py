@@ -47,6 +47,6 @@ def _kind_of(visit: Visit) -> Hashable:
     """Return what responses have in common if they may all stand in for the real pages, or else None."""
     if visit.status in _NOT_FOUND:
         return visit.status
-    if visit.ending.state is State.REDIRECTED and visit.status not in _PERMANENT:
-        return visit.ending.detail.partition("?")[0]
+    if visit.result.state is State.REDIRECTED and visit.status not in _PERMANENT:
+        return visit.result.detail.partition("?")[0]
     return visit.content.likeness if visit.content else None

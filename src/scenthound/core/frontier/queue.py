@@ -24,7 +24,6 @@ from scenthound.core.values import Verdict
 from scenthound.core.visits import (
     CUT_BY_LIMIT,
     SIGN_IN_LOST,
-    Ending,
     Evidence,
     Lane,
     Lead,
@@ -33,6 +32,7 @@ from scenthound.core.visits import (
     Rule,
     Source,
     State,
+    UrlResult,
     Visit,
 )
 
@@ -42,8 +42,8 @@ _CHUNK = 5000
 _MAX_HEAD_READS = 20
 _EVIDENCE = struct.Struct(f"<{len(Evidence._fields)}f")
 BY_SETTINGS = (Rule.SCOPE, Rule.PATTERN, Rule.DEPTH, Rule.BLOCKED, Rule.UNSAFE, Rule.FILE_TYPE)
-_WAITING = Ending(State.WAITING)
-_PASSED_OVER = Ending(State.SKIPPED, Rule.ORDER, "the crawl order does not follow its links")
+_WAITING = UrlResult(State.WAITING)
+_PASSED_OVER = UrlResult(State.SKIPPED, Rule.ORDER, "the crawl order does not follow its links")
 
 LEAD_COLUMNS = [urls.c[name] for name in Lead._fields]
 _BY_ID = select(*LEAD_COLUMNS).where(urls.c.id == bindparam("id"))
@@ -189,11 +189,11 @@ def _head(db: Connection, host: str, size: int, lane: Lane, order: Order) -> lis
 
 def finish(db: Connection, visits: Sequence[Visit], now: float) -> None:
     """Take visited URLs out of the queue, and store their results."""
-    ended = {visit.candidate.lead.id: visit for visit in visits if visit.ending.state is not State.WAITING}
+    ended = {visit.candidate.lead.id: visit for visit in visits if visit.result.state is not State.WAITING}
     before = rows_in(db, select(*urls.c["id", "state", "reason", "detail", "tries"]), urls.c.id, ended)
-    tally = Tally((visit.ending.state, visit.ending.reason) for visit in ended.values())
+    tally = Tally((visit.result.state, visit.result.reason) for visit in ended.values())
     tally.subtract(Counter((row.state, row.reason) for row in before))
-    tally[CUT] = sum(visit.ending.detail == CUT_BY_LIMIT for visit in ended.values())
+    tally[CUT] = sum(visit.result.detail == CUT_BY_LIMIT for visit in ended.values())
     tally[CUT] -= sum(row.detail == CUT_BY_LIMIT for row in before)
     counters.add(db, tally)
     tries = {row.id: row.tries for row in before}
@@ -201,7 +201,7 @@ def finish(db: Connection, visits: Sequence[Visit], now: float) -> None:
 
 
 def _ended(visit: Visit, now: float) -> dict[str, object]:
-    state, reason, detail, is_temporary = visit.ending
+    state, reason, detail, is_temporary = visit.result
     retry_at = now if is_temporary else now + ROBOTS_TTL_S if reason == Rule.ROBOTS else None
     return {
         "key": visit.candidate.lead.id,
@@ -213,7 +213,7 @@ def _ended(visit: Visit, now: float) -> dict[str, object]:
         "evidence": packed(visit.candidate.lead.evidence),
         "status": visit.status,
         "tried_at": now,
-        "retry_at": None if visit.candidate.held else retry_at,
+        "retry_at": None if visit.candidate.cached else retry_at,
     }
 
 
@@ -289,7 +289,7 @@ def recount_hops(db: Connection, scope: Scope) -> None:
         known = {None: 0}
 
 
-def reconsider(db: Connection, refusal: Callable[[Lead], Ending | None]) -> None:
+def reconsider(db: Connection, refusal: Callable[[Lead], UrlResult | None]) -> None:
     """Apply new settings to the URLs that wait, and to those that earlier settings kept out."""
     is_link = (urls.c.state == State.WAITING) & urls.c.ask.is_(
         None
@@ -297,12 +297,12 @@ def reconsider(db: Connection, refusal: Callable[[Lead], Ending | None]) -> None
     is_open = urls.c.reason.in_((*BY_SETTINGS, Rule.ORDER)) | is_link
     for rows in _chunks(db, is_open):
         judged = [(row, refusal(lead_of(row))) for row in rows]
-        allowed = [row.id for row, ending in judged if not ending and row.state != State.WAITING]
+        allowed = [row.id for row, result in judged if not result and row.state != State.WAITING]
         requeue(db, urls.c.id.in_(allowed), Lane.CRAWL)
         refused = [
-            (row, ending) for row, ending in judged if ending and ending[1:3] != (row.reason, row.detail)
+            (row, result) for row, result in judged if result and result[1:3] != (row.reason, row.detail)
         ]
-        tally = Tally((ending.state, ending.reason) for _, ending in refused)
+        tally = Tally((result.state, result.reason) for _, result in refused)
         tally.subtract(Counter((row.state, row.reason) for row, _ in refused))
         counters.add(db, tally)
         skipping = {"state": State.SKIPPED, "lane": None}

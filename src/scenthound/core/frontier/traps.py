@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from scenthound.core.urls import host_of
 from scenthound.core.values import Shingles
-from scenthound.core.visits import Ending, Lead, Rule, skipped
+from scenthound.core.visits import Lead, Rule, UrlResult, skipped
 
 MAX_PARTS = 100_000
 MAX_MEMORY_BYTES = 24 << 20  # past it, the hosts that were visited longest ago are forgotten
@@ -74,7 +74,7 @@ class Traps:
         self._part_of_barren[lead.id] = part
         return True
 
-    def refusal(self, lead: Lead) -> Ending | None:
+    def refusal(self, lead: Lead) -> UrlResult | None:
         if lead.is_suspect:
             most = self._barren_pages
             for place, pages in ((_part_of(lead.url), most), (host_of(lead.url), 2 * most)):

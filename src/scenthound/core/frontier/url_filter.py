@@ -19,7 +19,7 @@ from scenthound.core.frontier.traps import Traps
 from scenthound.core.safety import Guard
 from scenthound.core.urls import host_of, origin_of, path_of
 from scenthound.core.values import Link, Verdict
-from scenthound.core.visits import Content, Ending, Lead, Outlink, Role, Rule, Source, Visit, skipped
+from scenthound.core.visits import Content, Lead, Outlink, Role, Rule, Source, UrlResult, Visit, skipped
 from scenthound.settings import Settings
 
 _MAX_HAZARDS = 100_000
@@ -46,13 +46,13 @@ class UrlFilter:
         self._traps = Traps(settings.trap_pages)
         self._hazards: dict[int, str] = {}  # a URL may be chosen before its unsafe link is committed
 
-    def refusal(self, lead: Lead, robots: Robots | None = None) -> Ending | None:
+    def refusal(self, lead: Lead, robots: Robots | None = None) -> UrlResult | None:
         """Return why a URL must not be requested, or None if it may be."""
         if hazard := self._hazards.get(lead.id):
             lead = lead._replace(hazard=hazard)
         return self._by_settings(lead) or self._traps.refusal(lead) or robots_refusal(lead.url, robots)
 
-    def language_refusal(self, link: Link, page: Lead, language: str) -> Ending | None:
+    def language_refusal(self, link: Link, page: Lead, language: str) -> UrlResult | None:
         """Refuse a link on a page in an unwanted language, except on a seed or to a wanted language."""
         if self._admits_language(language) or not page.depth:
             return None
@@ -91,7 +91,7 @@ class UrlFilter:
             )
         return replace(visit, outlinks=tuple(outlinks), is_barren=is_barren)
 
-    def _by_settings(self, lead: Lead) -> Ending | None:
+    def _by_settings(self, lead: Lead) -> UrlResult | None:
         settings, url = self._settings, lead.url
         if self.scope.is_blocked(url):
             if self.scope.forgotten.covers(url):
@@ -136,10 +136,10 @@ class UrlFilter:
         return self._traps.is_barren(lead, visit.candidate.host, content.wording, title, content.content_hash)
 
 
-def robots_refusal(url: str, robots: Robots | None) -> Ending | None:
+def robots_refusal(url: str, robots: Robots | None) -> UrlResult | None:
     return _disallowed(origin_of(url)) if robots and not robots.allows(url) else None
 
 
 @lru_cache(maxsize=16)  # one page may have a hundred thousand such links
-def _disallowed(origin: str) -> Ending:
+def _disallowed(origin: str) -> UrlResult:
     return skipped(Rule.ROBOTS, f"disallowed by {origin}/robots.txt")

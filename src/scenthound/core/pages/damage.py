@@ -65,7 +65,7 @@ def set_digests(db: Connection, digests: Iterable[tuple[Copy, str]]) -> None:
 def replace(db: Connection, visits: Iterable[Visit], places: Mapping[int, WarcOffset]) -> None:
     """Point damaged current versions at the new records of visits that brought the same text."""
     for visit in visits:
-        page, held = visit.candidate.lead.id, visit.candidate.held
+        page, held = visit.candidate.lead.id, visit.candidate.cached
         if held and not held.payload_digest and visit.content and visit.validators:
             current = select(pages.c.version).where(pages.c.id == page).scalar_subquery()
             place = places[page]

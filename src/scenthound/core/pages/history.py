@@ -59,7 +59,7 @@ def with_copies(db: Connection, visits: Sequence[Visit]) -> list[Visit]:
     These, and the revisits whose archived copy is damaged, are compared with the stored text.
     """
     candidates = (visit.candidate for visit in visits)
-    first = (each.lead.id for each in candidates if not (each.held and each.held.payload_digest))
+    first = (each.lead.id for each in candidates if not (each.cached and each.cached.payload_digest))
     query = select(pages.c.id, versions.c.content_hash).join(versions, CURRENT)
     hashes = {row.id: row.content_hash for row in rows_in(db, query, pages.c.id, first)}
     copies = held(db, hashes)
@@ -67,7 +67,7 @@ def with_copies(db: Connection, visits: Sequence[Visit]) -> list[Visit]:
     def as_revisit(visit: Visit) -> Visit:
         page = visit.candidate.lead.id
         layers = ("text",) if visit.content and visit.content.content_hash != hashes[page] else ()
-        candidate = replace(visit.candidate, held=visit.candidate.held or copies[page])
+        candidate = replace(visit.candidate, cached=visit.candidate.cached or copies[page])
         return replace(visit, candidate=candidate, layers=layers)
 
     return [as_revisit(visit) if visit.candidate.lead.id in copies else visit for visit in visits]
@@ -89,7 +89,7 @@ def record(
             _note_listing(db, visit, run.lane)
         elif visit.status in NOT_FOUND and visit.candidate.lead.role is Role.LISTING:
             _note_missing_listing(db, visit)
-    if not (revisits := {visit.candidate.lead.id: visit for visit in visits if visit.candidate.held}):
+    if not (revisits := {visit.candidate.lead.id: visit for visit in visits if visit.candidate.cached}):
         return []
     _update(db, revisits, places, run, now)
     damage.replace(db, revisits.values(), places)
@@ -146,7 +146,7 @@ def _update(
             checks.append((page, Validators(now), was_there, page.is_signed_in))
             if was_there:
                 entries.append(Entry(page.id, page.version, Kind.REMOVED))
-        elif visit.validators and visit.ending.state is State.FETCHED and visit.dates is None:
+        elif visit.validators and visit.result.state is State.FETCHED and visit.dates is None:
             reserved = reservations_of(content.reserved if content else page.reserved.split(), visit.signals)
             amendments[page.id], version = {"is_removed": False, "reserved": " ".join(reserved)}, page.version
             verdict = page.verdict

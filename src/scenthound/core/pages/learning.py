@@ -50,7 +50,7 @@ def record(
     """Keep a lesson for each first request for a page. Most orders learn from a redirect's target alone."""
     rows, states = [], (State.FETCHED, State.FAILED, *[State.REDIRECTED] * with_redirects)
     for visit in visits:
-        lead, state = visit.candidate.lead, visit.ending.state
+        lead, state = visit.candidate.lead, visit.result.state
         is_page = lead.role is Role.PAGE and standings.get(lead.id) != Verdict.RESULT_LIST
         if visit.requests and is_page and state in states:
             standing = standings.get(lead.id)

@@ -25,7 +25,7 @@ def record(
     for visit in visits:
         lead, standing = visit.candidate.lead, standings.get(visit.candidate.lead.id)
         # A redirect to a new URL is judged there, and a failure that may pass says nothing of the pattern.
-        is_open = visit.ending.is_temporary or (visit.redirect and visit.redirect.lead.id not in known)
+        is_open = visit.result.is_temporary or (visit.redirect and visit.redirect.lead.id not in known)
         if visit.status and lead.role in (Role.PAGE, Role.LISTING) and not is_open:
             judged.append((visit, _payoff(visit, standing, is_wanted=has_topic and standing == ON)))
     change(db, urls, [{"key": visit.candidate.lead.id, "payoff": payoff} for visit, payoff in judged])
@@ -35,7 +35,7 @@ def record(
 def _payoff(visit: Visit, standing: str | None, *, is_wanted: bool) -> Payoff:
     content, links = visit.content, {lead.id for lead, refusal in visit.outlinks if not refusal}
     if content is None:
-        return Payoff.LINKS if links and visit.ending.state is State.FETCHED else Payoff.NOTHING
+        return Payoff.LINKS if links and visit.result.state is State.FETCHED else Payoff.NOTHING
     is_live = standing in (ON, OFF)
     if is_wanted or (is_live and not (content.is_list or visit.is_barren)):
         return Payoff.CONTENT

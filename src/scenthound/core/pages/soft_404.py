@@ -48,7 +48,7 @@ def decide(db: Connection, visits: Sequence[Visit]) -> tuple[list[Visit], list[O
                 learn(db, content.likeness)
         elif content:
             contents[lead.id] = content, (likeness := likeness_for(lead, content.likeness))
-            if likeness and not (content.verdict or visit.candidate.held):
+            if likeness and not (content.verdict or visit.candidate.cached):
                 new.setdefault(likeness, []).append(lead.url)
 
     found = rows_in(db, select(missing), missing.c.likeness, {each for _, each in contents.values() if each})
@@ -62,7 +62,7 @@ def decide(db: Connection, visits: Sequence[Visit]) -> tuple[list[Visit], list[O
     wanted = {row.id: row.likeness for row in rows_in(db, _WANTED, labels.c.id, doubted)}
 
     def decided(visit: Visit) -> Visit:
-        page, is_revisit = visit.candidate.lead.id, visit.candidate.held is not None
+        page, is_revisit = visit.candidate.lead.id, visit.candidate.cached is not None
         if page not in contents:
             return visit
         content, likeness = contents[page]
@@ -78,7 +78,7 @@ def decide(db: Connection, visits: Sequence[Visit]) -> tuple[list[Visit], list[O
             visit if verdict is content.verdict else replace(visit, content=replace(content, verdict=verdict))
         )
 
-    first_visits = (visit for visit in visits if not visit.candidate.held)
+    first_visits = (visit for visit in visits if not visit.candidate.cached)
     return list(map(decided, visits)), probes + _probes_for_redirects(first_visits)
 
 

@@ -22,7 +22,7 @@ from scenthound.core.storage.rows import put, rows_in
 from scenthound.core.storage.schema import CURRENT, pages, versions
 from scenthound.core.urls import id_of, origin_of, path_of
 from scenthound.core.values import Verdict
-from scenthound.core.visits import Content, Ending, State, Visit
+from scenthound.core.visits import Content, State, UrlResult, Visit
 
 NOT_FOUND = (404, 410)
 MOVED_FOR_GOOD = (301, 308)
@@ -87,7 +87,7 @@ class Evidence:
 
 def screen(db: Connection, visits: Sequence[Visit], now: float) -> list[Visit]:
     """Decide on each revisit, record the doubtful ones, and return the visits as they are to be stored."""
-    revisits = {visit.candidate.lead.id: visit for visit in visits if visit.candidate.held}
+    revisits = {visit.candidate.lead.id: visit for visit in visits if visit.candidate.cached}
     if not revisits:
         return list(visits)
     failed = {page: _as_failure(visit) for page, visit in revisits.items() if not _is_answered(visit)}
@@ -122,7 +122,7 @@ def _decided(db: Connection, cases: Sequence[_Case], now: float) -> dict[int, Vi
             continue
         settled.append(case.page)
         if action is Action.REMOVE:
-            outcomes[case.page] = replace(_emptied(visit, visit.ending), is_gone=True)
+            outcomes[case.page] = replace(_emptied(visit, visit.result), is_gone=True)
             if case.symptom is Symptom.NOTICE and case.signature:  # or the next visit would restore the page
                 soft_404.learn(db, case.signature)
     unchecked.clear(db, settled)
@@ -148,34 +148,36 @@ def _is_answered(visit: Visit) -> bool:
     """Whether the response says anything about the page. An error, a wall or a detour does not."""
     if not visit.validators:
         return False
-    if visit.ending.state is State.REDIRECTED:
+    if visit.result.state is State.REDIRECTED:
         target = visit.redirect
         is_followed = target and not target.refusal and target.lead.id != visit.candidate.lead.id
         return visit.status in MOVED_FOR_GOOD and bool(is_followed)
     if visit.content:
         return visit.status in (200, 203)
     if visit.status in NOT_FOUND:
-        return visit.ending.reason != Verdict.CHALLENGE
-    return visit.ending.state is State.FETCHED and visit.dates is None
+        return visit.result.reason != Verdict.CHALLENGE
+    return visit.result.state is State.FETCHED and visit.dates is None
 
 
 def _as_failure(visit: Visit) -> Visit:
-    return _emptied(visit, Ending(State.FAILED, f"HTTP {visit.status}")) if visit.content else visit
+    return _emptied(visit, UrlResult(State.FAILED, f"HTTP {visit.status}")) if visit.content else visit
 
 
 def _reason_of(visit: Visit) -> str:
-    return "redirect" if visit.ending.state is State.REDIRECTED else str(visit.ending.reason)
+    return "redirect" if visit.result.state is State.REDIRECTED else str(visit.result.reason)
 
 
-def _held_ending(visit: Visit, symptom: Symptom) -> Ending:
-    if visit.ending.state is State.FAILED and symptom is Symptom.GONE:
-        return visit.ending
-    return Ending(State.FAILED, symptom.value, visit.content.title if visit.content else visit.ending.detail)
+def _held_ending(visit: Visit, symptom: Symptom) -> UrlResult:
+    if visit.result.state is State.FAILED and symptom is Symptom.GONE:
+        return visit.result
+    return UrlResult(
+        State.FAILED, symptom.value, visit.content.title if visit.content else visit.result.detail
+    )
 
 
-def _emptied(visit: Visit, ending: Ending) -> Visit:
+def _emptied(visit: Visit, result: UrlResult) -> Visit:
     return replace(
-        visit, ending=ending, content=None, outlinks=(), redirect=None, records=(), items={}, layers=()
+        visit, result=result, content=None, outlinks=(), redirect=None, records=(), items={}, layers=()
     )
 
 

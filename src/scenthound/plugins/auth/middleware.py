@@ -6,11 +6,11 @@ from typing import Self
 from scenthound.core.engine.middleware import Middleware, Parse, WorkerContext
 from scenthound.core.urls import host_of, may_be_sign_in
 from scenthound.core.values import Response, Verdict
-from scenthound.core.visits import SIGN_IN_LOST, Ending, State, Visit
+from scenthound.core.visits import SIGN_IN_LOST, State, UrlResult, Visit
 from scenthound.plugins.auth import sign_in
 from scenthound.plugins.auth.credentials import UserCredentials
 
-_LOST = Ending(State.FAILED, SIGN_IN_LOST, "the site asks to sign in again", is_temporary=True)
+_LOST = UrlResult(State.FAILED, SIGN_IN_LOST, "the site asks to sign in again", is_temporary=True)
 
 
 class SigningIn(Middleware):
@@ -32,7 +32,7 @@ def check_session(visit: Visit, credentials: UserCredentials) -> Visit:
     if not credentials.covers(host_of(url)):
         return visit
     is_sent_to_sign_in = visit.redirect and may_be_sign_in(visit.redirect.lead.url)
-    is_refused = is_sent_to_sign_in or visit.status == 401 or visit.ending.reason == Verdict.SIGN_IN
+    is_refused = is_sent_to_sign_in or visit.status == 401 or visit.result.reason == Verdict.SIGN_IN
     if is_refused and not may_be_sign_in(url):
-        return replace(visit, ending=_LOST, redirect=None)
+        return replace(visit, result=_LOST, redirect=None)
     return replace(visit, is_signed_in=True)

@@ -52,6 +52,6 @@ class Rendering(Middleware):
         return replace(visit, requests=requests, warc_records=(*visit.warc_records, *warc_records))
 
     def _wants_rendering(self, visit: Visit) -> bool:
-        if visit.content and visit.content.media is Media.HTML and not visit.ending.reason:
+        if visit.content and visit.content.media is Media.HTML and not visit.result.reason:
             return self._worker.settings.render == "always" or NAME in visit.items
-        return visit.ending.reason == Verdict.NEEDS_BROWSER
+        return visit.result.reason == Verdict.NEEDS_BROWSER

@@ -41,7 +41,7 @@ class Unconfirmed:
         self, db: Connection, run: Run, visits: Sequence[Visit], places: Mapping[int, WarcOffset]
     ) -> None:
         """Confirm or remember those of these recorded visits that were held in doubt."""
-        revisits = {visit.candidate.lead.id: visit for visit in visits if visit.candidate.held}
+        revisits = {visit.candidate.lead.id: visit for visit in visits if visit.candidate.cached}
         self._accept_confirmed(db, run, revisits, places)
         old = [page for page in revisits if self._is_old(places[page].file)]
         for row in rows_in(db, unchecked.suspects(), schema.unchecked.c.page, old):

@@ -15,11 +15,11 @@ from scenthound.core.values import WALLS, Document, Link, Media, Request, Verdic
 from scenthound.core.visits import (
     Candidate,
     Content,
-    Ending,
     Lead,
     Outlink,
     Role,
     State,
+    UrlResult,
     Visit,
 )
 from scenthound.plugins.forms.classifier import classify
@@ -108,11 +108,11 @@ def read_response(page: ParsedPage) -> None:
         page.visit = replace(visit, redirect=visit.redirect._replace(lead=onward))
         return
     if not request.planned.page:
-        page.visit = replace(visit, ending=Ending(State.FETCHED, "form's page"))
+        page.visit = replace(visit, result=UrlResult(State.FETCHED, "form's page"))
         page.items[NAME] = packed(Findings(results=results or ResultPage()))
         return
     if document.verdict in WALLS and not (results and results.speaks_of_results):
-        page.visit = replace(visit, ending=Ending(State.FAILED, str(document.verdict), document.title))
+        page.visit = replace(visit, result=UrlResult(State.FAILED, str(document.verdict), document.title))
         return
     if lead.redirects and is_record(results, lead.url, request.form, document.text):
         # It is queued like a listed record, and so is read with all that an ordinary page is.
@@ -120,7 +120,7 @@ def read_response(page: ParsedPage) -> None:
     elif is_jump_target(results, request.form, document.text):
         results = ResultPage(links=(Link(lead.url, document.title),), total=1)
     if results is None:
-        page.visit = replace(visit, ending=Ending(State.FAILED, "not a page", "the response is not HTML"))
+        page.visit = replace(visit, result=UrlResult(State.FAILED, "not a page", "the response is not HTML"))
         return
     linked = [
         _record(scope, lead, scope.preferred(link.url, lead.url), link.anchor) for link in results.links
@@ -128,7 +128,7 @@ def read_response(page: ParsedPage) -> None:
     rows = {_row(scope, lead, request.form, row): _as_document(row, document) for row in results.rows}
     kept = tuple(_kept(visit, each, page.context.content_of(each, row)) for each, row in rows.items())
     outlinks = tuple(Outlink(each, page.context.url_filter.refusal(each)) for each in linked)
-    page.visit = replace(visit, ending=Ending(State.FETCHED, Verdict.RESULT_LIST), outlinks=outlinks)
+    page.visit = replace(visit, result=UrlResult(State.FETCHED, Verdict.RESULT_LIST), outlinks=outlinks)
     page.items[NAME] = packed(Findings(results=results, rows=kept))
 
 
@@ -185,5 +185,9 @@ def _kept(query: Visit, record: Lead, content: Content) -> Visit:
     candidate = Candidate(record, query.candidate.host, query.candidate.score)
     warc_records = (replace(query.warc_records[0], data=b""),)  # only its digest is needed
     return replace(
-        query, warc_records=warc_records, candidate=candidate, ending=Ending(State.FETCHED), content=content
+        query,
+        warc_records=warc_records,
+        candidate=candidate,
+        result=UrlResult(State.FETCHED),
+        content=content,
     )

@@ -52,7 +52,7 @@ class FormScheduler:
         store.add(db, forms)
         by_form: dict[str, list[Visit]] = {}
         for visit in visits:
-            if visit.candidate.lead.ask and not visit.candidate.held:
+            if visit.candidate.lead.ask and not visit.candidate.cached:
                 by_form.setdefault(QueryInfo.of(visit.candidate.lead.ask).form, []).append(visit)
         for key, its_visits in by_form.items():
             stored = store.get(db, key)
@@ -92,9 +92,9 @@ class FormScheduler:
         form_request = form_request_of(visit.candidate.lead)
         if form_request is None or (visit.redirect and not visit.redirect.refusal):
             return
-        if visit.ending.reason == Rule.FORM:
+        if visit.result.reason == Rule.FORM:
             plan.withdraw(form_request.planned)
-        elif visit.ending.state is State.SKIPPED or visit.redirect:
+        elif visit.result.state is State.SKIPPED or visit.redirect:
             plan.ruled_out(
                 form_request.planned, was_sent=bool(visit.redirect or visit.candidate.lead.redirects)
             )

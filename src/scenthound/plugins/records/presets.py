@@ -20,7 +20,7 @@ from scenthound.core.focus.topic import Topic
 from scenthound.core.frontier.url_filter import UrlFilter
 from scenthound.core.registry import plugins_named
 from scenthound.core.values import Link, Shingles, Verdict
-from scenthound.core.visits import OWN_LINK, Lead, Outlink, Record, Role, Rule, skipped
+from scenthound.core.visits import VOUCHED_PRIOR, Lead, Outlink, Record, Role, Rule, skipped
 from scenthound.errors import ScenthoundError
 from scenthound.plugins.records.links import link_prior
 from scenthound.plugins.records.plugin import NAME
@@ -77,7 +77,7 @@ class PresetResult:
     def _steer(self, url_filter: UrlFilter, own: set[str], link: Link, outlink: Outlink) -> Outlink:
         lead, refusal = outlink
         if _schemeless(lead.url) in own:
-            lead = lead._replace(evidence=lead.evidence._replace(promise=OWN_LINK), extra_hops=0)
+            lead = lead._replace(evidence=lead.evidence._replace(promise=VOUCHED_PRIOR), extra_hops=0)
             return Outlink(lead, url_filter.refusal(lead))
         if lead.role is not Role.PAGE:
             return outlink
