@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from scenthound.plugins.assets.api import Images
     from scenthound.plugins.check.api import Checked, OnStep
     from scenthound.plugins.forms.api import Forms
+    from scenthound.plugins.importing.api import Imports
     from scenthound.plugins.jobs.api import Steering
     from scenthound.plugins.lab.api import Study
     from scenthound.plugins.people.api import People
@@ -227,6 +228,13 @@ class Collection:
         from scenthound.plugins.alerts.api import Alerts
 
         return Alerts(self._folder)
+
+    @property
+    def imports(self) -> "Imports":
+        """Take in pages from WARC and WACZ files and from other collections."""
+        from scenthound.plugins.importing.api import Imports
+
+        return Imports(self._folder)
 
     def stop(self) -> None:
         """Ask the running crawl or refresh to stop, in whichever thread or process it runs."""

@@ -43,6 +43,7 @@ BUILT_IN = (
     "mcp",
     "jobs",
     "check",
+    "importing",
     "assets",
     "demo",
 )

@@ -1,0 +1,1 @@
+"""Import pages from WARC and WACZ files and from other collections, and share them with others."""

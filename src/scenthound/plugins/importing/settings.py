@@ -1,0 +1,9 @@
+"""The setting that shares a collection."""
+
+from scenthound.core.declaration import GO, SettingsGroup, setting
+
+
+class SharingSettings(SettingsGroup, section=GO):
+    share: bool = setting(
+        False, "Let others pull the on-topic pages from `serve`. Set by `scenthound share`.", command=None
+    )
