@@ -168,7 +168,7 @@ def test_a_name_is_judged_by_every_address_that_it_has(monkeypatch):
     )
 
     with pytest.raises(ScenthoundError, match=r"address: inside\.example\."):
-        validation.vetted({"seeds": list(addresses)}, Settings(), allow_private=False)
+        validation.validated_changes({"seeds": list(addresses)}, Settings(), allow_private=False)
 
 
 def test_a_seed_that_turns_private_after_the_check_is_not_fetched(app, serve, tmp_path, monkeypatch):

@@ -147,7 +147,7 @@ def _assigned(assignments: list[str]) -> dict[str, Any]:
 
 
 def _watch(collection: "Collection", **options: Any) -> tuple["Status", bool]:
-    """Crawl, and also say whether no request was made."""
+    """Crawl, and return the status and whether no request was made."""
     is_idle = True
 
     def on_progress(progress: "Progress") -> None:
@@ -163,7 +163,7 @@ def _watch(collection: "Collection", **options: Any) -> tuple["Status", bool]:
 
 
 def _check_arguments(folder: Path, urls: list[str], *, has_seeds: bool, topic: list[str] | None) -> None:
-    """Name the two commonest slips: a forgotten DIR, and a topic without its quotes."""
+    """Explain the two commonest mistakes: a forgotten DIR, and a topic without its quotes."""
     is_address = folder.parts[:1] in (("http:",), ("https:",))
     if is_address or not (has_seeds or folder.exists()):
         raise ScenthoundError(

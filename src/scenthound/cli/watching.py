@@ -1,4 +1,4 @@
-"""What the terminal shows while a run goes on, and what Ctrl-C does."""
+"""Shows a run's progress in the terminal, and handles Ctrl-C."""
 
 import os
 import shutil
@@ -23,7 +23,7 @@ _LOG_EVERY_S = 5.0
 
 @contextmanager
 def watching(collection: "Collection") -> Iterator[Callable[["Progress"], None]]:
-    """Give a callback that shows progress: as a live line, or as log lines without a terminal."""
+    """Yield a callback that shows progress: as a live line, or as log lines without a terminal."""
     is_live, logged_at = sys.stderr.isatty(), 0.0
 
     has_topic = cache(lambda: collection.settings.has_topic)  # known once the run has saved its options

@@ -1,4 +1,4 @@
-"""Files and values that people type."""
+"""Parsers for the files and values that users give."""
 
 from scenthound.core.inputs.examples import Example, read_examples
 from scenthound.core.inputs.files import read_text

@@ -1,4 +1,4 @@
-"""Pages on disk that show what the topic is, or is not."""
+"""Reads example and counterexample pages from disk."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -64,7 +64,7 @@ def _files(path: Path, positive: bool) -> list[tuple[Path, bool]]:
 
 
 def _pages(top: Path) -> Iterator[Path]:
-    """Files in name order, less hidden ones and the assets that a browser saves beside a page."""
+    """Yield files in name order, without hidden ones and the assets that a browser saves beside a page."""
     for folder, folders, names in os.walk(top):
         stems = {Path(name).stem for name in names}
         folders[:] = sorted(

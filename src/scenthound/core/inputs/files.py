@@ -25,7 +25,7 @@ def name_of(path: Path | str) -> str:
 
 
 def read_bytes(path: Path | str, max_bytes: int = MAX_FILE_BYTES) -> bytes:
-    """The whole of a file, or of standard input for `-`."""
+    """Return the content of a file, or of standard input for `-`."""
     try:
         if str(path) == "-":
             data = sys.stdin.buffer.read(max_bytes + 1)
@@ -44,7 +44,7 @@ def read_bytes(path: Path | str, max_bytes: int = MAX_FILE_BYTES) -> bytes:
 
 
 def read_text(path: Path | str) -> str:
-    """A text file in any usual encoding, with `\\n` for its line ends and its accents composed."""
+    """Read a text file in any usual encoding, with `\\n` for its line ends and its accents composed."""
     from scenthound.core import dom
 
     text = dom.decode(read_bytes(path))
@@ -55,7 +55,7 @@ def read_text(path: Path | str) -> str:
 
 
 def quoted(text: str) -> str:
-    """Typed text as a message shows it: short, and with no control characters."""
+    """Quote typed text for a message: shortened, and without control characters."""
     return repr(text if len(text) <= 80 else text[:77] + "...")
 
 

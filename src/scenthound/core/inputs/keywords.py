@@ -1,4 +1,4 @@
-"""Keywords and their weights."""
+"""Parses keywords and their weights."""
 
 import math
 import re
@@ -18,7 +18,7 @@ _SEPARATOR = re.compile(r"[\t;|]|(?<!\d),|,(?!\d)")  # but not a decimal comma
 
 
 def parse_keyword(text: str) -> tuple[str, float]:
-    """`WORDS` or `WORDS:WEIGHT`. A colon that no number follows is part of the words."""
+    """Parse `WORDS` or `WORDS:WEIGHT`. A colon that no number follows is part of the words."""
     words, colon, weight = text.rpartition(":")
     if colon and (not weight.strip() or re.match(r"\s*[-−–+.,]*\d", weight)):
         return _keyword(words, weight)
@@ -39,7 +39,7 @@ def _keyword(words: str, weight: str) -> tuple[str, float]:
 
 
 def read_keywords(path: Path | str) -> dict[str, float]:
-    """The keywords of a list or a table. One without a weight has 1."""
+    """Read keywords from a list or a table. The default weight is 1."""
     weights: dict[str, float] = {}
 
     def add(entry: tuple[str, str]) -> None:
@@ -96,7 +96,7 @@ def _typed_lines(text: str) -> Iterator[Line]:
 
 
 def _recut(line: Line) -> Line:
-    """Mend a row of a file that mixes forms, as hand-typed ones do."""
+    """Split a row again if its file mixes separators, as hand-typed ones do."""
     cells = [cell for cell in line.cells if cell]
     if len(cells) == 1:
         cells = [cell.strip() for cell in _SEPARATOR.split(cells[0]) if cell.strip()]
@@ -106,7 +106,7 @@ def _recut(line: Line) -> Line:
 
 
 def _below_unknown_header(lines: list[Line]) -> list[Line]:
-    """Two words above a column of weights are headings, in whatever language."""
+    """Drop a header in any language: two words above a column of weights."""
     for at, line in enumerate(lines):
         if any(map(is_number, line.cells)):
             return lines[at:] if at and len(lines[at - 1].cells) == len(line.cells) == 2 else lines

@@ -1,4 +1,4 @@
-"""Numbers, with a decimal point or a decimal comma."""
+"""Parses numbers with a decimal point or a decimal comma."""
 
 import re
 import unicodedata
@@ -30,7 +30,7 @@ def parse_number(text: str) -> float:
 
 
 def parse_share(text: str) -> float:
-    """`0.2` or `20%`, as a number from 0 to 1."""
+    """Parse `0.2` or `20%` as a number from 0 to 1."""
     plain = _plain(text)
     number = plain.removesuffix("%")
     if is_number(number):

@@ -1,4 +1,4 @@
-"""Relations from SKOS and OWL. Nothing is fetched: imports are ignored, and remote contexts refused."""
+"""Reads relations from SKOS and OWL. Nothing is fetched: imports are ignored, and remote contexts refused."""
 
 import json
 import re
@@ -94,7 +94,7 @@ def _labels(graph: Graph) -> dict[Node, Labels]:
 
 
 def _own_name(node: Node) -> Labels:
-    """Many ontologies label nothing, and name their classes like `ArcticTern`."""
+    """Make a label from a class name such as `ArcticTern`, since many ontologies have no labels."""
     if not isinstance(node, URIRef) or node == OWL.Thing:
         return {}
     name = re.split(r"[#/]", node)[-1].replace("_", " ")
@@ -108,7 +108,7 @@ def _is_wanted(language: str, languages: Collection[str]) -> bool:
 
 
 def _pairs(first: Labels, second: Labels, *, languages: Collection[str]) -> Iterator[tuple[str, str]]:
-    """The two concepts' preferred labels in each language. An untagged label serves for any."""
+    """Pair the two concepts' preferred labels in each language. An untagged label serves for any."""
     for language in {*first, *second}:
         terms, others = (labels.get(language) or labels.get("") for labels in (first, second))
         if terms and others and _is_wanted(language, languages):

@@ -1,4 +1,4 @@
-"""How one term of a vocabulary stands to another."""
+"""The relations between the terms of a vocabulary."""
 
 from enum import StrEnum
 from typing import NamedTuple

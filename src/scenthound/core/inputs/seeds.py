@@ -1,4 +1,4 @@
-"""The addresses where a crawl starts."""
+"""Parses seed URLs from arguments and files."""
 
 import json
 import re
@@ -24,13 +24,13 @@ _NEXT_ADDRESS = re.compile(r"[,;|]? (?=https?://)|[,;|](?=https?://)", re.IGNORE
 
 
 def parse_seeds(texts: Iterable[str]) -> list[str]:
-    """Normalized addresses in the order given, each once."""
+    """Return the distinct normalized URLs, in the order given."""
     places = ((f"seed {number}", text) for number, text in enumerate(texts, 1))
     return list(dict.fromkeys(parse_each(places, _seed, "Mend or remove these seeds:")))
 
 
 def read_seeds(path: Path | str) -> list[str]:
-    """The addresses of a list, a table or a browser's bookmarks."""
+    """Read the URLs in a list, a table or a browser's bookmarks."""
     text = read_text(path)
     if re.match(r"\s*<(?!https?:)", text):
         found = _bookmarked(_links(text))
@@ -60,7 +60,7 @@ def _seed(typed: str) -> str:
 
 
 def _is_address(text: str) -> bool:
-    """A browser would make a host of any word, but a lone word or number in a list is a mistake."""
+    """Tell whether text is a URL. Unlike a browser, take no lone word or number for a host."""
     scheme = _WEB_SCHEME.match(text)
     host = re.split(r"[/?#]", text[scheme.end() :] if scheme else text, maxsplit=1)[0]
     if scheme:
@@ -80,20 +80,20 @@ def _cells(text: str, path: Path | str) -> Iterator[tuple[int, str]]:
 
 
 def _entries(line: str) -> list[str]:
-    """The addresses on one line of a list, without a bullet or a comment."""
+    """Return the URLs on one line of a list, without a bullet or a comment."""
     entry = _BULLET.sub("", " ".join(line.split()))
     return [] if entry.startswith("#") else _NEXT_ADDRESS.split(entry.partition(" #")[0].rstrip(",;"))
 
 
 def _is_table(text: str) -> bool:
-    """In a text file a comma may be part of an address, so it separates only where that cannot be."""
+    """Tell whether a text file is a table. A comma counts only where it cannot be part of a URL."""
     separator = separator_of(text)
     lines = [line for line in text.split("\n", 50)[:50] if separator in line]
     return any(" " in entry or not _is_address(entry) for line in lines for entry in _entries(line))
 
 
 def _address_column(text: str, path: Path | str) -> Iterator[tuple[int, str]]:
-    """In a table with no known heading, the column that holds the most addresses."""
+    """Yield the column with the most URLs, for a table with no known heading."""
     lines = list(lines_of(text, path, separator_of(text)))
     votes: Counter[int] = Counter()
     for line in lines:
@@ -116,7 +116,7 @@ def _links(markup: str) -> Iterator[str]:
 
 
 def _bookmarked(addresses: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """A browser also bookmarks scripts, files and its own pages, which are passed over."""
+    """Yield the web URLs among bookmarks, without scripts, files and the browser's own pages."""
     return ((f"bookmark {number}", url) for number, url in enumerate(addresses, 1) if _WEB_SCHEME.match(url))
 
 

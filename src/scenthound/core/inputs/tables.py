@@ -1,4 +1,4 @@
-"""Lists and tables, as typed or as a spreadsheet saves them."""
+"""Reads lists and tables, as typed or as a spreadsheet saves them."""
 
 import csv
 import io
@@ -54,7 +54,7 @@ def is_spreadsheet(path: Path | str) -> bool:
 
 
 def lines_of(text: str, path: Path | str, separator: str = _NO_SEPARATOR) -> Iterator[Line]:
-    """The rows that are neither empty nor comments. By default each is one cell."""
+    """Yield the rows that are neither empty nor comments. By default each is one cell."""
     last = 0
     reader = csv.reader(_stream(text), delimiter=separator, skipinitialspace=True)
     try:
@@ -86,7 +86,7 @@ def _sample(text: str, separator: str) -> list[Line]:
 
 
 def separator_of(text: str) -> str:
-    """The separator that cuts the most rows alike, if it cuts at least half of them."""
+    """Return the delimiter that splits the most rows alike, if it splits at least half of them."""
     if hint := _EXCEL_HINT.match(text):
         return hint[1]
     best, most = _NO_SEPARATOR, 0
@@ -99,7 +99,7 @@ def separator_of(text: str) -> str:
 
 
 def rows_under_header(text: str, columns: Columns, path: Path | str) -> list[Row] | None:
-    """The rows below the header, or None if no row near the top names the first column."""
+    """Return the rows below the header, or None if no row near the top names the first column."""
     headings = {_key(heading): name for name, others in columns.items() for heading in (name, *others)}
     headers = [
         (line, separator)
@@ -131,7 +131,7 @@ def rows_under_header(text: str, columns: Columns, path: Path | str) -> list[Row
 
 
 def _stands_like_a_header(line: Line, text: str, separator: str) -> bool:
-    """In a plain list, a word that could be a heading is mostly an entry like any other."""
+    """Tell a header by its position. In a plain list, a word such as "url" is mostly just an entry."""
     if len(line.cells) > 1:
         return all(len(row.cells) == len(line.cells) for row in _sample(text, separator) if row > line)
     above = text.split("\n", line.number - 1)[:-1]
@@ -139,7 +139,7 @@ def _stands_like_a_header(line: Line, text: str, separator: str) -> bool:
 
 
 def _key(heading: str) -> str:
-    """A heading without its case, punctuation, plural or a remark in brackets."""
+    """Return a heading without its case, punctuation, plural or a remark in brackets."""
     return re.sub(r"[\W_]+", "", heading.partition("(")[0].casefold()).removesuffix("s")
 
 

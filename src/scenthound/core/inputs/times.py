@@ -1,4 +1,4 @@
-"""Spans and moments."""
+"""Parses durations and points in time."""
 
 import re
 from contextlib import suppress
@@ -42,7 +42,7 @@ def _plain(text: str) -> str:
 
 
 def parse_span(text: str) -> float:
-    """Seconds, from `90`, `90s`, `1h30m`, `2 weeks` or `1:30:00`."""
+    """Return the seconds in `90`, `90s`, `1h30m`, `2 weeks` or `1:30:00`."""
     seconds = _seconds(_plain(text))
     if seconds is None or seconds < 0:
         raise ScenthoundError(f"{quoted(text)} is not a span of time. Write one like 90s, 1h30m or 2 weeks.")
@@ -67,7 +67,7 @@ def _seconds(plain: str) -> float | None:
 
 
 def parse_moment(text: str, now: datetime) -> datetime:
-    """A date, a date and time, or a span back from `now`. Without a zone it is in that of `now`."""
+    """Parse a date, a date and time, or a span back from `now`. Without a zone it is in that of `now`."""
     plain = _plain(text)
     if plain == "now":
         return now

@@ -1,4 +1,4 @@
-"""Synonyms and broader or narrower terms, from a list, a table or an RDF file."""
+"""Reads synonyms and broader or narrower terms, from a list, a table or an RDF file."""
 
 import re
 from collections.abc import Collection
@@ -26,7 +26,7 @@ _RDF_START = re.compile(r"^[ \t]*(?:@prefix|@base|PREFIX |<\?xml|<rdf:|<https?:|
 
 
 def read_vocabulary(path: Path | str, languages: Collection[str] = ()) -> list[Relation]:
-    """The relations in a file. `languages` keeps an RDF file's labels to those, and the untagged."""
+    """Read the relations in a file. `languages` keeps an RDF file's labels to those, and the untagged."""
     text = read_text(path)
     heading = f"Mend or remove these entries in {name_of(path)}:"
     if Path(path).suffix.lower() in _RDF_SUFFIXES or _RDF_START.search(text, 0, 10_000):
@@ -53,7 +53,7 @@ def _terms(text: str) -> list[str]:
 
 
 def _in_line(line: str) -> list[Relation]:
-    """`a, b`, `a = b`, `a > b, c`, `a < b`, or a chain such as `a > b > c`."""
+    """Parse `a, b`, `a = b`, `a > b, c`, `a < b`, or a chain such as `a > b > c`."""
     parts = _SIGN.split(line.partition(" #")[0])
     sides = [_terms(side) for side in parts[::2]]
     if len(sides) > 1 and not all(sides):

@@ -64,7 +64,7 @@ def _read(file: Path, package: tuple[str, ...]) -> Module:
 
 
 def _statements(node: ast.AST) -> Iterator[ast.AST]:
-    """In the order of the source. Expressions, which are most of a tree, are not entered."""
+    """Yield the statements in source order. Expressions, which are most of a tree, are not entered."""
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.stmt | ast.ExceptHandler | ast.match_case):
             yield child
@@ -72,7 +72,7 @@ def _statements(node: ast.AST) -> Iterator[ast.AST]:
 
 
 def pages_of(modules: dict[str, Module]) -> dict[str, bytes]:
-    """The markup at each path."""
+    """Return each path's HTML."""
     users = defaultdict(set)
     for name, module in modules.items():
         for imported in module.imports:
@@ -99,7 +99,7 @@ def pages_of(modules: dict[str, Module]) -> dict[str, bytes]:
 
 @contextmanager
 def serving(pages: dict[str, bytes], port: int = 0) -> Iterator[str]:
-    """Serve the pages on loopback, by default at a free port, and give the site's address."""
+    """Serve the pages on loopback, by default at a free port, and yield the site's address."""
 
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
@@ -114,7 +114,7 @@ def serving(pages: dict[str, bytes], port: int = 0) -> Iterator[str]:
             self.wfile.write(body)
 
         def log_message(self, format: str, *args: object) -> None:
-            """The crawl does the reporting."""
+            """Log nothing, since the crawl reports its own progress."""
 
     try:
         server = ThreadingHTTPServer(("127.0.0.1", port), Handler)

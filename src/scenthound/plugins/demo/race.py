@@ -1,4 +1,4 @@
-"""The default crawl beside breadth-first, on the same budget."""
+"""Compares the default crawl order with breadth-first, on the same budget."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +12,7 @@ QUERY = '"content type" header'
 SEED = "logging"
 BUDGET = 60
 
-# The judge is the library's own layout, which the crawler is not told.
+# The ground truth is the library's own layout, which the crawler does not see.
 _MAIL_MODULES = {"email", "imaplib", "mailbox", "mailcap", "poplib", "quopri", "smtpd", "smtplib"}
 
 

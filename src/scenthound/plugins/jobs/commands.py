@@ -5,18 +5,20 @@ from scenthound.cli.app import Commands, Dir, opened
 app = Commands()
 
 
-@app.command(hidden=True)
-def errand(folder: Dir, id: str) -> None:
+@app.command("job", hidden=True)
+def run_job(folder: Dir, id: str) -> None:
     """Run the crawl or refresh that the web app started."""
     from scenthound.core.engine.running import OnProgress
-    from scenthound.plugins.jobs.process import Job
+    from scenthound.plugins.jobs.process import JobKind
 
     collection = opened(folder)
 
-    def work(job: Job, on_progress: OnProgress) -> None:
-        if job is Job.CRAWL:
+    def work(kind: JobKind, on_progress: OnProgress) -> None:
+        if kind is JobKind.CRAWL:
             collection.crawl(on_progress=on_progress)
         else:
-            collection.refresh(all=job is Job.REFRESH_ALL, watch=job is Job.WATCH, on_progress=on_progress)
+            collection.refresh(
+                all=kind is JobKind.REFRESH_ALL, watch=kind is JobKind.WATCH, on_progress=on_progress
+            )
 
-    collection.steering.carry_out(id, work)
+    collection.steering.run_job(id, work)

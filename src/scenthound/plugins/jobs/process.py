@@ -1,7 +1,7 @@
-"""A crawl or a refresh as a process of its own, which outlives whoever asked for it.
+"""Runs a crawl or a refresh as a background process, which outlives the one that started it.
 
-The folder holds one errand: the latest wish. Its process first stops whatever run is going, and gives up
-as soon as the errand is no longer its own. So however quickly wishes follow each other, the last one wins.
+A collection has at most one background job, and starting a job replaces the previous one. A job's process
+first stops any run, and exits as soon as its job has been replaced. So the job that was started last wins.
 """
 
 import os
@@ -29,42 +29,42 @@ _FILE_NAME = "errand.json"
 _POLL_S = 0.1
 
 
-class Job(StrEnum):
+class JobKind(StrEnum):
     CRAWL = "crawl"
     REFRESH = "refresh"
     REFRESH_ALL = "refresh-all"
     WATCH = "watch"
 
 
-Work = Callable[[Job, OnProgress], object]
+Work = Callable[[JobKind, OnProgress], object]
 
 
-class Errand(msgspec.Struct, frozen=True):
+class Job(msgspec.Struct, frozen=True):
     id: str
-    job: Job
+    kind: JobKind
     given_at: float
-    after_run: int  # once a later run has opened, the errand is no longer pending
+    after_run: int  # once a later run has opened, the job is no longer pending
     error: str | None = None
     shares_pauses: bool = False  # with the other collections in the folder above
 
 
-def current(folder: Folder) -> Errand | None:
+def current(folder: Folder) -> Job | None:
     try:
-        with _turn(folder):
-            return msgspec.json.decode((folder.path / _FILE_NAME).read_bytes(), type=Errand)
+        with _lock(folder):
+            return msgspec.json.decode((folder.path / _FILE_NAME).read_bytes(), type=Job)
     except (FileNotFoundError, msgspec.DecodeError):
         return None
 
 
 def cancel(folder: Folder) -> None:
-    with _turn(folder):
+    with _lock(folder):
         (folder.path / _FILE_NAME).unlink(missing_ok=True)
 
 
-def send(folder: Folder, job: Job, *, shares_pauses: bool) -> None:
-    errand = Errand(secrets.token_hex(8), job, time.time(), latest_run(folder), shares_pauses=shares_pauses)
-    _save(folder, errand)
-    _spawn(folder, errand.id)
+def start_job(folder: Folder, kind: JobKind, *, shares_pauses: bool) -> None:
+    job = Job(secrets.token_hex(8), kind, time.time(), latest_run(folder), shares_pauses=shares_pauses)
+    _save(folder, job)
+    _spawn(folder, job.id)
 
 
 def latest_run(folder: Folder) -> int:
@@ -72,23 +72,23 @@ def latest_run(folder: Folder) -> int:
         return run.id if (run := runs.latest(db)) else 0
 
 
-def _turn(folder: Folder) -> FileLock:
+def _lock(folder: Folder) -> FileLock:
     return FileLock(folder.path / "errand.lock", is_singleton=True)  # a thread may take it again
 
 
-def _save(folder: Folder, errand: Errand) -> None:
-    with _turn(folder), atomic(folder.path / _FILE_NAME) as file:
-        file.write(msgspec.json.encode(errand))
+def _save(folder: Folder, job: Job) -> None:
+    with _lock(folder), atomic(folder.path / _FILE_NAME) as file:
+        file.write(msgspec.json.encode(job))
 
 
-def _spawn(folder: Folder, errand: str) -> None:
+def _spawn(folder: Folder, job: str) -> None:
     # In a session or group of its own, it gets neither the Ctrl-C nor the hang-up of our terminal.
     flags = 0
     if sys.platform == "win32":
         flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
     with (folder.path / LOG_NAME).open("ab") as log:
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "scenthound", "errand", str(folder.path.absolute()), errand],
+            [sys.executable, "-P", "-m", "scenthound", "job", str(folder.path.absolute()), job],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
@@ -98,11 +98,11 @@ def _spawn(folder: Folder, errand: str) -> None:
     threading.Thread(target=process.wait, daemon=True).start()  # or it would linger as a zombie
 
 
-def carry_out(folder: Folder, id: str, work: Work) -> None:
-    """The whole life of an errand's process."""
+def run_job(folder: Folder, id: str, work: Work) -> None:
+    """Wait for the collection's lock, do the job's work, and save any error for the web app to show."""
 
-    def own() -> Errand | None:
-        return errand if (errand := current(folder)) and errand.id == id else None
+    def own() -> Job | None:
+        return job if (job := current(folder)) and job.id == id else None
 
     def stop_if_replaced(_: object) -> None:
         if not own():
@@ -113,21 +113,21 @@ def carry_out(folder: Folder, id: str, work: Work) -> None:
         while own() and folder.is_crawling:
             stop(folder)
             time.sleep(_POLL_S)
-        if errand := own():
-            if errand.shares_pauses:
+        if job := own():
+            if job.shares_pauses:
                 os.environ[shared_pauses.VARIABLE] = str(
                     folder.path.absolute().parent / shared_pauses.FILE_NAME
                 )
-            work(errand.job, stop_if_replaced)
+            work(job.kind, stop_if_replaced)
     except (ScenthoundError, OSError) as known:
         error = str(known)
-    except Exception as bug:  # noqa: BLE001  nobody watches this process, so it leaves word
+    except Exception as bug:  # noqa: BLE001  nobody watches this process, so the error is saved
         traceback.print_exc()
         error = f"The crawl broke off with {type(bug).__name__}. The details are in {LOG_NAME}."
     if error:
         print(f"Error: {error}", file=sys.stderr)
-    with _turn(folder):
-        if (errand := own()) and error:
-            _save(folder, msgspec.structs.replace(errand, error=error, after_run=latest_run(folder)))
-        elif errand:
+    with _lock(folder):
+        if (job := own()) and error:
+            _save(folder, msgspec.structs.replace(job, error=error, after_run=latest_run(folder)))
+        elif job:
             cancel(folder)

@@ -13,7 +13,7 @@ from scenthound.errors import ScenthoundError
 from scenthound.plugins.jobs import form_values
 from scenthound.plugins.jobs.api import Phase
 from scenthound.plugins.jobs.previews import try_topic
-from scenthound.plugins.jobs.validation import vetted, visible, web_settings
+from scenthound.plugins.jobs.validation import validated_changes, visible, web_settings
 from scenthound.settings import Settings
 from scenthound.web.context import Address, App, Opened, RequestBody, Served, Text, served_by
 from scenthound.web.failures import in_words
@@ -139,7 +139,9 @@ def schedule_form(request: Request, served: App, collection: Opened, fields: Fie
 def _new_settings(served: Served, given: SettingsPatch | dict[str, str]) -> dict[str, Any]:
     """Validate the settings of a new collection, as JSON or a form's fields give them."""
     patch = SettingsPatch(**form_values.settings_in(given)) if isinstance(given, dict) else given
-    return vetted(patch.model_dump(exclude_unset=True), Settings(), allow_private=served.access.allow_private)
+    return validated_changes(
+        patch.model_dump(exclude_unset=True), Settings(), allow_private=served.access.allow_private
+    )
 
 
 def _save(

@@ -1,4 +1,4 @@
-"""Settings from someone who may steer a collection, but is not trusted with its machine.
+"""Validates settings from a user who may control a collection, but is not trusted with its machine.
 
 Such a person names no file and, unless the owner allows it, no private address. A name is looked up so
 that they are told at once. It may point elsewhere tomorrow, so their addresses are also saved as
@@ -35,7 +35,7 @@ def visible(settings: Settings) -> dict[str, Any]:
     return values
 
 
-def vetted(given: Mapping[str, Any], before: Settings, *, allow_private: bool) -> dict[str, Any]:
+def validated_changes(given: Mapping[str, Any], before: Settings, *, allow_private: bool) -> dict[str, Any]:
     """Validate an untrusted user's changes, and return those to make."""
     allowed = web_settings()
     if closed := sorted(given.keys() - allowed.keys()):
@@ -60,8 +60,8 @@ def vetted(given: Mapping[str, Any], before: Settings, *, allow_private: bool) -
     return changes
 
 
-def vetted_webhook(typed: str, *, allow_private: bool) -> str:
-    """An address, and never the name of a variable in our environment."""
+def validated_webhook(typed: str, *, allow_private: bool) -> str:
+    """Return the URL of a webhook. It cannot be the name of a variable in our environment."""
     if not is_url(typed := typed.strip()) or not (url := normalize(typed)):
         raise ScenthoundError("A webhook must be a web address that starts with http:// or https://.")
     if not allow_private:
@@ -70,7 +70,7 @@ def vetted_webhook(typed: str, *, allow_private: bool) -> str:
 
 
 def _check_public(urls: Iterable[str]) -> None:
-    """Refuse addresses that are private now. A name that has no answer in time is left to the guard."""
+    """Refuse addresses that are private now. A name that does not resolve in time is left to the guard."""
     pool = ThreadPoolExecutor(_LOOK_UPS)
     look_ups = {name: pool.submit(_is_private, name) for name in {name_of(host_of(url)) for url in urls}}
     done, _ = wait(look_ups.values(), _LOOK_UP_S)
@@ -86,6 +86,6 @@ def _is_private(name: str) -> bool:
     if name.rstrip(".").rpartition(".")[2] == "localhost":  # RFC 6761, 6.3
         return True
     with suppress(OSError, UnicodeError):
-        answers = socket.getaddrinfo(name.strip("[]"), None, type=socket.SOCK_STREAM)
-        return any(reach_of(str(address[0])) is not Reach.PUBLIC for *_, address in answers)
+        results = socket.getaddrinfo(name.strip("[]"), None, type=socket.SOCK_STREAM)
+        return any(reach_of(str(address[0])) is not Reach.PUBLIC for *_, address in results)
     return False

@@ -16,7 +16,7 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.jobs.validation import vetted
+from scenthound.plugins.jobs.validation import validated_changes
 
 if TYPE_CHECKING:
     from scenthound.collection import Collection
@@ -115,7 +115,11 @@ class Tools:
             if not self._budget:
                 raise ScenthoundError("The requests that the operator allowed are spent.")
             collection, before = self._collection, self._collection.settings
-            changes = vetted({"seeds": seeds}, before, allow_private=self._allow_private) if seeds else {}
+            changes = (
+                validated_changes({"seeds": seeds}, before, allow_private=self._allow_private)
+                if seeds
+                else {}
+            )
             spent = collection.status().requests
             try:
                 collection.crawl(

@@ -30,7 +30,7 @@ from scenthound.core.visits import FIRST, Lane, Lead, Outlink, Source
 from scenthound.errors import ScenthoundError
 from scenthound.plugins.seeds import searxng
 from scenthound.plugins.seeds.mediawiki import Wiki
-from scenthound.plugins.seeds.merging import Find, Seed, is_sponsored, merged
+from scenthound.plugins.seeds.merging import SearchResult, Seed, is_sponsored, merged
 from scenthound.plugins.seeds.service import Service
 from scenthound.settings import Settings
 
@@ -52,7 +52,7 @@ class Proposal:
 
 
 def propose_seeds(topic: str, *, mediawiki: str | None = None, limit: int = 20, **settings: Any) -> Proposal:
-    """Seeds for a topic, from the SearXNG instance (`searxng`) and the MediaWiki site that are named."""
+    """Propose seeds from the SearXNG instance (`searxng`) and the MediaWiki site that are named."""
     return propose(None, {"topic": topic, **settings}, mediawiki=mediawiki, reverse=False, limit=limit)
 
 
@@ -72,7 +72,7 @@ def propose(
     search.run(_best_sites(folder, set()) if folder and reverse else [], for_topic=True)
     if folder:
         search.lists["hubs"] = [
-            Find(page.url, page.title) for page in ranking_of(folder).best("hub", MAX_HUBS)
+            SearchResult(page.url, page.title) for page in ranking_of(folder).best("hub", MAX_HUBS)
         ]
     seeds = [seed for seed in merged(search.lists) if seed.url not in settings.seeds]
     if search.problems and not seeds:
@@ -82,16 +82,16 @@ def propose(
 
 def more_rounds(folder: Folder, settings: Settings, began: float) -> Iterator[Settings]:
     """Whenever the crawl has run low, queue what reverse search finds, and yield the next run's settings."""
-    asked: set[str] = set()
+    searched: set[str] = set()
     for _ in range(MAX_ROUNDS):
         with folder.database.read() as db:
             run, spent = runs.latest(db), runs.spent(db, Lane.CRAWL)
         time_left = None if settings.max_time is None else settings.max_time - (time.monotonic() - began)
         has_budget = (settings.max_pages is None or spent < settings.max_pages) and (time_left or 1) > 0
         is_low = run and run.stop in (Stop.DRY, Stop.MIN_HARVEST)
-        if not (has_budget and is_low and (sites := _best_sites(folder, asked))):
+        if not (has_budget and is_low and (sites := _best_sites(folder, searched))):
             return
-        asked.update(sites)
+        searched.update(sites)
         search = _Search(settings, None)
         search.run(sites, for_topic=False)
         if _queue(folder, settings, merged(search.lists)):
@@ -101,14 +101,14 @@ def more_rounds(folder: Folder, settings: Settings, began: float) -> Iterator[Se
             return
 
 
-def _best_sites(folder: Folder, but: set[str]) -> list[str]:
-    query = select(hosts.c.name).where(hosts.c.on_topic > 0, hosts.c.name.not_in(but))
+def _best_sites(folder: Folder, excluded: set[str]) -> list[str]:
+    query = select(hosts.c.name).where(hosts.c.on_topic > 0, hosts.c.name.not_in(excluded))
     with folder.database.read() as db:
         return list(db.scalars(query.order_by(hosts.c.on_topic.desc(), hosts.c.name).limit(SITES_A_ROUND)))
 
 
 def _queue(folder: Folder, settings: Settings, seeds: Sequence[Seed]) -> bool:
-    """Unlike the user's own seeds, these must pass the scope and the guard against private addresses."""
+    """Queue found seeds. Unlike the user's own, they must pass the scope and the address guard."""
     url_filter, start = UrlFilter(settings), Lead(0, settings.seeds[0])
     leads = [
         Lead(
@@ -134,7 +134,7 @@ def _queue(folder: Folder, settings: Settings, seeds: Sequence[Seed]) -> bool:
 
 
 def _query(settings: Settings) -> str:
-    """The topic, or its weightiest keywords if it is too long for every word to be on one page."""
+    """Return the topic, or its heaviest keywords if it is too long for every word to be on one page."""
     weighted = sorted(settings.keywords.items(), key=lambda keyword: -keyword[1])
     keywords = " ".join([words for words, weight in weighted if weight > 0][:_QUERY_KEYWORDS])
     return (
@@ -143,10 +143,10 @@ def _query(settings: Settings) -> str:
 
 
 class _Search:
-    """A source that fails keeps what it had given, and does not stop the others."""
+    """One search of all sources. A source that fails keeps its results, and does not stop the others."""
 
     def __init__(self, settings: Settings, mediawiki: str | None) -> None:
-        self.lists: dict[str, list[Find]] = {}
+        self.lists: dict[str, list[SearchResult]] = {}
         self.dropped = Counter[str]()
         self.problems: list[str] = []
         self._settings, self._model, self._query = settings, PageModel.of(settings), _query(settings)
@@ -155,9 +155,9 @@ class _Search:
         )
 
     def run(self, sites: Sequence[str], *, for_topic: bool) -> None:
-        result_of(in_thread(lambda: asyncio.run(self._ask_all(sites, for_topic=for_topic))))
+        result_of(in_thread(lambda: asyncio.run(self._search_all(sites, for_topic=for_topic))))
 
-    async def _ask_all(self, sites: Sequence[str], *, for_topic: bool) -> None:
+    async def _search_all(self, sites: Sequence[str], *, for_topic: bool) -> None:
         settings, named = self._settings, [host_of(each) for each in (self._searxng, self._mediawiki) if each]
         agent = agent_string(settings.agent, settings.contact)
         async with Client(agent=agent, timeout_s=settings.timeout, trusted_hosts=named) as client:
@@ -168,40 +168,40 @@ class _Search:
                 wiki = Service(client, f"the wiki {host_of(address)}", settings.delay)
                 await self._gather(self._from_wiki(wiki, address))
 
-    async def _gather(self, finds: AsyncIterator[tuple[str, Find]]) -> None:
+    async def _gather(self, results: AsyncIterator[tuple[str, SearchResult]]) -> None:
         try:
-            async for source, find in finds:
-                if is_sponsored(find):
+            async for source, result in results:
+                if is_sponsored(result):
                     self.dropped["sponsored"] += 1
-                elif not self._is_on_topic(find):
+                elif not self._is_on_topic(result):
                     self.dropped["off topic"] += 1
                 else:
-                    self.lists.setdefault(source, []).append(find)
+                    self.lists.setdefault(source, []).append(result)
         except ScenthoundError as error:
             self.problems.append(str(error))
 
     async def _from_searxng(
         self, service: Service, address: str, sites: Sequence[str], *, for_topic: bool
-    ) -> AsyncIterator[tuple[str, Find]]:
+    ) -> AsyncIterator[tuple[str, SearchResult]]:
         if for_topic:
-            async for find in searxng.search(service, address, self._query, pages=MAX_RESULT_PAGES):
-                yield "searxng", find
+            async for result in searxng.search(service, address, self._query, pages=MAX_RESULT_PAGES):
+                yield "searxng", result
         for site in sites:
             name = name_of(site).removeprefix("www.")
-            async for find in searxng.search(service, address, f'"{name}" {self._query}', pages=1):
-                if host_of(find.url).removeprefix("www.") != site.removeprefix("www."):
-                    yield f"mentions {name}", find
+            async for result in searxng.search(service, address, f'"{name}" {self._query}', pages=1):
+                if host_of(result.url).removeprefix("www.") != site.removeprefix("www."):
+                    yield f"mentions {name}", result
 
-    async def _from_wiki(self, service: Service, address: str) -> AsyncIterator[tuple[str, Find]]:
+    async def _from_wiki(self, service: Service, address: str) -> AsyncIterator[tuple[str, SearchResult]]:
         wiki, articles = await Wiki.at(service, address), []
         async for article in wiki.search(self._query, pages=MAX_RESULT_PAGES):
-            articles += [article] if self._is_on_topic(article.find) else []
-            yield "wiki search", article.find
+            articles += [article] if self._is_on_topic(article.result) else []
+            yield "wiki search", article.result
         for article in articles[:MAX_ARTICLES]:
-            for find in await wiki.outside_links(article):
-                yield "wiki links", find
+            for result in await wiki.external_links(article):
+                yield "wiki links", result
 
-    def _is_on_topic(self, find: Find) -> bool:
-        """A result has few words, so a low reward will do."""
-        text = f"{find.text} {host_of(find.url)} {unquote(path_of(find.url))}"
-        return self._model.judge(find.url, Document(Media.HTML, find.title, text)).reward >= RELATED
+    def _is_on_topic(self, result: SearchResult) -> bool:
+        """Rate a result by its snippet, which is so short that a low reward is enough."""
+        text = f"{result.text} {host_of(result.url)} {unquote(path_of(result.url))}"
+        return self._model.judge(result.url, Document(Media.HTML, result.title, text)).reward >= RELATED

@@ -9,8 +9,8 @@ import msgspec
 from scenthound.core import dom
 from scenthound.core.urls import host_of, normalize, origin_of, resolve
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.seeds.merging import Find
-from scenthound.plugins.seeds.service import Refused, Service
+from scenthound.plugins.seeds.merging import SearchResult
+from scenthound.plugins.seeds.service import Service, ServiceError
 
 PAGE_SIZE = 10
 _CONTEXT_CHARS = 300
@@ -19,7 +19,7 @@ _ALWAYS = {"format": "json", "formatversion": 2, "maxlag": 5}
 
 class Article(NamedTuple):
     id: int
-    find: Find
+    result: SearchResult
 
 
 class _Hit(msgspec.Struct):
@@ -47,7 +47,7 @@ class _Error(msgspec.Struct):
     info: str = ""
 
 
-class _Answer(msgspec.Struct):
+class _Payload(msgspec.Struct):
     query: _Query = msgspec.field(default_factory=_Query)
     parse: _Parsed = msgspec.field(default_factory=_Parsed)
     error: _Error | None = None
@@ -60,13 +60,13 @@ class Wiki:
 
     @classmethod
     async def at(cls, service: Service, address: str) -> "Wiki":
-        """From the address of the wiki's `api.php`, or of the wiki if that lies in a usual place."""
+        """Connect by the URL of the wiki's `api.php`, or of the wiki if its API is at a usual path."""
         path, origin = address.partition("?")[0].rstrip("/"), origin_of(address)
         guesses = (f"{origin}/w/api.php", f"{origin}/api.php", f"{path}/api.php")
         for api in [path] if path.endswith("/api.php") else dict.fromkeys(guesses):
             try:
                 site = (await _ask(service, api, {"action": "query", "meta": "siteinfo"})).query.general
-            except Refused as error:
+            except ServiceError as error:
                 if error.status not in (200, 404):
                     raise
             else:
@@ -78,32 +78,32 @@ class Wiki:
         query = {"action": "query", "list": "search", "srsearch": words, "srlimit": PAGE_SIZE}
         onward: Mapping[str, object] = {}
         for _ in range(pages):
-            answer = await _ask(self._service, self._api, {**query, **onward})
-            for hit in answer.query.search:
+            payload = await _ask(self._service, self._api, {**query, **onward})
+            for hit in payload.query.search:
                 url = self._article_url.replace("$1", quote(hit.title.replace(" ", "_"), safe="/:(),"))
                 snippet = "".join(body.text for body in dom.parse(hit.snippet).iter_elements(("body",)))
                 if found := normalize(url, self._api):
-                    yield Article(hit.pageid, Find(found, hit.title, snippet))
-            if not (onward := answer.onward):
+                    yield Article(hit.pageid, SearchResult(found, hit.title, snippet))
+            if not (onward := payload.onward):
                 return
 
-    async def outside_links(self, article: Article) -> list[Find]:
-        """Read from the rendered article, since `prop=extlinks` lacks the words that say what a link is."""
+    async def external_links(self, article: Article) -> list[SearchResult]:
+        """Return the rendered article's external links. `prop=extlinks` lacks their anchor text."""
         query = {"action": "parse", "pageid": article.id, "prop": "text"}
         markup = (await _ask(self._service, self._api, query)).parse.text
-        finds = []
+        results = []
         for link in dom.parse(markup).iter_elements(("a",)):
             url = resolve(link.attr("href") or "", self._api) or ""
             is_outside = normalize(url) and host_of(url) != host_of(self._api)
             if is_outside and "external" in (link.attr("class") or "").split():
                 around = link.parent.text[:_CONTEXT_CHARS] if link.parent else ""
-                finds.append(Find(url, link.text.strip(), around))
-        return finds
+                results.append(SearchResult(url, link.text.strip(), around))
+        return results
 
 
-async def _ask(service: Service, api: str, query: Mapping[str, object]) -> _Answer:
-    answer = await service.ask(api, {**query, **_ALWAYS}, _Answer)
-    if answer.error:
-        why = f"({answer.error.code}): {answer.error.info.rstrip('.')}"
+async def _ask(service: Service, api: str, query: Mapping[str, object]) -> _Payload:
+    payload = await service.get(api, {**query, **_ALWAYS}, _Payload)
+    if payload.error:
+        why = f"({payload.error.code}): {payload.error.info.rstrip('.')}"
         raise ScenthoundError(f"{service.name} refused {why}. Name another wiki.")
-    return answer
+    return payload

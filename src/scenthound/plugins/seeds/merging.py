@@ -1,4 +1,4 @@
-"""From several ranked lists of finds to one list of seeds."""
+"""Merges ranked lists of search results into one list of seeds."""
 
 import re
 from collections import Counter
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from scenthound.core.urls import host_of, normalize
 
 MAX_PER_HOST = 5
-_FUSION = 60  # of reciprocal rank fusion: the larger, the more that agreement counts against first places
+_RRF_K = 60  # of reciprocal rank fusion: the larger, the more that agreement counts against first places
 
 _PAID_ADDRESS = re.compile(
     r"^https?://(?:[^/?#]*\.)?(?:googleadservices\.com|googlesyndication\.com|doubleclick\.net)[:/]"
@@ -20,7 +20,7 @@ _PAID_ADDRESS = re.compile(
 _PAID_MARK = re.compile(r"[\[(]?(?:Ad|(?i:sponsored(?: link| content)?|advertisement)) ?(?:[\])·•:|]|[-–—] )")
 
 
-class Find(NamedTuple):
+class SearchResult(NamedTuple):
     url: str  # a web address that still has its tracking parameters
     title: str = ""
     text: str = ""
@@ -34,22 +34,24 @@ class Seed:
     sources: tuple[str, ...]
 
 
-def is_sponsored(find: Find) -> bool:
-    return bool(_PAID_ADDRESS.search(find.url) or _PAID_MARK.match(find.title) or _PAID_MARK.match(find.text))
+def is_sponsored(result: SearchResult) -> bool:
+    return bool(
+        _PAID_ADDRESS.search(result.url) or _PAID_MARK.match(result.title) or _PAID_MARK.match(result.text)
+    )
 
 
-def merged(lists: Mapping[str, Sequence[Find]]) -> list[Seed]:
-    """By reciprocal rank fusion, best first, with no host crowding out the others."""
+def merged(lists: Mapping[str, Sequence[SearchResult]]) -> list[Seed]:
+    """Merge by reciprocal rank fusion, best first, with a limit on the seeds of one host."""
     seeds: dict[str, Seed] = {}
-    for source, finds in lists.items():
-        for place, find in enumerate(finds, 1):
-            url = normalize(find.url) or find.url
+    for source, results in lists.items():
+        for place, result in enumerate(results, 1):
+            url = normalize(result.url) or result.url
             key = url.partition("://")[2].removeprefix("www.")
             seed = seeds.get(key) or Seed(url, "", 0.0, ())
             if source not in seed.sources:
-                score = seed.score + _FUSION / (_FUSION + place)
+                score = seed.score + _RRF_K / (_RRF_K + place)
                 seeds[key] = Seed(
-                    seed.url, seed.title or find.title, round(score, 3), (*seed.sources, source)
+                    seed.url, seed.title or result.title, round(score, 3), (*seed.sources, source)
                 )
     best, taken = [], Counter[str]()
     for seed in sorted(seeds.values(), key=lambda seed: -seed.score):

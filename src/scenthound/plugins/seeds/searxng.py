@@ -6,8 +6,8 @@ import msgspec
 
 from scenthound.core.urls import normalize, resolve
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.seeds.merging import Find
-from scenthound.plugins.seeds.service import Refused, Service
+from scenthound.plugins.seeds.merging import SearchResult
+from scenthound.plugins.seeds.service import Service, ServiceError
 
 _ADVICE = {
     403: "does not offer JSON. Add json to search.formats in its settings.yml, or name another instance.",
@@ -21,29 +21,29 @@ class _Result(msgspec.Struct):
     content: str | None = None
 
 
-class _Answer(msgspec.Struct):
+class _Payload(msgspec.Struct):
     results: list[_Result]
-    unresponsive_engines: list[list[str]] = []  # each with its trouble
+    unresponsive_engines: list[list[str]] = []  # each with its error
 
 
-async def search(service: Service, address: str, query: str, *, pages: int) -> AsyncIterator[Find]:
-    """The answer tells of no last page, and an engine without paging repeats itself: nothing new ends it."""
+async def search(service: Service, address: str, query: str, *, pages: int) -> AsyncIterator[SearchResult]:
+    """Yield results until a page has no new one: the API marks no last page, and some engines repeat."""
     url = f"{address.partition('?')[0].rstrip('/').removesuffix('/search')}/search"
     seen: set[str] = set()
     for number in range(1, pages + 1):
         try:
-            answer = await service.ask(url, {"q": query, "format": "json", "pageno": number}, _Answer)
-        except Refused as error:
+            payload = await service.get(url, {"q": query, "format": "json", "pageno": number}, _Payload)
+        except ServiceError as error:
             if error.status in _ADVICE:
                 raise ScenthoundError(f"{service.name} {_ADVICE[error.status]}") from None
             raise
-        if not seen and not answer.results and answer.unresponsive_engines:
-            troubles = ", ".join(": ".join(engine) for engine in answer.unresponsive_engines)
+        if not seen and not payload.results and payload.unresponsive_engines:
+            troubles = ", ".join(": ".join(engine) for engine in payload.unresponsive_engines)
             raise ScenthoundError(f"The engines of {service.name} failed ({troubles}). Try later.")
-        results = {resolve(each.url or "") or "": each for each in answer.results}
+        results = {resolve(each.url or "") or "": each for each in payload.results}
         new = [found for found in results if found not in seen and normalize(found)]
         if not new:
             return
         seen.update(new)
         for found in new:
-            yield Find(found, results[found].title or "", results[found].content or "")
+            yield SearchResult(found, results[found].title or "", results[found].content or "")

@@ -1,4 +1,4 @@
-"""Asking a JSON service that the user named: one request at a time, with a pause, and few retries."""
+"""A client for a JSON service that the user named, with a pause between requests and a few retries."""
 
 import asyncio
 import time
@@ -15,13 +15,13 @@ from scenthound.core.values import Failure, Request, Response
 from scenthound.errors import ScenthoundError
 
 TRIES = 3
-MAX_ANSWER_BYTES = 16 << 20
+MAX_RESPONSE_BYTES = 16 << 20
 
 T = TypeVar("T")
 
 
-class Refused(ScenthoundError):
-    """The service answered with a status that asking again would not change."""
+class ServiceError(ScenthoundError):
+    """The service responded in a way that a retry would not change."""
 
     def __init__(self, message: str, status: int) -> None:
         super().__init__(message)
@@ -33,20 +33,20 @@ class Service:
         self.name, self._client, self._pause_s = name, client, pause_s
         self._next_at = 0.0
 
-    async def ask(self, url: str, query: Mapping[str, object], shape: type[T]) -> T:
-        response = await self._patiently(Request(f"{url}?{urlencode(query)}"))
+    async def get(self, url: str, query: Mapping[str, object], shape: type[T]) -> T:
+        response = await self._with_retries(Request(f"{url}?{urlencode(query)}"))
         if location := 300 <= response.status < 400 and response.header("location").partition("?")[0]:
-            raise Refused(f"{self.name} redirects to {location}. Give that address.", response.status)
+            raise ServiceError(f"{self.name} redirects to {location}. Give that address.", response.status)
         if response.status != 200:
             advice = "Check the address."
-            raise Refused(f"{self.name} answered HTTP {response.status}. {advice}", response.status)
-        body = content_encoding.decode(response.body, response.header("content-encoding"), MAX_ANSWER_BYTES)
+            raise ServiceError(f"{self.name} answered HTTP {response.status}. {advice}", response.status)
+        body = content_encoding.decode(response.body, response.header("content-encoding"), MAX_RESPONSE_BYTES)
         try:
             return msgspec.json.decode(body if isinstance(body, bytes) else b"", type=shape)
         except (msgspec.DecodeError, UnicodeError, RecursionError):
-            raise Refused(f"{self.name} did not answer with its JSON. Check the address.", 200) from None
+            raise ServiceError(f"{self.name} did not answer with its JSON. Check the address.", 200) from None
 
-    async def _patiently(self, request: Request) -> Response:
+    async def _with_retries(self, request: Request) -> Response:
         for attempt in range(1, TRIES + 1):
             await asyncio.sleep(self._next_at - time.monotonic())
             outcome = await self._client.fetch(request)
@@ -63,4 +63,4 @@ class Service:
             if wait_s > MAX_WAIT_S or (status == 429 and not outcome.header("retry-after")):
                 break
             self._next_at = time.monotonic() + max(wait_s, self._pause_s * 2**attempt)
-        raise Refused(f"{self.name} is busy or limits its requests (HTTP {status}). Try later.", status)
+        raise ServiceError(f"{self.name} is busy or limits its requests (HTTP {status}). Try later.", status)
