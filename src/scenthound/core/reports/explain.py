@@ -27,7 +27,7 @@ from scenthound.core.pages.stored import text_of
 from scenthound.core.storage.schema import CURRENT, hosts, labels, lessons, pages, urls, versions
 from scenthound.core.urls import from_typed, id_of, origin_of
 from scenthound.core.values import Verdict
-from scenthound.core.visits import CUT_BY_LIMIT, HOST_LIMIT, Lead, Result, State, request_labels
+from scenthound.core.visits import CUT_BY_LIMIT, HOST_LIMIT, Lead, State, UrlResult, request_labels
 from scenthound.errors import ScenthoundError
 from scenthound.settings import Settings
 
@@ -140,7 +140,7 @@ def _order_reasons(db: Connection, settings: Settings, lead: Lead) -> list[str]:
     return order.explain(lead)
 
 
-def _refusal(db: Connection, settings: Settings, lead: Lead) -> Result | None:
+def _refusal(db: Connection, settings: Settings, lead: Lead) -> UrlResult | None:
     """What would keep a URL from being requested now."""
     origin, tokens = origin_of(lead.url), product_tokens(agent_string(settings.agent))
     copy = robots_cache.load(db, origin)
