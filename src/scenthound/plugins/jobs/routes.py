@@ -276,6 +276,7 @@ routes = Routes(
     },
     panels={"explain": "next_steps.html"},
     references={
+        "--assets": Reference("Images, styles and scripts", "/crawl/settings#assets"),
         "--render": Reference("Run scripts", "/crawl/settings#render"),
         "--keep": Reference("Keep", "/crawl/settings#keep"),
         "--drop": Reference("Drop", "/crawl/settings#drop"),
