@@ -123,7 +123,8 @@ class Steering:
                 if new.strip()
                 else {}
             )
-            if changes and old in parse_seeds([new]):
+            if old not in before.seeds or (changes and old in parse_seeds([new])):
+                self._apply(**changes)
                 return
             after = configured(self._folder, changes)
             if not (seeds := [seed for seed in after.seeds if seed != old]):

@@ -115,7 +115,7 @@ def doubtful(collection: Opened, params: Annotated[PagedSelection, Query()]) -> 
 
 
 @owner_api.put("/by-id/{id}/ties/{country}")
-def review(collection: Opened, id: str, country: str, given: TieVerdict) -> Person:
+def review_tie(collection: Opened, id: str, country: str, given: TieVerdict) -> Person:
     """Accept or reject a person's tie to a country."""
     return collection.people.review(id, country, given.is_tied)
 
