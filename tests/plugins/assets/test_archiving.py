@@ -106,8 +106,10 @@ def test_a_stop_ends_the_download_and_the_next_run_completes_it(site, collect):
     assert archived(collection) == set(site.routes)
 
 
-def test_images_are_found_by_their_words_without_logos_or_copies(birds, site):
+def test_images_are_found_by_their_words_without_logos_or_copies(site, collect, either_database):
     pytest.importorskip("PIL")
+    birds = collect(site.url(), assets=True, database=either_database)
+    birds.crawl()
     search = birds.images.search
 
     assert sorted(names(search())) == ["lazy.png", "tern.png", "wide.png"]

@@ -86,7 +86,10 @@ def _sample(text: str, separator: str) -> list[Line]:
 
 
 def separator_of(text: str) -> str:
-    """Return the delimiter that splits the most rows alike, if it splits at least half of them."""
+    """Return the delimiter that splits the most rows alike, if it splits at least half of them.
+
+    `csv.Sniffer` finds none when rows differ in length, as they do where a weight is optional.
+    """
     if hint := _EXCEL_HINT.match(text):
         return hint[1]
     best, most = _NO_SEPARATOR, 0
