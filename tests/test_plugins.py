@@ -102,7 +102,7 @@ def test_the_three_plugins_of_the_manual(code, serve, tmp_path):
         return python("-m", "scenthound", *line.split(), cwd=tmp_path)
 
     ask(f"crawl shop {site.url()} --plugin prices --delay 0 --processes 1")
-    ask("crawl shop --plugin titles")
+    ask("crawl shop --plugin prices --plugin titles")
     site.routes["/tea"] = html("Tea", product("Assam", "4.75") + product("Nilgiri", "5"))
     ask("refresh shop --all")
     ask("records shop -o prices.csv")
@@ -113,6 +113,8 @@ def test_the_three_plugins_of_the_manual(code, serve, tmp_path):
             "Assam": "4.75",
             "Nilgiri": "5",
         }
+    (code / "prices.py").write_text((code / "prices.py").read_text().replace('{"name"', '{"blend"'))
+    assert '"blend":"Assam"' in ask("records shop --json").replace(" ", "")
     assert "/reviews/1" not in site.requested
     assert (tmp_path / "shop.titles.txt").read_text() == f"Tea\t{site.url('/tea')}\n"
     assert ask("hosts shop") == f"1 {site.host}\n"

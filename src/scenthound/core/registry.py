@@ -16,6 +16,7 @@ from itertools import accumulate
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+from zlib import crc32
 
 from pluggy import HookCaller, PluginManager, PluginValidationError
 
@@ -74,6 +75,8 @@ class Plugins:
                     f"{module.__name__} is not a plugin. Mark its hooks with @scenthound.hookimpl."
                 )
         self.hook = self._manager.hook
+        # It tells an edited plugin from the one that read the stored pages.
+        self.checksums = [crc32(Path(each.__file__).read_bytes()) for each in self._others if each.__file__]
 
     def split(self, hook: str) -> tuple[HookCaller, HookCaller]:
         """Return a hook for the built-in plugins alone, and for the others alone."""

@@ -138,15 +138,10 @@ def preset_for(settings: Settings) -> Preset:
 def configuration_hash(settings: Settings) -> str:
     """Return a hash that changes whenever a stored page might be read or judged differently."""
     wanted = (settings.topic, settings.keywords, settings.examples, settings.languages)
-    shape = (settings.preset, settings.fields, settings.each, settings.key, *settings.plugins)
+    code = plugins_named(settings.plugins).checksums
+    shape = (settings.preset, settings.fields, settings.each, settings.key, *code)
     version = preset_for(settings).version if settings.preset else None
     return xxh3_64_hexdigest(msgspec.json.encode([READER_VERSION, wanted, shape, version]))
-
-
-def seeds_by_country(settings: Settings) -> list[str]:
-    from scenthound.plugins.people import preset
-
-    return preset.seeds_by_country(settings)
 
 
 def _schemeless(url: str) -> str:
