@@ -44,7 +44,7 @@ from pathlib import Path
 from fastapi.testclient import TestClient
 from scenthound.web import Access, create_app
 
-print(TestClient(create_app(Path(sys.argv[1]), Access()), base_url="http://127.0.0.1").get("/hosts").text)
+print(TestClient(create_app(Path(sys.argv[1]), Access()), base_url="http://127.0.0.1").get("/tally").text)
 """
 
 CORE_ALONE = """
@@ -75,11 +75,11 @@ def python(*arguments, **options):
 
 @pytest.fixture
 def code(tmp_path, monkeypatch):
-    """A folder on Python's path, with the manual's plugins and an entry point for `hosts`."""
+    """A folder on Python's path, with the manual's plugins and an entry point for `tally`."""
     folder = tmp_path / "code"
-    (info := folder / "hosts-1.dist-info").mkdir(parents=True)
-    (info / "METADATA").write_text("Name: hosts\nVersion: 1\n")
-    (info / "entry_points.txt").write_text("[scenthound]\nhosts = hosts\n")
+    (info := folder / "tally-1.dist-info").mkdir(parents=True)
+    (info / "METADATA").write_text("Name: tally\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[scenthound]\ntally = tally\n")
     for name, source in re.findall(r"```python\n# (\w+\.py)\n(.*?)```", MANUAL, re.DOTALL):
         (folder / name).write_text(source)
     monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
@@ -117,10 +117,10 @@ def test_the_three_plugins_of_the_manual(code, serve, tmp_path):
     assert '"blend":"Assam"' in ask("records shop --json").replace(" ", "")
     assert "/reviews/1" not in site.requested
     assert (tmp_path / "shop.titles.txt").read_text() == f"Tea\t{site.url('/tea')}\n"
-    assert ask("hosts shop") == f"1 {site.host}\n"
+    assert ask("tally shop") == f"1 {site.host}\n"
     shown = python("-c", SHOW_PAGE, tmp_path / "shop")
     assert f"<li>{site.host}: 1</li>" in shown
-    assert 'href="/hosts"' in shown
+    assert 'href="/tally"' in shown
 
 
 @pytest.mark.parametrize("processes", [0, 1])

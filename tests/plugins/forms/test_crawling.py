@@ -477,7 +477,7 @@ def test_a_database_that_proves_off_topic_is_left(serve, collect):
 
     collection.crawl()
 
-    assert len(records_of(collection)) == 60
+    assert sum(page.text.startswith("birds") for page in collection.pages(all=True) if page.form) == 60
     assert collection.forms.list(host=ships.site.host).forms[0].state == "its records are off topic"
     assert len(ships.site.requested) < 60
 
