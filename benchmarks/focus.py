@@ -43,7 +43,7 @@ def size_of(mirror, topic):
 
 def terms_of(mirror, settings, urls):
     model = PageModel.of(settings)
-    return [model.judge(url, mirror.recording.answer(url).document).terms for url in urls]
+    return [model.judge(url, mirror.recording.get(url).document).terms for url in urls]
 
 
 def f1_of(kept, right):

@@ -31,8 +31,8 @@ CHAPTERS = {
 def chapters_of(mirror):
     """Return the file names of each chapter's pages, by the numbers in their English titles."""
     chapters = {}
-    for url in mirror.recording.answer(f"{HANDBOOK}en-US/index.html").document.targets:
-        if url.startswith(f"{HANDBOOK}en-US/") and (document := mirror.recording.answer(url).document):
+    for url in mirror.recording.get(f"{HANDBOOK}en-US/index.html").document.targets:
+        if url.startswith(f"{HANDBOOK}en-US/") and (document := mirror.recording.get(url).document):
             number = document.title.removeprefix("Chapter").strip().partition(".")[0]
             chapters.setdefault(number, set()).add(url.rpartition("/")[2])
     return chapters
@@ -40,7 +40,7 @@ def chapters_of(mirror):
 
 def measure(mirror, edition, topic, names, model):
     def is_translated(url):
-        document = mirror.recording.answer(url).document
+        document = mirror.recording.get(url).document
         return document and document.language != "en"
 
     wanted = set(filter(is_translated, (f"{HANDBOOK}{edition}/{name}" for name in names)))

@@ -17,10 +17,10 @@ from scenthound.core.focus.relevance import PageModel
 from scenthound.core.focus.topic import Topic
 from scenthound.core.frontier.queue import lead_of
 from scenthound.core.inputs import read_vocabulary
-from scenthound.core.pages import judgements, learning, opinions
-from scenthound.core.pages.judgements import Rows
-from scenthound.core.pages.learning import published as published
+from scenthound.core.pages import learning, opinions, rescoring
+from scenthound.core.pages.learning import published
 from scenthound.core.pages.opinions import Authority, Opinion
+from scenthound.core.pages.rescoring import Rows
 from scenthound.core.pages.stored import text_of
 from scenthound.core.storage.database import Database
 from scenthound.core.storage.rows import rows_in
@@ -52,26 +52,26 @@ def judge_all(database: Database, settings: Settings) -> None:
         is_new = topic != published(db).topic
         is_taught = is_new or learning.edition(db).is_stale or bool(learning.label_marks(db)[0])
     if is_new:
-        _rewrite(database, judgements.TEXTS, pages.c.id, partial(_read_again, PageModel(topic)))
+        _rewrite(database, rescoring.TEXTS, pages.c.id, partial(_read_again, PageModel(topic)))
     with database.write() as db:
         _read_labels(db, PageModel(topic))
         model = train(db, topic)
-    _rewrite(database, judgements.PAGES, pages.c.id, partial(_judge, model, settings))
+    _rewrite(database, rescoring.PAGES, pages.c.id, partial(_judge, model, settings))
     if is_taught:
-        _rewrite(database, judgements.LESSONS, lessons.c.seq, partial(_reward, model, settings))
+        _rewrite(database, rescoring.LESSONS, lessons.c.seq, partial(_reward, model, settings))
     if is_new:
-        _rewrite(database, judgements.LINKS, urls.c.id, partial(_describe, model))
+        _rewrite(database, rescoring.LINKS, urls.c.id, partial(_describe, model))
     with database.write() as db:
-        judgements.align_harvest(db)
+        rescoring.align_harvest(db)
 
 
 def judge_recent(db: Connection, settings: Settings, page: int) -> None:
     """After a page's label has changed: retrain, and judge it and the latest pages, in a bounded time."""
     model, since = train(db, published(db).topic), learning.lesson_count(db) - TRAINING_PAGES
-    rows = db.execute(judgements.LESSONS.where((lessons.c.seq > since) | (lessons.c.url == page))).all()
-    _judge(model, settings, db, [*rows, *db.execute(judgements.PAGES.where(pages.c.id == page))])
+    rows = db.execute(rescoring.LESSONS.where((lessons.c.seq > since) | (lessons.c.url == page))).all()
+    _judge(model, settings, db, [*rows, *db.execute(rescoring.PAGES.where(pages.c.id == page))])
     _reward(model, settings, db, rows)
-    judgements.align_harvest(db, since)
+    rescoring.align_harvest(db, since)
 
 
 def _rewrite(
@@ -87,7 +87,7 @@ def _rewrite(
 
 
 def _read_again(model: PageModel, db: Connection, rows: Rows) -> None:
-    judgements.save_terms(
+    rescoring.save_terms(
         db,
         {
             (row.id, row.number): model.pack(row.url, row.title, text_of(row.packed_text), row.language)
@@ -99,7 +99,7 @@ def _read_again(model: PageModel, db: Connection, rows: Rows) -> None:
 def _read_labels(db: Connection, model: PageModel) -> None:
     """An example is read from its own copy, and any other label has the terms of its page."""
     marked = learning.all_labels(db)
-    stored = rows_in(db, judgements.PAGES, labels.c.id, [label.id for label in marked])
+    stored = rows_in(db, rescoring.PAGES, labels.c.id, [label.id for label in marked])
     terms = {row.id: row.terms for row in stored}
     for label in marked:
         if label.sample:
@@ -125,7 +125,7 @@ def _reward(model: PageModel, settings: Settings, db: Connection, rows: Rows) ->
         )
         for row, value in zip(rows, values, strict=True)
     )
-    judgements.save_rewards(db, [(row, reward) for row, reward in rewards if reward != row.reward])
+    rescoring.save_rewards(db, [(row, reward) for row, reward in rewards if reward != row.reward])
 
 
 def _describe(model: PageModel, db: Connection, rows: Rows) -> None:
@@ -144,4 +144,4 @@ def _describe(model: PageModel, db: Connection, rows: Rows) -> None:
         )
         for lead, new in zip(leads, named, strict=True)
     }
-    judgements.save_evidence(db, evidence)
+    rescoring.save_evidence(db, evidence)

@@ -1,4 +1,4 @@
-"""Language codes, and what a link lets on about the language of its target."""
+"""Language codes, and what a link suggests about the language of its target."""
 
 import re
 
@@ -26,7 +26,7 @@ def plain_code(code: str) -> str:
 
 
 def parse_language(typed: str) -> str:
-    """The code in `de`, `DE`, `de-AT` or `Deutsch`."""
+    """Return the code in `de`, `DE`, `de-AT` or `Deutsch`."""
     text = typed.strip().lower()
     if tag := re.fullmatch(r"([a-z]{2})(?:[-_][a-z0-9]{2,4})?", _BY_NAME.get(text, text)):
         return plain_code(tag[1])
@@ -42,5 +42,5 @@ def hinted_language(link: Link) -> str | None:
 
 
 def is_language_step(step: str) -> bool:
-    """Whether a step of a path may name a language, as `de` and `pt-BR` do."""
+    """Return whether a step of a path may name a language, as `de` and `pt-BR` do."""
     return step[:2] in _CODES and (len(step) == 2 or (len(step) == 5 and step[2] in "-_"))

@@ -57,7 +57,7 @@ class PageModel:
 
     @classmethod
     def of(cls, settings: Settings, examples: Sequence[bytes] = ()) -> "PageModel":
-        """The model before any page is seen, and without the settings' vocabulary, which is a file."""
+        """Return the model before any page is seen, and without the settings' vocabulary, which is a file."""
         return cls(Topic.of(settings)).trained([], dict.fromkeys(examples, True))
 
     @cached_property
@@ -206,7 +206,7 @@ class PageModel:
         }
 
     def telling_words(self, text: str, terms: Terms) -> list[str]:
-        """The words of a text that speak for the topic, the strongest first."""
+        """Return the words of a text that speak for the topic, the strongest first."""
         counts = Counter(terms.of(text))
         gains = {
             word: weight * (1 + math.log(counts[terms.of(word)[0]]))
@@ -235,5 +235,5 @@ def _places(pages: Sequence[bytes]) -> dict[str, list[int]]:
 
 
 def _shown(word: str, term: int, terms: Terms) -> str:
-    """In lower case, unless that is another term."""
+    """Return the word in lower case, unless that is another term."""
     return word.lower() if terms[word.lower().encode()] == term else word

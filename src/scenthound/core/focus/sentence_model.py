@@ -29,7 +29,7 @@ class SentenceModel:
         self._tokenizer = editable.compile()
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        """A row of length 1 for each text: the mean of its tokens."""
+        """Return a row of length 1 for each text: the mean of its tokens."""
         return np.vstack([self._batch(texts[at : at + _BATCH]) for at in range(0, len(texts), _BATCH)])
 
     def _batch(self, texts: Sequence[str]) -> Floats:
@@ -48,7 +48,7 @@ class SentenceModel:
 
 @lru_cache(maxsize=1)
 def load(name: str) -> SentenceModel:
-    """The model in a folder, or of this name on the Hugging Face hub."""
+    """Return the model in a folder, or of this name on the Hugging Face hub."""
     for module in ("onnxruntime", "tokenizers", "huggingface_hub"):
         require_extra("embed", module, needed_for="--embed")
     try:
@@ -76,7 +76,7 @@ def _files(name: str) -> tuple[Path, Path]:
 
 
 def _cached(name: str) -> Path | None:
-    """Weights that were downloaded before, so that a crawl's processes start without a request."""
+    """Return weights that were downloaded before, so that a crawl's processes start without a request."""
     from huggingface_hub import try_to_load_from_cache
 
     paths = [try_to_load_from_cache(name, file) for file in (_TOKENIZER, *_WEIGHTS)]

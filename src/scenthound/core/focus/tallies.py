@@ -17,7 +17,7 @@ class Tallies(dict[Hashable, tuple[int, float]]):
                 del self[old]
 
     def mean(self, key: Hashable, prior: float, strength: float = 2) -> float:
-        """The gain to expect, with the prior counting as a few requests."""
+        """Return the gain to expect, with the prior counting as a few requests."""
         count, gains = self.get(key, (0, 0.0))
         return (gains + strength * prior) / (count + strength)
 
@@ -25,14 +25,14 @@ class Tallies(dict[Hashable, tuple[int, float]]):
         return self.get(key, (0, 0.0))[0]
 
     def nested_mean(self, keys: Iterable[Hashable], prior: float) -> float:
-        """The gain to expect in the last of ever smaller groups, each being the prior of the next."""
+        """Return the gain to expect in the last of ever smaller groups, each being the prior of the next."""
         for key in keys:
             if tally := self.get(key):
                 prior = (tally[1] + 2 * prior) / (tally[0] + 2)
         return prior
 
     def lift(self, keys: Collection[Hashable], prior: float) -> float:
-        """How much more than the prior to expect of something that has all these keys."""
+        """Return how much more than the prior to expect of something that has all these keys."""
         known = filter(None, map(self.get, keys))
         return sum([(gains - prior * count) / (count + 5) for count, gains in known]) / math.sqrt(
             len(keys) or 1

@@ -45,7 +45,7 @@ _PUNCTUATION = re.compile(
 
 
 def _spaced(text: str) -> bytes:
-    """The text with only spaces between its words. Splitting bytes is far quicker than a pattern."""
+    """Return the text with only spaces between its words. Splitting bytes is far quicker than a pattern."""
     text = text[:MAX_CHARS]
     if not text.isascii():
         odd = oddities(text)
@@ -156,7 +156,7 @@ class Terms(dict[bytes, int]):
         return codes
 
     def of(self, text: str) -> list[int]:
-        """The terms of a text's single words."""
+        """Return the terms of a text's single words."""
         return [code for code in self.codes(text).tolist() if code < DIMENSIONS]
 
     def of_phrase(self, phrase: str) -> int | None:
@@ -164,7 +164,7 @@ class Terms(dict[bytes, int]):
         return int(_keys(run, len(run))[0] % DIMENSIONS) if 1 < len(run) <= MAX_PHRASE_WORDS else None
 
     def with_acronyms(self, path: str) -> str:
-        """A URL's path, where all is in lower case, with the topic's acronyms in capitals again."""
+        """Return a URL's path, where all is in lower case, with the topic's acronyms in capitals again."""
         if not self._acronyms:
             return path
         return " ".join(
@@ -173,7 +173,7 @@ class Terms(dict[bytes, int]):
         )
 
     def _found(self, codes: Integers) -> tuple[Integers, Integers]:
-        """Where each term, of a word or of a phrase, begins; and the terms."""
+        """Return where each term, of a word or of a phrase, begins; and the terms."""
         places = [np.flatnonzero(codes < DIMENSIONS)]
         terms = [codes[places[0]]]
         for length in self._phrase_lengths:
@@ -184,7 +184,7 @@ class Terms(dict[bytes, int]):
         return np.concatenate(places), np.concatenate(terms)
 
     def pack(self, text: str, heading: str = "", address: str = "") -> bytes:
-        """The language, then the text's terms with their counts and places, in four bytes each.
+        """Return the language, then the text's terms with their counts and places, in four bytes each.
 
         The heading and the address only mark terms that the text has too, so stuffing them gains nothing.
         """
@@ -200,7 +200,7 @@ class Terms(dict[bytes, int]):
         return self.language.encode()[:4].ljust(4) + bytes(cells.astype("<u4"))
 
     def vectors(self, texts: Sequence[str]) -> "Vectors":
-        """The vectors of many short texts at once."""
+        """Return the vectors of many short texts at once."""
         codes = self._codes((b" " + _BREAK + b" ").join(map(_spaced, texts)))
         places, terms = self._found(codes)
         rows = np.cumsum(codes == _BREAK_CODE)[places]
@@ -219,7 +219,7 @@ def _hashed(word: str) -> int:
 
 
 def _keys(codes: Integers, length: int) -> Integers:
-    """A 64-bit hash of each run of this many codes."""
+    """Return a 64-bit hash of each run of this many codes."""
     count = max(len(codes) - length + 1, 0)
     keys = codes[:count] + length
     for step in range(1, length):
@@ -262,7 +262,7 @@ class Vectors(NamedTuple):
         return np.bincount(self.rows, self.prominences * dense[self.terms], self.size).astype(np.float64)
 
     def total(self, shares: Floats) -> Floats:
-        """The dense sum of the texts, each multiplied by its share."""
+        """Return the dense sum of the texts, each multiplied by its share."""
         return np.bincount(self.terms, self.weights * shares[self.rows], self.dimensions).astype(np.float64)
 
 

@@ -62,7 +62,7 @@ _KINDS: dict[str, type[Member]] = {kind.__name__: kind for kind in (Linear, Tree
 
 
 def features_of(sample: Sample, *, with_tags: bool) -> Counter[str]:
-    """A page's stems, and with tags also such features as `heading:nest`."""
+    """Return a page's stems, and with tags also such features as `heading:nest`."""
     stemmer = Stemmer.Stemmer("english", 0)
     parts = {"": f"{sample.title}\n{sample.text}"}
     if with_tags:
@@ -77,7 +77,7 @@ def features_of(sample: Sample, *, with_tags: bool) -> Counter[str]:
 
 class Trained:
     def __init__(self, features: Sequence[str], idf: Floats, members: Sequence[Member]) -> None:
-        """Of several members the median answers, so that the majority decides."""
+        """Of several members the median counts, so that the majority decides."""
         self.features, self.idf, self.members = features, idf, members
 
     def __call__(self, sample: Sample) -> float:
@@ -87,7 +87,7 @@ class Trained:
         return float(np.median([member.relevance(vector) for member in self.members]))
 
     def vector(self, counts: Mapping[str, int]) -> Floats:
-        """TF-IDF, of length 1."""
+        """Return the TF-IDF vector, of length 1."""
         known = {self._columns[name]: count for name, count in counts.items() if name in self._columns}
         vector = np.zeros(len(self.features))
         vector[list(known)] = 1 + np.log(list(known.values()))

@@ -32,6 +32,7 @@ from scenthound.core.frontier.queue import LEAD_COLUMNS
 from scenthound.core.frontier.runs import Run, Stop
 from scenthound.core.frontier.url_filter import UrlFilter
 from scenthound.core.pages import captures, classifiers, history, learning
+from scenthound.core.pages.learning import published
 from scenthound.core.registry import plugins_named
 from scenthound.core.storage import schema
 from scenthound.core.storage.rows import change
@@ -241,7 +242,7 @@ class Recovery:
         settled = self._recorder.record(db, run, visits, places, now)
         self._unconfirmed.note(db, run, visits, places)
         if self._settings.has_topic and learning.lesson_count(db) > 2 * learning.edition(db).lessons:
-            retraining.train(db, retraining.published(db).topic)
+            retraining.train(db, published(db).topic)
         return settled
 
     def _prepare(self, db: Connection, settled: list[int]) -> None:

@@ -19,6 +19,7 @@ from scenthound.core.folder import Folder
 from scenthound.core.frontier import leases, runs
 from scenthound.core.pages import captures
 from scenthound.core.pages.erasure import Erasure
+from scenthound.core.pages.learning import published
 from scenthound.core.registry import installed_plugins
 from scenthound.core.storage import identity, schema
 from scenthound.core.storage.database import Database
@@ -163,7 +164,7 @@ def erase_rows(folder: Folder, erasure: Erasure) -> None:
     with folder.database.write() as db:
         store.delete(db, erasure)
         if learning.edition(db).version:
-            retraining.train(db, retraining.published(db).topic)
+            retraining.train(db, published(db).topic)
 
 
 def _erase_archive(folder: Folder, erasure: Erasure) -> None:

@@ -1,4 +1,4 @@
-"""Understanding a collection, and improving its seeds and its judge."""
+"""Understanding a collection, and improving its seeds and its page classifier."""
 
 import os
 from collections.abc import Sequence
@@ -23,11 +23,11 @@ class Study:
         self._folder = folder
 
     def hubs(self, *, limit: int = 10, offset: int = 0) -> list[RankedPage]:
-        """The pages that link to the most good on-topic pages."""
+        """Return the pages that link to the most good on-topic pages."""
         return ranking_of(self._folder).best("hub", limit, offset)
 
     def authorities(self, *, limit: int = 10, offset: int = 0) -> list[RankedPage]:
-        """The relevant pages that the good hubs link to."""
+        """Return the relevant pages that the good hubs link to."""
         return ranking_of(self._folder).best("authority", limit, offset)
 
     def promote(self, *, hubs: int = 10) -> int:
@@ -35,7 +35,7 @@ class Study:
         return promote(self._folder, hubs)
 
     def rank_held(self) -> float:
-        """The share of the seeds' personalised PageRank that the stored pages are sure to have."""
+        """Return the share of the seeds' personalised PageRank that the stored pages are sure to have."""
         with self._folder.database.read() as db:
             return links.rank_held(db, self._folder.settings().seeds)
 

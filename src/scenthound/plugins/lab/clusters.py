@@ -79,7 +79,7 @@ def _written_phrases(text: str) -> Iterator[str]:
 
 
 def _telling(within: Counter[str], size: int, everywhere: Counter[str], total: int) -> list[str]:
-    """Phrases that many of a cluster's pages have and few others, with no word twice."""
+    """Return phrases that many of a cluster's pages have and few others, with no word twice."""
 
     def weight(phrase: str) -> float:
         share = within[phrase] / size

@@ -80,7 +80,7 @@ class _Metered(Order):
 
 
 def drawn_seeds(survey: Survey, *, sets: int, size: int) -> list[tuple[str, ...]]:
-    """Seed sets of wanted pages that have links, the same at every call."""
+    """Return seed sets of wanted pages that have links, the same at every call."""
     draw = random.Random(0)
     linking = survey.wanted.intersection(survey.graph.ids[survey.graph.sources].tolist())
     urls = sorted(survey.urls[page] for page in linking or survey.wanted)

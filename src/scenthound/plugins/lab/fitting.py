@@ -83,7 +83,7 @@ def fit(pages: Sequence[Page], is_wanted: Mask, *, is_genetic: bool) -> dict[str
 
 
 def folds(is_wanted: Mask) -> Iterator[tuple[Indices, Indices]]:
-    """The pages to train on and those to test on, the same at every call."""
+    """Return the pages to train on and those to test on, the same at every call."""
     count = min(FOLDS, int(is_wanted.sum()), int((~is_wanted).sum()))
     yield from StratifiedKFold(count, shuffle=True, random_state=0).split(is_wanted, is_wanted)
 

@@ -20,7 +20,7 @@ _SMOOTHING = 0.5
 
 
 def select(has: Mask, is_wanted: Mask) -> Mask:
-    """The columns to keep, given which pages (rows) have which features."""
+    """Return the columns to keep, given which pages (rows) have which features."""
     random = np.random.default_rng(0)
     odds, genes = _left_out_odds(has, is_wanted), has.shape[1]
     masks = random.random((POPULATION, genes)) < np.linspace(0.1, 1, POPULATION)[:, None]
@@ -39,7 +39,7 @@ def select(has: Mask, is_wanted: Mask) -> Mask:
 
 
 def _left_out_odds(has: Mask, is_wanted: Mask) -> NDArray[np.float32]:
-    """What each feature adds to each page's log odds, by the counts over all other pages."""
+    """Return what each feature adds to each page's log odds, by the counts over all other pages."""
 
     def log_chances(is_member: Mask) -> NDArray[np.float32]:
         others_having = has[is_member].sum(axis=0) - (has & is_member[:, None])

@@ -19,7 +19,7 @@ _MAX_SHOWN = 8
 
 
 def read_labels(path: Path | str, wanted: Collection[str] = ()) -> dict[str, bool]:
-    """Each address, and whether it is wanted.
+    """Return each address, and whether it is wanted.
 
     A label says yes or no, unless `wanted` names the labels to take. A list without labels is all wanted.
     """

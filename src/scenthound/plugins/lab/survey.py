@@ -14,7 +14,7 @@ from scenthound.core.graph import Graph, moved, pagerank
 from scenthound.core.urls import id_of
 from scenthound.core.visits import Lead
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.lab.replay.recording import Answer, Recording
+from scenthound.plugins.lab.replay.recording import RecordedResponse, Recording
 from scenthound.settings import Settings
 
 MAX_PAGES = 200_000
@@ -48,7 +48,7 @@ class Survey:
         return pages
 
     def rank_of(self, pages: Iterable[int], seeds: Iterable[str]) -> float:
-        """These pages' share of the PageRank that is personalised to the seeds."""
+        """Return these pages' share of the PageRank that is personalised to the seeds."""
         ranks = pagerank(self.graph, self.graph.has(self.pages_at(seeds)).astype(np.float64))
         return float(ranks[self.graph.has(list(pages))].sum())
 
@@ -72,12 +72,12 @@ class Survey:
 
     def _read(self, url: str) -> list[str]:
         """Note what an address holds, and return where it leads."""
-        key, answer = id_of(url), self._recording.answer(url, keep=False)
-        match answer:
-            case Answer(moved_to=str(target)):
+        key, recorded = id_of(url), self._recording.get(url, keep=False)
+        match recorded:
+            case RecordedResponse(moved_to=str(target)):
                 self._moves[key] = id_of(target)
                 return [target]
-            case Answer(document=document, print=mark) if document and mark:
+            case RecordedResponse(document=document, print=mark) if document and mark:
                 targets = [self._scope.preferred(target, url) for target in document.targets]
                 page = self._by_text.setdefault(mark.content_hash, key) if document.text else key
                 if page != key:
@@ -90,7 +90,7 @@ class Survey:
         return []
 
     def _labelled(self, url: str) -> int | None:
-        """The page that a label means, also if it was recorded under the other scheme."""
+        """Return the page that a label means, also if it was recorded under the other scheme."""
         scheme, _, rest = url.partition(":")
         for address in (url, f"{'http' if scheme == 'https' else 'https'}:{rest}"):
             onward = [address]

@@ -130,7 +130,7 @@ def forget(folder: Folder, erasure: Erasure) -> None:
 def _cases(
     folder: Folder, settings: Settings, more_labels: Mapping[str, bool], *, with_tags: bool
 ) -> tuple[list[_Case], int]:
-    """The labelled pages that have words, and how many others there are."""
+    """Return the labelled pages that have words, and how many others there are."""
     with folder.database.read() as db:
         own = {label.id: label for label in learning.all_labels(db)}
         truth = {key: label.is_wanted for key, label in own.items()}

@@ -10,7 +10,7 @@ from scenthound.core.focus.features import Pages
 from scenthound.core.focus.labels import most_instructive
 from scenthound.core.focus.relevance import ON_TOPIC
 from scenthound.core.folder import Folder
-from scenthound.core.pages import judgements, learning, standing
+from scenthound.core.pages import learning, rescoring, standing
 from scenthound.core.pages.erasure import Erasure, delete_where
 from scenthound.core.pages.learning import Label
 from scenthound.core.pages.standing import IS_ORIGINAL
@@ -87,7 +87,7 @@ class Teaching:
                     f"{address} is an example. Change it with --example or --counterexample."
                 )
             if wanted is not None:
-                terms = db.execute(judgements.PAGES.where(pages.c.id == page)).one().terms
+                terms = db.execute(rescoring.PAGES.where(pages.c.id == page)).one().terms
                 learning.save_labels(db, [Label(page, address, wanted, is_example=False, terms=terms)])
                 if wanted:
                     standing.overrule_guesses(db, page)
@@ -136,7 +136,7 @@ class Teaching:
         doubtful = doubtful.order_by(func.abs(pages.c.relevance - ON_TOPIC), pages.c.id)
         with self._folder.database.read() as db:
             ids = db.scalars(doubtful.limit(max(_DOUBTFUL_PAGES, limit))).all()
-            rows = db.execute(judgements.PAGES.where(pages.c.id.in_(ids)).order_by(pages.c.id)).all()
+            rows = db.execute(rescoring.PAGES.where(pages.c.id.in_(ids)).order_by(pages.c.id)).all()
             vectors, relevances = Pages.unpack([row.terms for row in rows]), [row.relevance for row in rows]
             chosen = [rows[at].id for at in most_instructive(vectors, np.array(relevances), limit)]
             found = by_id(db, chosen, IS_ORIGINAL)
@@ -150,7 +150,7 @@ class Teaching:
     def words(self, limit: int = 10) -> Words:
         """The words that weigh most for the topic and against it, in the collection's main language."""
         _check(limit)
-        latest = judgements.TEXTS.join(lessons, lessons.c.url == pages.c.id).where(lessons.c.is_live)
+        latest = rescoring.TEXTS.join(lessons, lessons.c.url == pages.c.id).where(lessons.c.is_live)
         latest = latest.order_by(lessons.c.seq.desc()).limit(_SPELLING_PAGES)
         with self._folder.database.read() as db:
             model = learning.published(db)
@@ -158,9 +158,7 @@ class Teaching:
                 return Words([], [])
             sides = (lessons.c.is_on_topic, ~lessons.c.is_on_topic)
             rows = [row for side in sides for row in db.execute(latest.where(side))]
-            rows += db.execute(
-                judgements.TEXTS.join(labels, labels.c.id == pages.c.id).limit(_SPELLING_PAGES)
-            )
+            rows += db.execute(rescoring.TEXTS.join(labels, labels.c.id == pages.c.id).limit(_SPELLING_PAGES))
         languages = Counter(
             model.terms(row.language).language for row in rows if model.topic.admits(row.language)
         )

@@ -15,7 +15,7 @@ from scenthound.core.focus.senses import two_senses
 from scenthound.core.focus.terms import Terms, words
 from scenthound.core.folder import Folder
 from scenthound.core.frontier import runs
-from scenthound.core.pages import judgements, learning
+from scenthound.core.pages import learning, rescoring
 from scenthound.core.pages.stored import text_of
 from scenthound.core.storage.schema import lessons, pages, versions
 from scenthound.core.visits import Lane
@@ -55,7 +55,7 @@ def diagnose(db: Connection) -> Diagnosis | None:
     model = learning.published(db)
     if not model.topic.wanted:
         return None
-    recent = judgements.TEXTS.add_columns(pages.c.relevance, versions.c.terms)
+    recent = rescoring.TEXTS.add_columns(pages.c.relevance, versions.c.terms)
     recent = recent.join(lessons, lessons.c.url == pages.c.id).where(lessons.c.is_live)
     rows = db.execute(recent.order_by(lessons.c.seq.desc()).limit(_RECENT_PAGES)).all()
     # The stored relevances date from when each page arrived.

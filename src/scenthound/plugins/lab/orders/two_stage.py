@@ -86,17 +86,17 @@ class TwoStage(Order):
 
 
 def _branches(url: str) -> list[tuple[str, ...]]:
-    """A URL's branch at each level of the tree. The files of a folder make one branch together."""
+    """Return a URL's branch at each level of the tree. The files of a folder make one branch together."""
     folders = [*path_of(url).split("/")[1:-1], *[""] * _TREE_LEVELS]
     return [tuple(folders[: level + 1]) for level in range(_TREE_LEVELS)]
 
 
 def _similarity(lead: Lead) -> float:
-    """Of anchors, path and context to the topic as it has been learned, from 0 to 1."""
+    """Return the similarity of anchors, path and context to the learned topic, from 0 to 1."""
     evidence = lead.evidence
     return max(evidence.name + evidence.context, 0) / max(evidence.links, 1) / 2
 
 
 def _squeezed(value: float) -> float:
-    """Below 1 and in the same order, so that it only breaks ties between whole numbers."""
+    """Map a value monotonically below 1, so that it only breaks ties between whole numbers."""
     return value / (1 + value)

@@ -1,4 +1,4 @@
-"""The frontier in memory. It keeps the rules of `store.frontier`, so a replay chooses as a crawl does."""
+"""The frontier in memory. It keeps the rules of `frontier.queue`, so a replay chooses as a crawl does."""
 
 import heapq
 from collections import defaultdict
@@ -13,7 +13,7 @@ from scenthound.core.visits import Candidate, Lead
 class Frontier:
     def __init__(self, order: Order) -> None:
         self.ended: set[str] = set()
-        self.stirred: dict[str, None] = {}  # the hosts whose queues have changed, in a repeatable order
+        self.dirty: dict[str, None] = {}  # the hosts whose queues have changed, in a repeatable order
         self._order = order
         self._waiting: dict[int, Lead] = {}
         self._ranks: dict[str, dict[int, tuple[float, int]]] = defaultdict(dict)  # score, and how early seen
@@ -31,7 +31,7 @@ class Frontier:
     def settle(self, candidate: Candidate) -> None:
         self.ended.add(candidate.lead.url)
         del self._waiting[candidate.lead.id], self._ranks[candidate.host][candidate.lead.id]
-        self.stirred[candidate.host] = None
+        self.dirty[candidate.host] = None
 
     def rescore(self) -> None:
         self._score(list(self._waiting.values()))
@@ -56,4 +56,4 @@ class Frontier:
                 continue
             earliness = ranks[lead.id][1] if lead.id in ranks else -len(ranks) - len(self.ended)
             ranks[lead.id] = (score, earliness)
-            self.stirred[host] = None
+            self.dirty[host] = None

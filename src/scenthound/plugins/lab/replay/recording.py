@@ -1,4 +1,4 @@
-"""What a web answered. An answer is parsed when it is first asked for, and then kept."""
+"""The recorded responses of a web. Each is parsed when it is first needed, and then cached."""
 
 from array import array
 from collections.abc import Callable, Iterable
@@ -28,7 +28,7 @@ _SHORT_CHARS = 2000  # a longer page is read, although it also refreshes to anot
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class RecordedResponse:
     """A page or a listing, a redirect, or with neither a failure."""
 
     document: Document | None = None
@@ -38,14 +38,14 @@ class Answer:
 
 
 class Recording:
-    def __init__(self, source: Callable[[str], Response | Answer | None]) -> None:
-        """`source` gives the answer for a URL, or None if it has none."""
+    def __init__(self, source: Callable[[str], Response | RecordedResponse | None]) -> None:
+        """`source` gives the response for a URL, or None if it has none."""
         self._source = source
-        self._answers: dict[str, Answer | None] = {}
+        self._responses: dict[str, RecordedResponse | None] = {}
 
     @classmethod
     def of_responses(cls, responses: Iterable[Response]) -> Self:
-        """Of several answers to one GET, the last counts."""
+        """Record these responses. Of several to one GET, the last counts."""
         held: dict[str, Response] = {}
         size = 0
         for response in responses:
@@ -69,49 +69,49 @@ class Recording:
 
     @classmethod
     def of_collection(cls, folder: Folder) -> Self:
-        """The latest version of each page, and the redirects and failures that the crawl met."""
+        """Return the latest version of each page, and the redirects and failures that the crawl met."""
         query = (
             select(urls.c.state, urls.c.detail, *versions.c["file", "start", "length"])
             .outerjoin(pages, pages.c.id == urls.c.id)
             .outerjoin(versions, CURRENT)
         )
 
-        def stored(url: str) -> Response | Answer | None:
+        def stored(url: str) -> Response | RecordedResponse | None:
             with folder.database.read() as db:
                 row = db.execute(query.where(urls.c.id == id_of(url))).first()
             if row is None or row.state in (State.WAITING, State.SKIPPED):
                 return None
             if row.file:
                 return response_at(folder, WarcOffset(row.file, row.start, row.length), url)
-            return Answer(moved_to=row.detail if row.state == State.REDIRECTED else None)
+            return RecordedResponse(moved_to=row.detail if row.state == State.REDIRECTED else None)
 
         return cls(stored)
 
-    def answer(self, url: str, *, keep: bool = True) -> Answer | None:
-        if url in self._answers:
-            return self._answers[url]
+    def get(self, url: str, *, keep: bool = True) -> RecordedResponse | None:
+        if url in self._responses:
+            return self._responses[url]
         found = self._source(url)
-        answer = _parsed(found) if isinstance(found, Response) else found
+        recorded = _parsed(found) if isinstance(found, Response) else found
         if keep:
-            self._answers[url] = answer
-        return answer
+            self._responses[url] = recorded
+        return recorded
 
 
-def _parsed(response: Response) -> Answer:
+def _parsed(response: Response) -> RecordedResponse:
     url = response.request.url
     if 300 <= response.status < 400 and response.header("location"):
-        return Answer(moved_to=normalize(response.header("location"), url))
+        return RecordedResponse(moved_to=normalize(response.header("location"), url))
     body = content_encoding.decode(response.body, response.header("content-encoding"), Settings().max_bytes)
     if not 200 <= response.status < 300 or isinstance(body, Failure):
-        return Answer()
+        return RecordedResponse()
     document = extract.read(response, body, wanted=lambda _: True)
     if document.moved_to and len(document.text) <= _SHORT_CHARS:
-        return Answer(moved_to=document.moved_to)
+        return RecordedResponse(moved_to=document.moved_to)
     if document.media is Media.OTHER:
-        return Answer()
+        return RecordedResponse()
     prints, canonical = fingerprint(document.text, document.title), id_of(document.canonical or url)
     digest = xxh3_128_hexdigest(f"{document.title}\n{document.text}".encode())
     marks = array("q", [int(digest[:15], 16), canonical, *prints.bands]).tobytes()
-    return Answer(
+    return RecordedResponse(
         document, None, Signature(id_of(url), digest, canonical, prints.sketch, marks), prints.wording
     )

@@ -1,6 +1,6 @@
 """The worker's loop over a recording, with the real workbench, scope, page model and order.
 
-Time stands still: no host rests, and every answer comes at once. What is kept is the lag that
+Time stands still: no host rests, and every response comes at once. What is kept is the lag that
 matters, since a choice cannot use what the requests still in flight will teach.
 """
 
@@ -23,7 +23,7 @@ from scenthound.core.urls import id_of
 from scenthound.core.values import WALLS, Document, Media
 from scenthound.core.visits import FIRST, Candidate, Evidence, Lead, Lease, Lesson, Role, Source, State
 from scenthound.plugins.lab.replay.frontier import Frontier
-from scenthound.plugins.lab.replay.recording import Answer, Recording
+from scenthound.plugins.lab.replay.recording import RecordedResponse, Recording
 from scenthound.settings import Settings
 
 _HEAD = 48
@@ -61,8 +61,8 @@ def simulate(
     model, marks = PageModel(topic_of(settings)), {}
     given = dict.fromkeys(settings.examples, True) | dict.fromkeys(settings.counterexamples, False)
     for url, is_wanted in (given | dict(labels or {})).items():
-        if (answer := recording.answer(url)) and answer.document:
-            marks[model.judge(url, answer.document).terms] = is_wanted
+        if (recorded := recording.get(url)) and recorded.document:
+            marks[model.judge(url, recorded.document).terms] = is_wanted
     budget = settings.max_pages if budget is None else budget
     return _Simulation(recording, settings, order or order_for(settings), marks).run(budget)
 
@@ -90,7 +90,7 @@ class _Simulation:
         self._replay = Replay()
         self._pages: list[tuple[Step, bytes]] = []
         self._marks: dict[int, Signature] = {}
-        self._in_flight: deque[tuple[Lease, Candidate, Answer]] = deque()
+        self._in_flight: deque[tuple[Lease, Candidate, RecordedResponse]] = deque()
         self._lessons = self._trained_at = self._revision = 0
 
     def run(self, budget: int | None) -> Replay:
@@ -100,7 +100,7 @@ class _Simulation:
             self._load_heads()
             window = max(3, self._lessons // 40)
             self._dispatch(min(window, (math.inf if budget is None else budget) - len(self._replay.steps)))
-            if not self._in_flight and not self._frontier.stirred:
+            if not self._in_flight and not self._frontier.dirty:
                 break
             self._commit(math.ceil(window / 2))
             self._tend()
@@ -119,7 +119,7 @@ class _Simulation:
             self._frontier.rescore()
 
     def _load_heads(self) -> None:
-        hosts, self._frontier.stirred = self._frontier.stirred, {}
+        hosts, self._frontier.dirty = self._frontier.dirty, {}
         for host in hosts:
             if host not in self._workbench.queues:
                 self._workbench.add(Lease(host, 0), requests=0, pages=0)
@@ -129,10 +129,10 @@ class _Simulation:
         while chosen := self._workbench.choose(0, int(window) - len(self._in_flight)):
             for lease, candidate in chosen:
                 is_trap = self._traps.refusal(candidate.lead)
-                answer = None if is_trap else self._recording.answer(candidate.lead.url)
-                self._workbench.downloaded(lease, requests=int(answer is not None))
-                if answer:
-                    self._in_flight.append((lease, candidate, answer))
+                recorded = None if is_trap else self._recording.get(candidate.lead.url)
+                self._workbench.downloaded(lease, requests=int(recorded is not None))
+                if recorded:
+                    self._in_flight.append((lease, candidate, recorded))
                     continue
                 self._replay.lacked += [] if is_trap else [candidate.lead.url]
                 self._workbench.committed(lease, candidate, is_page=False)
@@ -141,18 +141,18 @@ class _Simulation:
     def _commit(self, most: int) -> None:
         leads: list[Lead] = []
         for _ in range(min(most, len(self._in_flight))):
-            lease, candidate, answer = self._in_flight.popleft()
+            lease, candidate, recorded = self._in_flight.popleft()
             self._frontier.settle(candidate)
-            self._workbench.committed(lease, candidate, is_page=answer.document is not None)
-            leads += self._visit(candidate, answer)
+            self._workbench.committed(lease, candidate, is_page=recorded.document is not None)
+            leads += self._visit(candidate, recorded)
         self._frontier.add(lead for lead in leads if not self._url_filter.refusal(lead))
 
-    def _visit(self, candidate: Candidate, answer: Answer) -> Sequence[Lead]:
+    def _visit(self, candidate: Candidate, recorded: RecordedResponse) -> Sequence[Lead]:
         """Record a request, learn from it, and return where it leads."""
-        lead, document = candidate.lead, answer.document
+        lead, document = candidate.lead, recorded.document
         step = Step(lead.url, State.FAILED, lead.depth)
         self._replay.steps.append(step)
-        if target := answer.moved_to:
+        if target := recorded.moved_to:
             step.outcome, hops = State.REDIRECTED, self._scope.hops_to(target, lead, is_redirect=True)
             if self._order.reads_graph:
                 self._learn(Lesson(lead, False, 0, array("q", [id_of(target)]).tobytes(), is_redirect=True))
@@ -168,15 +168,17 @@ class _Simulation:
         terms, reward, _ = self._model.judge(lead.url, document)
         step.is_live = (
             not document.verdict
-            and answer.print is not None
-            and self._is_original(answer.print, lead.url, document.text)
+            and recorded.print is not None
+            and self._is_original(recorded.print, lead.url, document.text)
         )
         if step.is_live:
             self._pages.append((step, terms))
         linked = document.targets if self._order.reads_graph else ()
         targets = array("q", (id_of(self._scope.preferred(url, lead.url)) for url in linked)).tobytes()
         self._learn(Lesson(lead, step.is_live, reward * step.is_live, targets))
-        is_barren = self._traps.is_barren(lead, candidate.host, answer.wording, document.title, document.text)
+        is_barren = self._traps.is_barren(
+            lead, candidate.host, recorded.wording, document.title, document.text
+        )
         return self._leads(lead, document, reward, is_suspect=is_barren)
 
     def _leads(self, parent: Lead, document: Document, reward: float, *, is_suspect: bool) -> list[Lead]:

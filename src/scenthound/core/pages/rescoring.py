@@ -1,4 +1,4 @@
-"""Reading and rewriting what the page model once said: of pages, of lessons and of links."""
+"""Queries and updates for scoring stored pages, lessons and links again under a new page model."""
 
 from array import array
 from collections import defaultdict
@@ -29,7 +29,7 @@ LINKS = select(*LEAD_COLUMNS).where(urls.c.parent.is_not(None))
 
 
 def save_terms(db: Connection, terms: Mapping[tuple[int, int], bytes]) -> None:
-    """By page and version."""
+    """Store features, which are keyed by page and version."""
     is_it = (versions.c.page == bindparam("id")) & (versions.c.number == bindparam("version"))
     rows = [{"id": page, "version": number, "terms": each} for (page, number), each in terms.items()]
     db.execute(versions.update().where(is_it), rows)
