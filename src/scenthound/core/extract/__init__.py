@@ -1,4 +1,4 @@
-"""From the bytes of an answer to its text, links and metadata."""
+"""Extract text, links and metadata from a response body."""
 
 from scenthound.core.extract.content import content_of
 from scenthound.core.extract.conversion import markdown

@@ -161,20 +161,17 @@ class _Cutter:
         if link:
             links, link_chars = [link], len(text)
         else:
-            links, link_chars = [], 0
-            for each in element.iter_elements("a"):
-                if each.attr("href") is not None:
-                    links.append(each)
-                    link_chars += len(each.text.strip())
+            links = element.select("a[href]")
+            link_chars = sum([len(each.text.strip()) for each in links]) if links else 0
         self._blocks.append(Block(element, tag, kind, text, links, link_chars, box))
 
 
 def _is_one_block(element: Element, tag: str) -> bool:
     """Return whether an element is a single block, although it has block elements inside."""
     if tag in _LISTS:
-        inner = [each.tag for each in element.iter_elements((*_CONTAINERS, "li"))]
-        wrappers, items = inner.count("div"), inner.count("li")  # wikis wrap the text of each item
-        return wrappers <= items and wrappers + items == len(inner)
+        inner = [each.tag for each in element.iter_elements(_CONTAINERS)]
+        # Wikis wrap the text of each item in a `div`.
+        return not inner or len(inner) == inner.count("div") <= len(element.select("li"))
     if tag == "table":
         return _is_data_table(element)
     if tag == "pre":
@@ -204,12 +201,12 @@ def _unfold(table: Element) -> None:
 def _table_text(table: Element) -> str:
     """Return a line for the caption and for each row."""
     pieces = []
+    text_of = dom.list_text if next(table.iter_elements(_LISTS), None) else Element.to_text
     for part in table.iter_elements(("tr", "caption", *_CELLS)):
-        if part.tag not in _CELLS:
+        if (tag := part.tag) not in _CELLS:
             pieces.append("\n")
-        if part.tag != "tr":
-            has_list = len(part) and next(part.iter_elements(_LISTS), None)
-            pieces.append((dom.list_text(part) if has_list else part.to_text()).replace("\n", " "))
+        if tag != "tr":
+            pieces.append(text_of(part).replace("\n", " "))
     return " ".join(pieces)
 
 

@@ -1,4 +1,4 @@
-"""Cut a page's main text into chunks for retrieval.
+"""Cut Markdown into chunks for retrieval.
 
 A chunk never crosses a section and never exceeds its size. A heading, a term or a caption stays with what it
 introduces, and is repeated if that has to be split. The text is plain, apart from the Markdown of headings,

@@ -1,4 +1,4 @@
-"""A body's main content as Markdown."""
+"""Convert a response body of any readable media type to Markdown."""
 
 import re
 
@@ -72,7 +72,7 @@ def _main_text(
 
 
 def _from_text(text: str) -> str:
-    """Paragraphs with their line breaks, and with whatever looks like markup escaped."""
+    """Return plain text as Markdown paragraphs, with whatever looks like markup escaped."""
     page = Element("div")
     for block in filter(None, map(tidy, _BLANK_LINE.split(text))):
         nodes = [node for line in block.split("\n") for node in (Element("br"), Text(line))]

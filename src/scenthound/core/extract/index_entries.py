@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from scenthound.core.dom import Element, Tree
+from scenthound.core.extract.blocks import Block
 from scenthound.core.urls import id_of
 from scenthound.core.values import IndexEntry
 
@@ -28,13 +29,15 @@ class EntryFinder:
         headlines = ((link, self._target(link)) for link in tree.select(_HEADLINES)[:MAX_TEASERS])
         self._teasers = [(_plain(_teaser_of(link).text), target) for link, target in headlines if target]
 
-    def entries(self, text: str) -> tuple[IndexEntry, ...]:
+    def entries(self, text: str, blocks: list[Block]) -> tuple[IndexEntry, ...]:
         """Return the entries of the page's main text, or none if it does not look like an index page."""
         lines = text.split("\n")
         longest = max(lines, key=len)[:_PROBE_CHARS].replace(" ", "")
         if longest and any(longest in said for said, _ in self._teasers):
             return tuple(self._by_teasers(lines))
-        return tuple(self._by_links(lines)) if len(text) < _LIST_LINE_CHARS * len(lines) else ()
+        links = sum([len(block.links) for block in blocks if _may_list(block)])
+        is_like_list = 4 * links >= len(lines) and len(text) < _LIST_LINE_CHARS * len(lines)
+        return tuple(self._by_links(lines)) if is_like_list else ()
 
     def _target(self, link: Element) -> str | None:
         target = self._addresses.get(self._references.get(link, ""))
@@ -71,6 +74,11 @@ class EntryFinder:
                 break
         # An article with a few links among its lines is no list.
         return entries if 4 * len(entries) >= len(lines) else []
+
+
+def _may_list(block: Block) -> bool:
+    """Return whether a line of the block could be a third or more link text."""
+    return block.link_chars > 0 and (3 * block.link_chars >= len(block.text) or "\n" in block.text)
 
 
 def _teaser_of(link: Element) -> Element:

@@ -106,7 +106,8 @@ def describe(elements: dict[str, Element], inside: list[Element], blocks: list[B
     One that is `inside` the content gets its context from `blocks`.
     """
     text = "\n".join([block.text for block in blocks])
-    places = _places(set(elements.values()), inside, blocks) if blocks else dict.fromkeys(inside, 0)
+    wanted = set(elements.values()).intersection(inside)
+    places = _places(wanted, inside, blocks) if blocks and wanted else dict.fromkeys(wanted, 0)
     links = {}
     for url, element in elements.items():
         anchor = _anchor_of(element)
@@ -126,9 +127,9 @@ def _places(wanted: set[Element], inside: list[Element], blocks: list[Block]) ->
     places: dict[Element, int] = {}
     offset = 0
     for block in blocks:
-        if wanted.isdisjoint(block.links):
-            places.update(dict.fromkeys(block.links, offset))
-        else:
+        if block.links and wanted.isdisjoint(block.links):
+            places.setdefault(block.links[0], offset)
+        elif block.links:
             cursor = 0
             for link in block.links:
                 words = link.text.strip().partition("\n")[0]
@@ -136,8 +137,9 @@ def _places(wanted: set[Element], inside: list[Element], blocks: list[Block]) ->
                 places.setdefault(link, offset + max(found, cursor))
                 cursor = cursor if found < 0 else found + len(words)
         offset += len(block.text) + 1
-    for link in reversed(inside):
-        offset = places.setdefault(link, offset)
+    if not wanted <= places.keys():
+        for link in reversed(inside):
+            offset = places.setdefault(link, offset)
     return places
 
 

@@ -75,7 +75,7 @@ def read_page(
         reserved=directives.reserved,
         targets=tuple(targets),
         links=tuple(link._replace(is_listing=True) if announced.get(link.url) else link for link in chosen),
-        entries=finder.entries(text),
+        entries=finder.entries(text, main.blocks),
         is_cut=len(references) == links.MAX_LINKS,
     )
 

@@ -1,6 +1,7 @@
 """Write the kept blocks of a page as Markdown."""
 
 import re
+from itertools import islice
 
 from scenthound.core import dom, urls
 from scenthound.core.dom import Element, Text
@@ -39,7 +40,7 @@ _INLINE = (
 
 
 def markdown_of(main: MainText, base: str) -> str:
-    """The main text as Markdown, with addresses resolved against `base`."""
+    """Return the main text as Markdown, with addresses resolved against `base`."""
     return dom.to_markdown(prepared(main, base))
 
 
@@ -147,9 +148,10 @@ def _make_absolute(root: Element, base: str) -> None:
 
 
 def image_source(image: Element) -> str:
-    """The reference to an image's real file, however lazily it is loaded."""
+    """Return the reference to an image's real file, however lazily it is loaded."""
     parent = image.parent
-    siblings = parent.select("source") if isinstance(parent, Element) and parent.tag == "picture" else []
+    is_in_picture = isinstance(parent, Element) and parent.tag == "picture"
+    siblings = list(islice(parent.iter_elements("source"), 1)) if parent and is_in_picture else []
     sets = ((each.attr(name) or "").split() for each in (image, *siblings) for name in _SOURCE_SETS)
     references = [
         *((image.attr(name) or "").strip() for name in _SOURCES),
