@@ -6,6 +6,7 @@ from scenthound.core.focus import word_table
 from scenthound.core.focus.relevance import ON_TOPIC
 from scenthound.core.focus.subjects import MAX_SUBJECTS, subjects_of
 from tests.core.focus.test_page_model import filler, judged, model_of
+from tests.crawling import prose
 
 TEXTS = {
     "crow": "The crow is a large black bird. Crows roost in flocks, and the bird eats seeds and insects.",
@@ -109,3 +110,15 @@ def test_labels_correct_pages_like_their_own():
     relevances = model.trained(pages.values(), labels).relevances(list(pages.values()))
 
     assert [each >= ON_TOPIC for each in relevances] == [folder == "guide" for folder, _ in pages]
+
+
+def test_a_model_of_few_pages_accepts_unseen_pages_like_them():
+    model = model_of(topic="birds")
+    birds, ships = (
+        [judged(model, f"{word} forest {word} {prose(f'{word}{n}', 25)}").terms for n in range(40)]
+        for word in ("birds", "ships")
+    )
+
+    trained = model.trained([*birds[:3], *ships[:10]], {})
+
+    assert trained.relevances(birds).min() >= ON_TOPIC > trained.relevances(ships).max()

@@ -39,8 +39,9 @@ _EXAMPLE_SHARE = 0.6  # of the subject, that very many examples would take from 
 # How far learning moves the vectors that links are compared with
 _LINK_TERMS_PULL, _LINK_DIRECTION_PULL = 1.45, 1.05
 # Relevance
-_PULL, _DIRECTION_SHARE, _SCORE_SHARE = 3.0, 1 / 3, 0.25
+_PULL, _DIRECTION_SHARE, _SCORE_SHARE = 3.0, 1 / 3, 0.2
 _PRIOR_SHARE = 0.45  # the log odds for each unit by which a page's priors pass the wanted pages' mean
+_EARLY_SCORE_SHARE = 2.0
 _UNRELATED_PAGES = 9  # imagined among the unwanted ones, for a crawl in which nearly all pages are wanted
 _SPAN = 6.0  # in log odds, from the usual unwanted page to the usual wanted one
 
@@ -80,7 +81,10 @@ class SubjectModel:
         contrast = _Contrast(pages, clear, (1 - clear) ** 1.7, examples, _UNRELATED_PAGES)
         relevance = contrast.classifier(contrast.moved(stated, _PULL, _PULL))
         filing = Linear(prior=1, bias=-inner(clear, priors) / clear.sum()).times(_PRIOR_SHARE)
-        return cls(given, learned, reward, relevance.plus(filing).plus(reward.times(_SCORE_SHARE)))
+        # A few pages teach mostly their own peculiar words, so at first the reward has the greater say.
+        trust = _trust(clear.sum())
+        score = reward.times(_SCORE_SHARE + _EARLY_SCORE_SHARE * (1 - trust))
+        return cls(given, learned, reward, relevance.plus(filing).times(trust).plus(score))
 
 
 def rewards_of(odds: Floats) -> Floats:
