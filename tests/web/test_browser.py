@@ -25,7 +25,7 @@ def pages_of_birds(client):
         *(f"/pages/{odd}{view}" for view in ("", "/versions", "/similar", "/selectors")),
         f"/pages/{client.id_of('title:seabirds')}/links",
         *("/crawl", "/crawl/hosts", "/crawl/waiting", "/crawl/settings", "/crawl/misses?reason=HTTP+404"),
-        *("/crawl/seeds", "/forget?target=example.org"),
+        *("/crawl/seeds", "/import", "/forget?target=example.org"),
         *("/explain?url=example.org", "/changes", "/alerts", "/alerts/1", "/forms", f"/forms/{form}"),
     ]
 

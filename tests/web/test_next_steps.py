@@ -237,3 +237,13 @@ def test_saving_the_schedule_restarts_a_watch(app, collect, serve, monkeypatch):
 
     assert "restarts with them" in client.post("/changes/settings", data={"interval": "2h"}).text
     assert jobs == ["watch", "watch"]
+
+
+def test_an_uploaded_archive_is_imported_and_junk_is_refused(app, birds, collect):
+    archive = birds.get("/api/v1/export", params={"format": "warc"}).content
+    client = app(collect("https://example.org/").path)
+
+    junk = client.post("/import", files={"file": ("../../notes.txt", b"no archive " * 200_000)})
+    assert (junk.status_code, "notes.txt" in junk.text, "scenthound-" in junk.text) == (400, True, False)
+    assert "brought 17 new pages" in text_of(client.post("/import", files={"file": ("b.warc.gz", archive)}))
+    assert client.json("/search", q="skua")["total"] == 1

@@ -14,7 +14,7 @@ from tests.web.sites import Client, until
 
 
 def test_a_crawl_is_paused_resumed_and_steered(app, collect, serve):
-    first, second = serve(tree_site(2000)), serve(tree_site(3))
+    first, second = (serve(tree_site(size), forbids_sitemap=True) for size in (2000, 3))
     client = app(collect(first.url(), delay=0.05).path, allow_private=True)
 
     for _ in range(2):  # a double click starts one crawl
@@ -77,10 +77,10 @@ def test_a_spent_budget_is_named_before_anything_starts(app, collect, serve):
 
 
 def test_a_refresh_from_the_app_finds_a_change(app, collect, serve):
-    site = serve({"/": page("before")})
+    site = serve({"/": page("home", says="The colony has 40 nests.")})
     collection = collect(site.url())
     collection.crawl()
-    site.routes["/"] = page("after")
+    site.routes["/"] = page("home", says="A storm has left the colony with 12 nests.")
     client = app(collection.path)
 
     client.post("/changes/refresh", data={"all": "true"})
@@ -123,7 +123,8 @@ def test_the_best_waiting_links_of_all_hosts_come_first(collect, serve):
     dull = [(f"/engine/{n}", "pistons") for n in range(5)]
     sites = [
         serve(
-            {"/": html("Start", f"Terns nest here. {n}", [*dull, (f"/terns/{n}", "terns and their nests")])}
+            {"/": html("Start", f"Terns nest here. {n}", [*dull, (f"/terns/{n}", "terns and their nests")])},
+            forbids_sitemap=True,
         )
         for n in range(3)
     ]
@@ -145,7 +146,9 @@ def test_the_best_waiting_links_of_all_hosts_come_first(collect, serve):
 
 def test_the_timeline_follows_the_harvest_and_leaves_out_pauses(collect, serve):
     says = ["terns nests eggs " * 10] * 20 + ["pistons"] * 20
-    site = serve({f"/{n}": page(n, f"/{n + 1}", says=words) for n, words in enumerate(says)})
+    site = serve(
+        {f"/{n}": page(n, f"/{n + 1}", says=words) for n, words in enumerate(says)}, forbids_sitemap=True
+    )
     collection = collect(site.url("/0"), topic="terns, nests, eggs", strategy="breadth-first")
     collection.crawl(max_pages=20)
     with collection._folder.database.write() as db:

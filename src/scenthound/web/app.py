@@ -36,7 +36,8 @@ def create_app(path: Path, access: Access) -> FastAPI:
     parts = [page.routes, *installed_plugins().hook.register_routes()]
     parts += [collections.routes] if is_folder else []
     app.state.layout = Templates(parts, read_only=access.read_only)
-    app.add_middleware(AccessMiddleware, access=access)
+    uploads = [] if access.read_only else [each for part in parts for each in part.upload_paths]
+    app.add_middleware(AccessMiddleware, access=access, upload_paths=uploads)
     if is_folder:
         app.add_middleware(MountMiddleware)
     for kind in (ScenthoundError, HTTPException, RequestValidationError, ValidationError):

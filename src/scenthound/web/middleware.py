@@ -1,5 +1,7 @@
 """What every request passes before a route sees it, and the headers that every response carries."""
 
+from collections.abc import Collection
+
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -10,6 +12,7 @@ from scenthound.web.failures import failure
 from scenthound.web.mounting import name_in, prefix_for
 
 MAX_BODY_BYTES = 2**20
+MAX_UPLOAD_BYTES = 2**30
 MAX_ADDRESS_BYTES = 32 * 2**10  # the longest query, in a script that takes 9 bytes a character, and filters
 
 HEADERS = {
@@ -22,22 +25,22 @@ HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-cache, private",
 }
-_TOO_LARGE = f"A request may hold up to {MAX_BODY_BYTES:,} bytes. Send less at a time."
+_TOO_LARGE = "A request may hold up to {:,} bytes. Send less at a time."
 
 
 class AccessMiddleware:
-    def __init__(self, app: ASGIApp, access: Access) -> None:
-        self._app, self._access = app, access
+    def __init__(self, app: ASGIApp, access: Access, upload_paths: Collection[str]) -> None:
+        self._app, self._access, self._upload_paths = app, access, upload_paths
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        received = 0
+        received, limit = 0, MAX_UPLOAD_BYTES if scope["path"] in self._upload_paths else MAX_BODY_BYTES
 
         async def receive_within_limit() -> Message:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
-            if received > MAX_BODY_BYTES:
-                raise HTTPException(413, _TOO_LARGE)
+            if received > limit:
+                raise HTTPException(413, _TOO_LARGE.format(limit))
             return message
 
         async def send_with_headers(message: Message) -> None:
@@ -48,11 +51,11 @@ class AccessMiddleware:
             await send(message)
 
         request = Request(scope)
-        refusal = self._refusal(request)
+        refusal = self._refusal(request, limit)
         respond = failure(request, *refusal, is_anonymous=True) if refusal else self._app
         await respond(scope, receive_within_limit, send_with_headers)
 
-    def _refusal(self, request: Request) -> tuple[int, str] | None:
+    def _refusal(self, request: Request, limit: int) -> tuple[int, str] | None:
         path, query = request.scope["path"], request.scope["query_string"]
         if not self._access.allows_host(request.headers.get("host", "")):
             return 421, "This app does not answer to that host name. See `scenthound serve --name HOST`."
@@ -65,7 +68,7 @@ class AccessMiddleware:
         if "\0" in path or b"%00" in query:
             return 400, "The address holds a null character. Remove it."
         length = request.headers.get("content-length", "")
-        return (413, _TOO_LARGE) if length.isdecimal() and float(length) > MAX_BODY_BYTES else None
+        return (413, _TOO_LARGE.format(limit)) if length.isdecimal() and float(length) > limit else None
 
     def _has_token(self, request: Request) -> bool:
         key, path = (

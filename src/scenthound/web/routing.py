@@ -44,5 +44,6 @@ class Routes:
     menu: Sequence[MenuItem] = ()
     notices: Mapping[str, str] = field(default_factory=dict)  # shown after `go_to(path, done=KEY)`
     panels: Mapping[str, str] = field(default_factory=dict)  # a template to include in "page" or "explain"
+    upload_paths: Sequence[str] = ()  # of the owner's routes that take a file, and so a larger body
     template_globals: Mapping[str, object] = field(default_factory=dict)
     references: Mapping[str, Reference] = field(default_factory=dict)  # by name, such as "--max-pages"
