@@ -30,8 +30,8 @@ def test_no_request_breaks_the_api_or_its_description(app, copy_of, monkeypatch,
             st.one_of(*(operation.as_strategy(mode) for mode in schemathesis.GenerationMode)), st.booleans()
         )
         def check(case, is_made_up):
-            if case.path_parameters and not is_made_up:
-                case.path_parameters = dict.fromkeys(case.path_parameters, real[case.path.split("/")[3]])
+            if case.path_parameters and not is_made_up and (id := real.get(case.path.split("/")[3])):
+                case.path_parameters = dict.fromkeys(case.path_parameters, id)
             case.call_and_validate(
                 base_url=client.url, checks=[not_a_server_error, response_schema_conformance]
             )

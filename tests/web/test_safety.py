@@ -100,7 +100,14 @@ def test_read_only_has_search_and_the_directory_alone(app, copy_of):
     routes = client.get("/openapi.json").json()["paths"]
 
     assert {method for methods in routes.values() for method in methods} == {"get"}
-    assert {path.split("/")[3] for path in routes} == {"search", "passages", "pages", "people", "records"}
+    assert {path.split("/")[3] for path in routes} == {
+        "search",
+        "passages",
+        "pages",
+        "people",
+        "records",
+        "share",
+    }
     for path in ("/crawl", "/new", "/export", "/metrics", "/api/v1/settings", "/api/v1/export"):
         assert client.get(path).status_code == 404
     for path in (f"/people/{person}", f"/people/{person}/remove", "/crawl/start", "/alerts"):

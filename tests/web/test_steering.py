@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from scenthound import Collection
+from scenthound.core.reports.status import TRIED_ALL
 from tests.crawling import command, page, tree_site
 from tests.loopback import html
 from tests.web.sites import Client, until
@@ -141,7 +142,7 @@ def test_the_best_waiting_links_of_all_hosts_come_first(collect, serve):
     collection.refresh(all=True)
 
     assert collection.browsing.waiting().total == 12
-    assert collection.status().stopped_because == "nothing else is due"
+    assert collection.status().stopped_because == TRIED_ALL  # the blocked host's page stays unchecked
 
 
 def test_the_timeline_follows_the_harvest_and_leaves_out_pauses(collect, serve):
