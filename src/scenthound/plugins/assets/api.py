@@ -11,6 +11,7 @@ import Stemmer
 from sqlalchemy import ColumnElement, Select, case, func, literal, select
 
 from scenthound.core import content_encoding
+from scenthound.core.declaration import MAX_SETTING
 from scenthound.core.files.atomic import atomic
 from scenthound.core.files.rows import write_rows
 from scenthound.core.folder import Folder
@@ -23,7 +24,6 @@ from scenthound.errors import NotFound, ScenthoundError
 from scenthound.plugins.assets import store
 from scenthound.plugins.assets.describing import searchable
 from scenthound.plugins.assets.tables import assets, page_images
-from scenthound.settings import MAX_SETTING
 
 MAX_QUERY_WORDS = 32
 

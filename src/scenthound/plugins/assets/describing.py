@@ -20,7 +20,8 @@ _NAMES_DECORATION = re.compile(
 )
 _PAGE_FRAME = "nav, header, footer, [role=navigation], [role=banner], [role=contentinfo]"
 _CAPTIONS = "figcaption, caption, [class*=caption], .title"
-_FIGURES = "figure, [class*=figure], [class*=caption], [class*=thumb], [class~=float]"
+_FIGURES = "figure, .figure"
+_THUMBNAILS = "[class*=caption], [class*=thumb], .float"  # or galleries of them, if they hold several images
 _MAX_NEIGHBOURS = 200  # nodes that are searched for context
 
 
@@ -74,16 +75,19 @@ def _is_decoration(element: Element, url: str) -> bool:
 
 
 def _caption_of(element: Element) -> str:
-    """Return the caption of the nearest enclosing figure that holds no other image."""
+    """Return the caption of the nearest enclosing figure that has one."""
     for figure in islice(element.ancestors, 4):
         if not isinstance(figure, Element):
             break
-        if figure.tag != "figure" and len(list(islice(figure.iter_elements("img"), 2))) > 1:
-            break
-        caption = figure.select_one(_CAPTIONS) if figure.matches(_FIGURES) else None
+        is_figure = figure.matches(_FIGURES) or (figure.matches(_THUMBNAILS) and _has_one_image(figure))
+        caption = figure.select_one(_CAPTIONS) if is_figure else None
         if caption is not None and (text := _tidy(caption.text)):
             return text
     return ""
+
+
+def _has_one_image(element: Element) -> bool:
+    return len(list(islice(element.iter_elements("img"), 2))) <= 1
 
 
 def _context_of(element: Element) -> str:

@@ -111,7 +111,7 @@ class _Download:
     async def _serve_urls(self, urls: Iterator[str]) -> None:
         for url in urls:
             result = await self._fetch(url)
-            records = result.response and await asyncio.to_thread(warc.capture, result.response)
+            records = await asyncio.to_thread(warc.capture, result.response) if result.response else None
             self._finished.append((result, records))
             self.commit_if_due()
 

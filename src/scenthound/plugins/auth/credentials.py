@@ -22,6 +22,7 @@ from scenthound.core.fetch.credentials import Cookie, Credentials
 from scenthound.core.values import Headers
 from scenthound.errors import ScenthoundError
 from scenthound.plugins.auth.cookie_files import read_cookies, read_text
+from scenthound.plugins.auth.settings import AuthSettings
 from scenthound.settings import Settings
 
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -48,8 +49,9 @@ class UserCredentials(Credentials):
 
     @classmethod
     def of(cls, settings: Settings) -> Self:
+        options = AuthSettings.of(settings)
         cookies, credentials = (
-            Path(name) if name else None for name in (settings.cookies, settings.credentials)
+            Path(name) if name else None for name in (options.cookies, options.credentials)
         )
         return cls.load(settings.given_urls, cookies_file=cookies, credentials_file=credentials)
 

@@ -15,6 +15,7 @@ from scenthound.plugins.forms import store as forms
 from scenthound.plugins.forms.classifier import Ruling
 from scenthound.plugins.forms.model import Field, FieldRole
 from scenthound.plugins.forms.scheduler import new_plan
+from scenthound.plugins.forms.settings import FormSettings
 from scenthound.plugins.forms.store import MAX_PLANS_PER_HOST, StoredForm
 from scenthound.plugins.forms.user_values import check_values, offered_value
 from scenthound.settings import Settings
@@ -240,7 +241,7 @@ def _state(db: Connection, stored: StoredForm, settings: Settings) -> str:
         return stored.plan.state.value
     if not stored.plan and not forms.has_room(db, stored):
         return f"not sent unless you allow it: {MAX_PLANS_PER_HOST} forms of its host are"
-    if not settings.forms:
+    if not FormSettings.of(settings).forms:
         return "waits for --forms"
     return "has more to ask" if stored.plan else "not yet asked"
 

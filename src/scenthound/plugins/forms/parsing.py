@@ -33,6 +33,7 @@ from scenthound.plugins.forms.plugin import NAME
 from scenthound.plugins.forms.query_info import QueryInfo
 from scenthound.plugins.forms.results import ResultPage, read_results
 from scenthound.plugins.forms.rows import ResultRow
+from scenthound.plugins.forms.settings import FormSettings
 
 ROW_PARAMETER = "scenthound-row"
 _PAGE_TEXT_CHARS = 1000
@@ -94,7 +95,7 @@ def collect_forms(page: ParsedPage) -> None:
         page.items[NAME] = packed(
             Findings(tuple(FoundForm(form, classify(form), text, reward) for form in found.new))
         )
-    if page.settings.forms and page.context.reads_links:
+    if FormSettings.of(page.settings).forms and page.context.reads_links:
         page.link_rules.insert(0, partial(_toward_forms, reward))
 
 

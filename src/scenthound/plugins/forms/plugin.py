@@ -108,7 +108,7 @@ def advise(db: "Connection", settings: "Settings") -> str | None:
     from scenthound.plugins.forms.tables import forms
 
     undecided = forms.select().where(forms.c.verdict == "search", forms.c.allowed.is_(None))
-    if not settings.forms and db.scalar(undecided.limit(1)):
+    if not FormSettings.of(settings).forms and db.scalar(undecided.limit(1)):
         return "Search forms may hide more pages: `scenthound forms` lists them, --forms asks them."
     return None
 

@@ -85,7 +85,7 @@ def run_ended(folder: "Folder", settings: "Settings") -> None:
 
 
 def _watches_rank(settings: "Settings") -> bool:
-    return settings.rank_share is not None or "rankmass" in settings.strategy.lower()
+    return LabSettings.of(settings).rank_share is not None or "rankmass" in settings.strategy.lower()
 
 
 @hookimpl

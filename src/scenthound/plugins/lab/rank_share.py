@@ -9,6 +9,7 @@ from scenthound.core.storage import schema
 from scenthound.core.storage.database import Database
 from scenthound.core.visits import Lane
 from scenthound.plugins.lab.orders.importance import GROWTH
+from scenthound.plugins.lab.settings import LabSettings
 from scenthound.settings import Settings
 
 
@@ -21,7 +22,7 @@ class RankWatch:
     def update(self, db: Connection, run: Run) -> None:
         if run.lane is Lane.CRAWL and (requests := learning.lesson_count(db)) >= self._due_at:
             self._due_at = int(requests * GROWTH) + 1
-            if _measure(db, run, self._settings) >= (self._settings.rank_share or 2):
+            if _measure(db, run, self._settings) >= (LabSettings.of(self._settings).rank_share or 2):
                 runs.stop(db, Stop.RANK_SHARE)
 
 

@@ -42,6 +42,7 @@ from scenthound.plugins.records import rereading
 from scenthound.plugins.records import store as records
 from scenthound.plugins.records.api import check_window, table_format
 from scenthound.plugins.records.presets import configuration_hash
+from scenthound.plugins.records.settings import RecordSettings
 
 COLUMNS = tuple(field.name for field in fields(Person))
 _CHUNK = 1000
@@ -167,7 +168,7 @@ class People:
 
     def _everyone(self) -> dict[str, Person]:
         folder, settings = self._folder, self._folder.settings()
-        if settings.preset != RESEARCHERS:
+        if RecordSettings.of(settings).preset != RESEARCHERS:
             raise ScenthoundError(
                 f"{folder.path} does not collect people. Crawl it with --preset researchers: "
                 "the pages that it has are read without being fetched again."
@@ -219,7 +220,7 @@ def forget(folder: Folder, erasure: Erasure) -> None:
 def suppress_returned(folder: Folder) -> None:
     """After a run, put on the suppression list the pages at which a removed person has turned up again."""
     settings = folder.settings()
-    if settings.preset != RESEARCHERS or not settings.forgotten:
+    if RecordSettings.of(settings).preset != RESEARCHERS or not settings.forgotten:
         return
     readings = directory.readings_of(folder)
     if returned := recognition.recognised(readings, Suppressions(settings.forgotten)):

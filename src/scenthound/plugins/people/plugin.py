@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from scenthound.hooks import hookimpl
 from scenthound.plugins.people.settings import PeopleSettings
+from scenthound.plugins.records.settings import RecordSettings
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
@@ -54,7 +55,7 @@ def register_presets() -> "Mapping[str, Callable[[Settings], Preset]]":
 
 @hookimpl
 def check_settings(settings: "Settings") -> None:
-    if settings.preset == RESEARCHERS:
+    if RecordSettings.of(settings).preset == RESEARCHERS:
         from scenthound.plugins.people.preset import Researchers
 
         Researchers(settings).check()

@@ -15,7 +15,9 @@ from scenthound.plugins.people.inputs import read_institutions, read_names, read
 from scenthound.plugins.people.lexicon import Lexicon, ror_seeds
 from scenthound.plugins.people.links import link_prior, name_words
 from scenthound.plugins.people.profile import read_profile
+from scenthound.plugins.people.settings import PeopleSettings
 from scenthound.plugins.records.presets import PresetResult
+from scenthound.plugins.records.settings import RecordSettings
 from scenthound.settings import Settings
 
 _FileVersion = tuple[str, int, int] | None  # the path, size and time of change
@@ -25,7 +27,7 @@ class Researchers:
     columns: tuple[str, ...] = ()
 
     def __init__(self, settings: Settings) -> None:
-        if settings.fields:
+        if RecordSettings.of(settings).fields:
             raise ScenthoundError(
                 "The researchers preset has its own fields. Remove [fields], or the preset."
             )
@@ -40,7 +42,8 @@ class Researchers:
 
     @cached_property
     def _names(self) -> frozenset[str]:
-        return name_words(read_names(self._settings.names) if self._settings.names else ())
+        options = PeopleSettings.of(self._settings)
+        return name_words(read_names(options.names) if options.names else ())
 
     @cached_property
     def _lexicon(self) -> Lexicon:
@@ -69,7 +72,12 @@ def lexicon_of(settings: Settings) -> Lexicon:
 
 
 def _file_versions(settings: Settings) -> tuple[_FileVersion, ...]:
-    paths = (settings.institutions, settings.words, settings.ror)
+    options = PeopleSettings.of(settings)
+    paths = (
+        options.institutions,
+        options.words,
+        options.ror,
+    )
     try:
         stats = {path: Path(path).stat() for path in paths if path}
     except OSError as error:
@@ -90,9 +98,10 @@ def _lexicon(institutions: _FileVersion, words: _FileVersion, ror: _FileVersion)
 
 def seeds_by_country(settings: Settings) -> list[str]:
     """Return the home pages that the ROR dump gives for `seed_countries`."""
-    if not settings.ror:
+    options = PeopleSettings.of(settings)
+    if not options.ror:
         raise ScenthoundError("Seeds by country come from a ROR data dump. Name one with --ror FILE.")
-    codes = list(map(Lexicon.load().country_code, settings.seed_countries))
-    if seeds := ror_seeds(read_ror(settings.ror), codes):
+    codes = list(map(Lexicon.load().country_code, options.seed_countries))
+    if seeds := ror_seeds(read_ror(options.ror), codes):
         return seeds
-    raise ScenthoundError(f"{settings.ror} has no university in {', '.join(codes)}. Check the country.")
+    raise ScenthoundError(f"{options.ror} has no university in {', '.join(codes)}. Check the country.")

@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, Json
 from scenthound.collection import Collection
 from scenthound.errors import NotFound, ScenthoundError
 from scenthound.plugins.people.facts import Person
+from scenthound.plugins.records.settings import RecordSettings
 from scenthound.web.context import Limit, Offset, Opened, RequestBody, Text
 from scenthound.web.downloads import AS_FILE, Download
 from scenthound.web.rendering import go_to, render
@@ -228,7 +229,7 @@ routes = Routes(
             "/people",
             order=10,
             is_public=True,
-            is_shown=lambda settings: settings.preset == "researchers",
+            is_shown=lambda settings: RecordSettings.of(settings).preset == "researchers",
         )
     ],
     notices={

@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 from sqlalchemy import Select, func, select
 
+from scenthound.core.declaration import MAX_SETTING
 from scenthound.core.files.rows import write_rows
 from scenthound.core.folder import Folder
 from scenthound.core.pages.erasure import Erasure, delete_where
@@ -19,7 +20,7 @@ from scenthound.errors import ScenthoundError
 from scenthound.plugins.records import rereading, store, tables
 from scenthound.plugins.records.presets import preset_for
 from scenthound.plugins.records.reading import Entry
-from scenthound.settings import MAX_SETTING
+from scenthound.plugins.records.settings import RecordSettings
 
 MAX_WORDS = 50  # in a search
 _CHUNK = 2000
@@ -80,11 +81,12 @@ class Records:
     def _read(self) -> tuple[str, ...]:
         """Read any pages that the present settings have not read, and return the preset's columns."""
         folder, settings = self._folder, self._folder.settings()
-        columns = preset_for(settings).columns if settings.preset or settings.fields else ()
+        options = RecordSettings.of(settings)
+        columns = preset_for(settings).columns if options.preset or options.fields else ()
         if not (columns or settings.plugins):
             raise ScenthoundError(
                 f"{folder.path} collects people. List them with `scenthound people`."
-                if settings.preset
+                if options.preset
                 else f"{folder.path} does not collect records. Crawl it with --preset reviews or forum, or "
                 "name [fields] in its scenthound.toml: the pages that it has are not fetched again."
             )

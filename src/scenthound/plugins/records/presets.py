@@ -26,6 +26,7 @@ from scenthound.plugins.records.links import link_prior
 from scenthound.plugins.records.plugin import NAME
 from scenthound.plugins.records.reading import COLUMNS, EntryKind, read_entries
 from scenthound.plugins.records.selectors import Selectors
+from scenthound.plugins.records.settings import RecordSettings
 from scenthound.settings import Settings
 
 READER_VERSION = 3  # raise it when pages are read differently, and stored ones will be read again
@@ -102,10 +103,11 @@ class EntryPreset:
     version: object = None
 
     def __init__(self, settings: Settings) -> None:
-        kind = EntryKind(settings.preset) if settings.preset else None
-        self._kind = kind if kind and not settings.fields else _selectors(settings)
+        options = RecordSettings.of(settings)
+        kind = EntryKind(options.preset) if options.preset else None
+        self._kind = kind if kind and not options.fields else _selectors(settings)
         self._link_prior = partial(link_prior, kind=kind)
-        self.columns = tuple(settings.fields) or COLUMNS[EntryKind(str(kind))]
+        self.columns = tuple(options.fields) or COLUMNS[EntryKind(str(kind))]
 
     def read(self, page: Tree | str, lead: Lead) -> PresetResult:
         found = [] if isinstance(page, str) else read_entries(page, lead.url, self._kind)
@@ -114,7 +116,12 @@ class EntryPreset:
 
 
 def _selectors(settings: Settings) -> Selectors:
-    return Selectors(settings.fields, settings.each or "html", settings.key)
+    options = RecordSettings.of(settings)
+    return Selectors(
+        options.fields,
+        options.each or "html",
+        options.key,
+    )
 
 
 def preset_of(context: ParseContext) -> Preset:
@@ -126,21 +133,29 @@ def preset_of(context: ParseContext) -> Preset:
 
 
 def preset_for(settings: Settings) -> Preset:
-    if not settings.preset:
+    options = RecordSettings.of(settings)
+    if not options.preset:
         return EntryPreset(settings)
     offered = plugins_named(settings.plugins).hook.register_presets()
     presets: dict[str, Callable[[Settings], Preset]] = {n: p for each in offered for n, p in each.items()}
-    if settings.preset not in presets:
-        raise ScenthoundError(f"There is no preset {settings.preset!r}. Choose from: {', '.join(presets)}.")
-    return presets[settings.preset](settings)
+    if options.preset not in presets:
+        raise ScenthoundError(f"There is no preset {options.preset!r}. Choose from: {', '.join(presets)}.")
+    return presets[options.preset](settings)
 
 
 def configuration_hash(settings: Settings) -> str:
     """Return a hash that changes whenever a stored page might be read or judged differently."""
     wanted = (settings.topic, settings.keywords, settings.examples, settings.languages)
     code = plugins_named(settings.plugins).checksums
-    shape = (settings.preset, settings.fields, settings.each, settings.key, *code)
-    version = preset_for(settings).version if settings.preset else None
+    options = RecordSettings.of(settings)
+    shape = (
+        options.preset,
+        options.fields,
+        options.each,
+        options.key,
+        *code,
+    )
+    version = preset_for(settings).version if options.preset else None
     return xxh3_64_hexdigest(msgspec.json.encode([READER_VERSION, wanted, shape, version]))
 
 

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from fastapi import APIRouter, Request, Response
 
+from scenthound.plugins.records.settings import RecordSettings
 from scenthound.settings import Settings
 from scenthound.web.context import Limit, Offset, Opened, Text
 from scenthound.web.downloads import AS_FILE, Download
@@ -44,7 +45,9 @@ def records_page(request: Request, collection: Opened, q: Text = "", offset: Off
 
 
 def _has_records(settings: Settings) -> bool:
-    return settings.preset != "researchers" and bool(settings.sets_relevance or settings.plugins)
+    return RecordSettings.of(settings).preset != "researchers" and bool(
+        settings.sets_relevance or settings.plugins
+    )
 
 
 routes = Routes(

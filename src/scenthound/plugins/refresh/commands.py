@@ -13,6 +13,7 @@ from scenthound.cli.help import UPDATE
 from scenthound.cli.options import with_settings
 from scenthound.cli.status import checks_in_words
 from scenthound.cli.watching import watching
+from scenthound.plugins.refresh.settings import RefreshSettings
 
 if TYPE_CHECKING:
     from scenthound.plugins.refresh.rounds import Refresh
@@ -63,7 +64,7 @@ def refresh(
         return
     say(f"Stopped because {done.stopped_because}.")
     if not watch:
-        _summarise(folder, done, collection.settings.hours)
+        _summarise(folder, done, RefreshSettings.of(collection.settings).hours)
         if json:
             show_json([done])
     for host in collection.status().parked[:5]:

@@ -32,6 +32,7 @@ from scenthound.plugins.seeds import searxng
 from scenthound.plugins.seeds.mediawiki import Wiki
 from scenthound.plugins.seeds.merging import SearchResult, Seed, is_sponsored, merged
 from scenthound.plugins.seeds.service import Service
+from scenthound.plugins.seeds.settings import SeedSettings
 from scenthound.settings import Settings
 
 MAX_RESULT_PAGES = 3  # of one search
@@ -60,13 +61,14 @@ def propose(
     folder: Folder | None, given: dict[str, Any], *, mediawiki: str | None, reverse: bool, limit: int
 ) -> Proposal:
     settings = (folder.settings() if folder else Settings()).changed(plain_values(given))
-    if not (folder or settings.searxng or mediawiki):
+    options = SeedSettings.of(settings)
+    if not (folder or options.searxng or mediawiki):
         raise ScenthoundError(
             "No source is named. Give --searxng URL, --mediawiki URL or a collection's folder."
         )
-    if reverse and not (folder and settings.searxng):
+    if reverse and not (folder and options.searxng):
         raise ScenthoundError("Reverse search needs a collection's folder, and --searxng URL.")
-    if (settings.searxng or mediawiki) and not _query(settings):
+    if (options.searxng or mediawiki) and not _query(settings):
         raise ScenthoundError("There are no words to search for. Give --topic or --keyword.")
     search = _Search(settings, mediawiki)
     search.run(_best_sites(folder, set()) if folder and reverse else [], for_topic=True)
@@ -151,7 +153,7 @@ class _Search:
         self.problems: list[str] = []
         self._settings, self._model, self._query = settings, PageModel.of(settings), _query(settings)
         self._searxng, self._mediawiki = (
-            each and parse_seeds([each])[0] for each in (settings.searxng, mediawiki)
+            each and parse_seeds([each])[0] for each in (SeedSettings.of(settings).searxng, mediawiki)
         )
 
     def run(self, sites: Sequence[str], *, for_topic: bool) -> None:

@@ -28,7 +28,7 @@ def register_commands(app: "Typer") -> None:
 
 @hookimpl
 def refill(folder: "Folder", settings: "Settings", started_at: float) -> "Iterator[Settings]":
-    if settings.searxng:
+    if SeedSettings.of(settings).searxng:
         from scenthound.plugins.seeds.api import more_rounds
 
         yield from more_rounds(folder, settings, started_at)
