@@ -13,7 +13,7 @@ import pytest
 import scenthound
 from scenthound import Collection, ScenthoundError
 from tests.crawling import page, paths, prose, run, tree_site
-from tests.loopback import html
+from tests.loopback import Reply, html
 
 MANUAL = (Path(__file__).parent.parent / "docs" / "plugins.md").read_text(encoding="utf-8")
 
@@ -25,6 +25,24 @@ from scenthound import hookimpl
 def parse(page):
     if page.url.endswith("/3") and os.environ.get("IS_BROKEN"):
         raise KeyError("price")
+"""
+
+STEERING = """
+from dataclasses import replace
+from scenthound import Middleware, hookimpl
+
+class Rewriting(Middleware):
+    async def before(self, candidate, request):
+        return replace(request, url=request.url.replace("/old", "/private"))
+
+@hookimpl
+def fetch():
+    return Rewriting()
+
+@hookimpl
+def parse(page):
+    if page.url.endswith("/1"):
+        page.follow("/4", first=True)
 """
 
 OWN = """
@@ -102,7 +120,7 @@ def test_the_three_plugins_of_the_manual(code, serve, tmp_path):
         return python("-m", "scenthound", *line.split(), cwd=tmp_path)
 
     ask(f"crawl shop {site.url()} --plugin prices --delay 0 --processes 1")
-    ask("crawl shop --plugin prices --plugin titles")
+    ask("crawl shop --plugin prices --plugin titles --plugin mirror")
     site.routes["/tea"] = html("Tea", product("Assam", "4.75") + product("Nilgiri", "5"))
     ask("refresh shop --all")
     ask("records shop -o prices.csv")
@@ -115,6 +133,7 @@ def test_the_three_plugins_of_the_manual(code, serve, tmp_path):
         }
     (code / "prices.py").write_text((code / "prices.py").read_text().replace('{"name"', '{"blend"'))
     assert '"blend":"Assam"' in ask("records shop --json").replace(" ", "")
+    assert ["4.75" in file.read_text() for file in (tmp_path / "mirror").iterdir()] == [True]
     assert "/reviews/1" not in site.requested
     assert (tmp_path / "shop.titles.txt").read_text() == f"Tea\t{site.url('/tea')}\n"
     assert ask("tally shop") == f"1 {site.host}\n"
@@ -140,6 +159,21 @@ def test_an_exception_in_a_plugin_stops_the_run_and_costs_no_page(
     assert site.url("/3") in str(raised.value)
     assert re.search(r'fragile\.py", line 8.*KeyError', str(raised.value), re.DOTALL)
     assert (paths(collection), status.errors) == (sorted(site.routes), {})
+
+
+def test_a_plugin_hurries_a_waiting_url_and_cannot_get_past_robots_txt(code, serve, collect, monkeypatch):
+    (code / "steering.py").write_text(STEERING)
+    monkeypatch.syspath_prepend(code)
+    site = serve({"/": page(0, "/1", "/2", "/3", "/4", "/old")} | {f"/{n}": page(n) for n in range(1, 5)})
+    site.routes["/robots.txt"] = Reply(
+        "User-agent: *\nDisallow: /private\nDisallow: /sitemap", type="text/plain"
+    )
+    collection = collect(site.url(), plugins=["steering"], per_host=1)
+
+    collection.crawl(max_pages=2)
+    collection.crawl(max_pages=None)
+
+    assert site.requested == ["/", "/1", "/4", "/2", "/3"]
 
 
 def test_an_order_and_a_classifier_are_saved_by_name(code, serve, tmp_path):

@@ -1,4 +1,4 @@
-"""The public Python API. The command line and the web app call this, and nothing below it.
+"""The public Python API. The command line and the web app are built on it.
 
 A member is public if it has a docstring, here and in the parts that the properties give.
 Methods import what they need when they run: `status` must not wait for the HTTP client to load.

@@ -1,7 +1,7 @@
 """The extension points. A plugin is a module whose functions have these names and are marked `@hookimpl`.
 
-A function takes only the arguments that it needs. The `register_` hooks are called on every installed
-plugin, and the others on the built-in plugins and those that a collection names in its settings.
+A function takes only the arguments that it needs. The hooks of the first two sections are called on
+every installed plugin, and the others on the built-in plugins and those that a collection's settings name.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping

@@ -35,7 +35,9 @@ class _CrawlCommand(Command):
         """Let `--retry` take any number of words, which Typer's options cannot."""
         spread, is_retry = [], False
         for word in args:
-            is_retry = word == "--retry" or (is_retry and not word.startswith("-") and "/" not in word)
+            is_retry = word == "--retry" or (
+                is_retry and not word.startswith("-") and not {"/", "."} & set(word.replace("robots.txt", ""))
+            )
             spread.append(f"--retry={word.removeprefix('--retry')}" if is_retry else word)
         return super().parse_args(ctx, spread)
 

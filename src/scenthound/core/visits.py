@@ -145,7 +145,7 @@ class Lead(NamedTuple):
     is_nofollow: bool = False  # all links to it from its own host say nofollow
 
     @property
-    def is_own_page(self) -> bool:
+    def is_vouched_for(self) -> bool:
         return self.evidence.promise >= VOUCHED_PRIOR
 
     def plus(self, later: "Lead") -> "Lead":
@@ -156,6 +156,7 @@ class Lead(NamedTuple):
             evidence=self.evidence.plus(later.evidence),
             extra_hops=min(self.extra_hops, later.extra_hops),
             is_suspect=self.is_suspect and later.is_suspect,
+            pinned_score=later.pinned_score if self.pinned_score is None else self.pinned_score,
             hazard=self.hazard or later.hazard,
             is_nofollow=self.is_nofollow and later.is_nofollow,
         )

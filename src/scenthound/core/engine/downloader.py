@@ -65,7 +65,7 @@ class Downloader:
         self._robots_locks: dict[str, asyncio.Lock] = {}
 
     def wrap(self, middleware: Middleware) -> None:
-        """Pass every request through a middleware, before those that wrap it already."""
+        """Add a middleware. `before` and `after` run in the order of adding, and `send` in reverse."""
         self.middlewares.append(middleware)
         self._send = partial(middleware.send, send=self._send)
 

@@ -47,7 +47,10 @@ class Middleware:
         pass
 
     async def before(self, candidate: Candidate, request: Request | None) -> Request | None:
-        """Return the request for a URL of the frontier. A plugin's own URL has none until it gives one."""
+        """Return the request to send, or None to skip the URL.
+
+        `request` is None if an earlier middleware dropped it, or if a plugin has yet to build it.
+        """
         return request
 
     async def send(self, request: Request, send: Send) -> Outcome:

@@ -56,7 +56,7 @@ class LinkExtractor:
             return replace(visit, result=nowhere)
         visit = replace(visit, result=UrlResult(State.REDIRECTED, "", target))
         hops = self._scope.hops_to(target, lead, is_redirect=True)
-        if lead.is_own_page or host_of(target) == host_of(lead.url):
+        if lead.is_vouched_for or host_of(target) == host_of(lead.url):
             hops = min(hops, lead.extra_hops)
         moved = lead._replace(
             id=id_of(target), url=target, redirects=lead.redirects + 1, extra_hops=hops, hazard=""

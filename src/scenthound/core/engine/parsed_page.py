@@ -119,7 +119,7 @@ class ParsedPage:
         if self.visit.content:  # a sitemap or a feed has none
             self.visit = replace(self.visit, content=replace(self.visit.content, **changes))
 
-    def ruled(self, link: Link, outlink: Outlink) -> Outlink:
+    def apply_link_rules(self, link: Link, outlink: Outlink) -> Outlink:
         for rule in self.link_rules:
             outlink = rule(link, outlink)
         for change in self._by_url.get(link.url, ()):

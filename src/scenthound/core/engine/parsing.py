@@ -220,7 +220,7 @@ class Parser:
     def _outlinks(self, page: ParsedPage) -> tuple[Outlink, ...]:
         reward = page.visit.content.reward if page.visit.content else 0.0
         found = self._link_extractor.outlinks(page.lead, page.document, reward, self._model)
-        return tuple(map(page.ruled, links_of(page.document), found))
+        return tuple(map(page.apply_link_rules, links_of(page.document), found))
 
 
 def unreadable(job: Job, detail: str) -> Visit:

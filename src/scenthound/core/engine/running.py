@@ -29,7 +29,7 @@ OnProgress = Callable[[Progress], object]
 def drive(folder: Folder, execute: Callable[[], None], on_progress: OnProgress | None) -> bool:
     """Wait for the run, and return whether Ctrl-C stopped it. A second Ctrl-C is raised at once."""
     done = threading.Event()
-    work, indexing = in_thread(execute), in_thread(partial(_index_until, folder, done))
+    work, indexing = in_thread(execute), in_thread(partial(_call_subscribers_until, folder, done))
     is_interrupted, tick_s = False, 0.0  # the first report comes before the first request
     try:
         while not work.done() and not indexing.done():
@@ -102,7 +102,7 @@ async def awaitably(folder: Folder, job: Callable[[], T]) -> T:
             await asyncio.wait([running], timeout=_TICK_S)
 
 
-def _index_until(folder: Folder, done: threading.Event) -> None:
+def _call_subscribers_until(folder: Folder, done: threading.Event) -> None:
     hook, rest_s = plugins_named(folder.settings().plugins).hook, _INDEX_EVERY_S
     while not done.wait(rest_s):
         began = time.monotonic()

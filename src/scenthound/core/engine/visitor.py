@@ -49,10 +49,13 @@ class Visitor:
             request = await middleware.before(candidate, request)
         if request is None:
             return Visit(candidate, _NOT_SENT if lead.ask else skipped(Rule.PLUGIN, "a plugin dropped it"))
-        robots = await self._downloader.robots(lead.url)
+        url = lead.url if is_query else request.url  # a middleware may have changed it
+        if url != lead.url and (refusal := self._url_filter.refusal(lead._replace(url=url))):
+            return Visit(candidate, refusal)
+        robots = await self._downloader.robots(url)
         if isinstance(robots, NoRobots):
             return self._without_robots(candidate, robots, began)
-        if refusal := robots_refusal(lead.url, robots):
+        if refusal := robots_refusal(url, robots):
             return Visit(candidate, refusal)
         # After robots.txt comes a pause, during which the slot can serve another host.
         is_due = (
@@ -61,9 +64,8 @@ class Visitor:
         outcome = await self._downloader.send(request) if is_due else None
         if outcome is None:
             return Visit(candidate, _POSTPONED)
-        if isinstance(outcome, Failure) or may_be_host_failure(
-            outcome
-        ):  # any other may yet prove to be a wall
+        # Other responses are noted after parsing, which may reveal a block page.
+        if isinstance(outcome, Failure) or may_be_host_failure(outcome):
             self._note_health(candidate, outcome, began)
         if isinstance(outcome, Response):
             return outcome

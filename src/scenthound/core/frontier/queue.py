@@ -89,7 +89,8 @@ def _add(db: Connection, seen: dict[int, Outlink], lane: Lane, order: Order) -> 
         lead, refusal = seen.pop(row.id)
         is_requeued = row.state == State.SKIPPED and not refusal and _may_requeue(row.reason, lead)
         is_cleared = row.is_suspect > lead.is_suspect or row.is_nofollow > lead.is_nofollow
-        gains = order.reads_links or lead.depth < row.depth or is_cleared
+        is_pinned = lead.pinned_score is not None and row.pinned_score is None
+        gains = order.reads_links or lead.depth < row.depth or is_cleared or is_pinned
         if row.state in (State.WAITING, State.SKIPPED) and lead.hazard and not row.hazard and refusal:
             marked.append({"key": row.id, "hazard": lead.hazard})  # the check before its request refuses it
         elif is_requeued or (row.state == State.WAITING and gains and not refusal):
@@ -277,7 +278,9 @@ def recount_hops(db: Connection, scope: Scope) -> None:
                 break
             lead = lead_of(row)
         for each in reversed(chain):  # robots.txt and plugins may vouch for a URL on another host
-            is_vouched_for = each.is_own_page or (each.role is Role.LISTING and each.source is Source.SITEMAP)
+            is_vouched_for = each.is_vouched_for or (
+                each.role is Role.LISTING and each.source is Source.SITEMAP
+            )
             known[each.id] = known.get(each.parent, 0) + (not is_vouched_for)
         return known[(chain[0] if chain else lead).id]
 

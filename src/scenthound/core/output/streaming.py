@@ -50,7 +50,7 @@ class PageFeed:
     """
 
     def __init__(self, folder: Folder) -> None:
-        self._folder, self._bookmark = folder, outbox.Bookmark(folder.path, "stream")
+        self._folder, self._bookmark = folder, outbox.Bookmark(folder.path, "scenthound-stream")
         self._waiting: deque[Page] = deque()
         self._batch_end: outbox.OutboxRow | None = None
         self._lock = RLock()  # a cancelled `astream` may close the feed while a thread is reading it

@@ -158,7 +158,7 @@ def status_of(folder: Folder) -> Status:
             workers=alive if is_running else [],
             reserved=reserved,
             refuse_ai_input=refuse_ai_input,
-            index_lag=Bookmark(folder.path, "index").lag(db),
+            index_lag=Bookmark(folder.path, "scenthound-index").lag(db),
             advice=_advice(db, folder, progress, totals, parked) if run and not is_running else [],
         )
 

@@ -55,7 +55,7 @@ class Researchers:
 
     def read(self, page: Tree | str, lead: Lead) -> PresetResult:
         reading = read_profile(page, lead.url, self._lexicon)
-        own = reading.own_links if reading.kind is Kind.PROFILE or lead.is_own_page else ()
+        own = reading.own_links if reading.kind is Kind.PROFILE or lead.is_vouched_for else ()
         listed = reading.home_pages if self._scope.hops_to(lead.url, lead) == 0 else ()
         is_telling = reading.profile or reading.site != Site()
         return PresetResult(

@@ -65,7 +65,7 @@ def find_passages(folder: Folder, question: str, filters: Filters, limit: int, o
 def drop_passages(folder: Folder) -> None:
     if (folder.path / PASSAGES).exists():
         with FileLock(folder.path / f"{PASSAGES}.lock"):
-            Subscription(folder, PASSAGES).rewind()
+            _subscription(folder, PASSAGES).rewind()
             index_of(folder, PASSAGES).reset()
 
 
@@ -78,7 +78,7 @@ def _repairing(folder: Folder, name: str, query: Callable[[], T]) -> T:
 
 
 def _update(folder: Folder, name: str, *, rebuild: bool) -> None:
-    index, subscription = index_of(folder, name), Subscription(folder, name, off_topic=True)
+    index, subscription = index_of(folder, name), _subscription(folder, name)
     # Without a bookmark, the index may hold pages that a restored database has never had.
     if rebuild or not index.is_sound or (not subscription.position and index.count):
         subscription.rewind()  # first, so that an empty index never looks complete
@@ -92,3 +92,7 @@ def _update(folder: Folder, name: str, *, rebuild: bool) -> None:
                 writer.put(page) if page else writer.remove(id)
             writer.commit()
     report("Indexing passages", total, total)
+
+
+def _subscription(folder: Folder, name: str) -> Subscription:
+    return Subscription(folder, f"scenthound-{name}", off_topic=True)  # a user's plugin may want "index"
