@@ -58,7 +58,8 @@ class Correction(NamedTuple):
 
     def __call__(self, pages: Pages) -> Floats:
         by_address = [sum(self.groups.get(group, 0.0) for group in _groups(url)) for url in pages.urls]
-        return self.linear(pages) + np.array(by_address)
+        shifts: Floats = self.linear(pages) + np.array(by_address)
+        return shifts
 
 
 def most_instructive(pages: Pages, relevances: Floats, count: int) -> list[int]:

@@ -60,11 +60,12 @@ class Query:
         support = (cosines(pages.embeddings, self.embedding) / _SUPPORTING_COSINE).clip(0, 1)
         excess = np.log(np.maximum(pages.chars / _USUAL_CHARS, 1))
         elsewhere = np.array([bool(self._sites and url) and not self.names_site(url) for url in pages.urls])
-        return (
+        priors: Floats = (
             _SECTION_GAIN * support * self.sections(pages.urls)
             - _LENGTH_PENALTY * excess
             - _OTHER_SITE_PENALTY * elsewhere
         )
+        return priors
 
 
 class _SectionMatch:

@@ -151,7 +151,8 @@ class PageModel:
         self, links: Sequence[Link], reward: float, terms: Terms, source: str = ""
     ) -> list[Evidence]:
         """Return what each link says of its target. The page at `source` has this reward and these terms."""
-        matches, shares = np.zeros((len(links), 7)), [0.0] * len(links)
+        matches: Floats = np.zeros((len(links), 7))
+        shares = [0.0] * len(links)
         if links and not self.wants_everything:
             matches, host = self._matches(links, terms), source and host_of(source)
             is_internal = [host_of(link.url) == host for link in links]
