@@ -45,7 +45,7 @@ def references_in(tree: Tree) -> dict[Element, str]:
 def resolve_all(references: Iterable[str], base: str) -> dict[str, str]:
     """Return the address of each reference that leads to one."""
     origin = urls.origin_of(base) + "/"
-    folder = base.partition("?")[0].rpartition("/")[0] + "/"
+    folder = base.partition("#")[0].partition("?")[0].rpartition("/")[0] + "/"
     resolved = {}
     for reference in dict.fromkeys(references):
         bare = reference.strip(_URL_PADDING)

@@ -50,7 +50,7 @@ def head_of(tree: Tree, url: str) -> Head:
     elements = list(tree.iter_elements(("title", "base", "meta", "link", "script", "time")))
     bases = (element.attr("href") for element in elements if element.tag == "base")
     base = next((reference for reference in bases if reference is not None), None)
-    head = Head(base=(base and urls.normalize(base, url)) or url)
+    head = Head(base=(base and urls.normalize(base, url)) or url.partition("#")[0])
     for element in elements:
         match element.tag:
             case "meta":

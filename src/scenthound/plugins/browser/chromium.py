@@ -2,11 +2,12 @@
 
 Its proxy does not exist and no name resolves, so whatever Playwright cannot intercept (WebSockets,
 prefetching, workers, the browser's own traffic) goes nowhere. All that a page gets comes from the
-relay, through the crawl's gate. Playwright is imported only once a page needs it.
+relay, through the crawl's downloader. Playwright is imported only once a page needs it.
 """
 
 import asyncio
 import contextlib
+import html
 import logging
 import shutil
 from dataclasses import replace
@@ -16,11 +17,15 @@ from typing import TYPE_CHECKING, Self
 from scenthound.core.values import Response
 from scenthound.errors import ScenthoundError, require_extra
 from scenthound.plugins.auth.sign_in import Send
-from scenthound.plugins.browser.relay import CodeCache, Relay, resource_of
+from scenthound.plugins.browser import views
+from scenthound.plugins.browser.relay import Relay, ResourceCache, resource_of
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser as Chromium
     from playwright.async_api import Playwright
+
+    from scenthound.plugins.browser.explorer import Explorer
+    from scenthound.plugins.browser.tab import Tab
 
 MAX_TABS = 4
 MAX_SCRIPT_HEAP_MB = 512
@@ -54,7 +59,7 @@ class Browser:
         self._cannot_start = False
         self._starting = asyncio.Lock()
         self._tabs = asyncio.Semaphore(MAX_TABS)
-        self._cache = CodeCache()
+        self._cache = ResourceCache()
 
     async def __aenter__(self) -> Self:
         return self
@@ -86,7 +91,7 @@ class Browser:
         if playwright:
             await playwright.stop()  # its driver ends every browser that it started
 
-    async def render(self, response: Response, fetch: Send) -> Response:
+    async def render(self, response: Response, fetch: Send, explorer: "Explorer | None" = None) -> Response:
         """Return the response with `rendered` set, or as it was if the page cannot be rendered."""
         if self._cannot_start or (page := resource_of(response)) is None:
             return response
@@ -103,13 +108,15 @@ class Browser:
                 self._cannot_start = True
                 return response
             try:
-                markup = await self._show(chromium, page.url, relay)
+                markup = await self._show(chromium, page.url, relay, explorer)
                 await relay.finish()
             finally:
                 relay.cancel()
         return response if markup is None else replace(response, rendered=markup)
 
-    async def _show(self, chromium: "Chromium", url: str, relay: Relay) -> str | None:
+    async def _show(
+        self, chromium: "Chromium", url: str, relay: Relay, explorer: "Explorer | None"
+    ) -> str | None:
         from playwright.async_api import Error
 
         from scenthound.plugins.browser.tab import Tab
@@ -122,9 +129,10 @@ class Browser:
                     viewport={"width": 400, "height": 900} if "Mobile" in self._agent else None,
                     service_workers="block",
                     accept_downloads=False,
+                    reduced_motion="reduce",
                 )
             try:
-                markup = await Tab(context, relay).render(url)
+                markup = await _markup_of(Tab(context, relay), url, relay, explorer)
             finally:
                 await asyncio.wait_for(context.close(), _STUCK_S)
         except (Error, TimeoutError):  # Chromium itself is dead or stuck: the next page starts another
@@ -154,3 +162,14 @@ class Browser:
             "Chromium runs without its sandbox here. Render only sites that you trust, or use a container."
         )
         return chromium
+
+
+async def _markup_of(tab: "Tab", url: str, relay: Relay, explorer: "Explorer | None") -> str | None:
+    """Render a view, and append links to the views and addresses that it leads to."""
+    relay.reuses_data = "#" in url  # the view was loaded before, when it was found
+    markup = await tab.render(views.View.of(url))
+    relay.reuses_data = True
+    links = views.as_markup(await explorer.explore(tab) if explorer else [])
+    return markup and markup + links + "".join(
+        f'<a href="{html.escape(each)}"></a>' for each in relay.departures
+    )

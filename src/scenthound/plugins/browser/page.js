@@ -39,11 +39,31 @@
   };
   window.clearTimeout = (timer) => (timers.delete(timer), stopTimer(timer));
 
+  // Nor has one that waits for data. On a busy machine, that lasts long after the relay has served it.
+  let loading = 0;
+  for (const [owner, name] of [[window, "fetch"], ...["text", "json", "arrayBuffer"].map((each) => [Response.prototype, each])]) {
+    const original = owner[name];
+    owner[name] = function (...values) {
+      const promise = original.apply(owner === window ? window : this, values);
+      loading++;
+      return promise.finally(() => loading--);
+    };
+  }
+  const send = XMLHttpRequest.prototype.send;
+  XMLHttpRequest.prototype.send = function (...values) {
+    send.apply(this, values);
+    if (this.readyState === XMLHttpRequest.DONE) return; // it was synchronous
+    loading++;
+    this.addEventListener("loadend", () => loading--, { once: true });
+  };
+
   const presses = new WeakMap(); // for each control, the page's size when it was last pressed
   const size = () => document.documentElement.textContent.length + document.links.length;
 
+  const isInTransition = () => document.getAnimations().some((each) => each instanceof CSSTransition && each.playState === "running");
+
   function isMore(control) {
-    const label = (control.textContent.trim() || control.value || control.ariaLabel || "").replace(/\s+/g, " ");
+    const label = String(control.textContent.trim() || control.value || control.ariaLabel || "").replace(/\s+/g, " ");
     const href = control.getAttribute("href") ?? "#";
     return (
       label.length <= 40 &&
@@ -64,7 +84,8 @@
   }
 
   window.__scenthound = {
-    state: () => [size(), timers.size > 0 || document.readyState !== "complete"],
+    isMore,
+    state: () => [size(), timers.size + loading > 0 || document.readyState !== "complete" || isInTransition()],
 
     expand() {
       scrollTo({ top: document.documentElement.scrollHeight, behavior: "instant" });

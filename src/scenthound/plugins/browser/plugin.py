@@ -1,5 +1,6 @@
 """The hooks that render pages in Chromium."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from scenthound.hooks import hookimpl
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from scenthound.settings import Settings
 
 NAME = "browser"
+_HASH_ROUTES = 'a[href^="#/"]:not([href="#/"]), a[href^="#!/"]'
 
 
 @hookimpl
@@ -47,8 +49,21 @@ def fetch(worker: "WorkerContext") -> "Middleware | None":
 
 @hookimpl
 def inspect_tree(page: "ParsedPage", tree: "Tree") -> None:
-    if page.settings.render == "auto":
+    if page.response.rendered is not None:
+        from scenthound.plugins.browser.views import links_in
+
+        page.state[NAME] = links_in(tree)
+    elif page.settings.render == "auto":
         from scenthound.core.extract import wants_browser
 
-        if wants_browser(tree):
+        if wants_browser(tree) or (tree.select_one(_HASH_ROUTES) is not None and tree.select("script")):
             page.items[NAME] = b""
+
+
+@hookimpl
+def parse(page: "ParsedPage") -> None:
+    if links := page.state.get(NAME):
+        page.document = replace(page.document, links=(*page.document.links, *links))
+    if page.response.rendered is not None and "#" in page.url:
+        # Views share their shell's canonical link and much of their text, so only equal ones are duplicates.
+        page.change_content(canonical=page.lead.id, bands=())

@@ -1,4 +1,4 @@
-"""Answer a rendered page's requests with the crawl's own client."""
+"""Serves a rendered page's requests through the crawl's downloader."""
 
 import asyncio
 import contextlib
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from scenthound.core import content_encoding, urls
 from scenthound.core.fetch.client import MAX_BODY_BYTES
-from scenthound.core.safety import commands
+from scenthound.core.safety import request_may_act
 from scenthound.core.values import Failure, Request, Response
 from scenthound.plugins.auth.sign_in import MAX_REDIRECTS, REDIRECTS, Send
 
@@ -24,6 +24,7 @@ MAX_CACHE_BYTES = 64 << 20
 _CODE = ("script", "stylesheet")
 _DATA = ("fetch", "xhr")
 _OWN_HEADERS = ("accept-encoding", "cookie", "host", "range", "sec-", "user-agent")
+_OVERRIDES = frozenset({"x-http-method-override", "x-http-method", "x-method-override"})
 _ALLOW_ORIGIN = "access-control-allow-origin"
 
 
@@ -35,8 +36,8 @@ class Resource:
     body: bytes
 
 
-class CodeCache:
-    """Scripts and style sheets, which a site's pages share. The longest unused go first."""
+class ResourceCache:
+    """The scripts, style sheets and data that a site's pages share. The least recently used go first."""
 
     def __init__(self) -> None:
         self._resources: OrderedDict[str, Resource] = OrderedDict()
@@ -55,13 +56,14 @@ class CodeCache:
 
 
 class Relay:
-    """Stands between one page and the gate. Only GET requests for code and data get through."""
+    """Stands between one page and the downloader. Only GET requests for code and data get through."""
 
-    def __init__(self, page: Resource, gate: Send, cache: CodeCache) -> None:
-        self._page: Resource | None = page  # until the browser has asked for it
+    def __init__(self, page: Resource, send: Send, cache: ResourceCache) -> None:
+        self._page, self._expects_page = page, False
+        self.reuses_data = False  # whether data that an earlier view loaded is served from the cache
         self._origin = urls.origin_of(page.url)
-        self._gate, self._cache = gate, cache
-        self._asked: Counter[str] = Counter()
+        self._send, self._cache = send, cache
+        self._counts: Counter[str] = Counter()
         self._bytes = 0
         self._tasks: list[asyncio.Task[Resource | None]] = []
         self._is_closed = False
@@ -75,11 +77,19 @@ class Relay:
     def requests(self) -> int:
         return len(self._tasks)
 
+    @property
+    def is_within_limits(self) -> bool:
+        return self._counts.total() < MAX_REQUESTS and self._bytes < MAX_PAGE_BYTES
+
+    def expect_page(self) -> None:
+        """Serve the page itself to the next navigation."""
+        self._expects_page = True
+
     async def handle(self, route: "Route") -> None:
         from playwright.async_api import Error
 
-        with contextlib.suppress(Error):  # the page may be gone before its answer comes
-            if resource := await self._answer(route):
+        with contextlib.suppress(Error):  # the page may be gone before its response comes
+            if resource := await self._resource_for(route):
                 await route.fulfill(status=resource.status, headers=resource.headers, body=resource.body)
             else:
                 await route.abort()
@@ -90,70 +100,77 @@ class Relay:
             task.cancel()
 
     async def finish(self) -> None:
-        """Let the requests under way end, and raise whatever the gate raised."""
+        """Let the requests under way end, and raise whatever the downloader raised."""
         self._is_closed = True
         await asyncio.gather(*self._tasks)
 
-    async def _answer(self, route: "Route") -> Resource | None:
+    async def _resource_for(self, route: "Route") -> Resource | None:
         request, url = route.request, urls.normalize(route.request.url)
         if url is None or request.method != "GET" or self._is_closed:
             return None
         if request.is_navigation_request():
             return None if _is_for_frame(request) else self._navigate(url)
         is_code = request.resource_type in _CODE
-        if is_code and (cached := self._cache.get(url)):
+        if not (is_code or request.resource_type in _DATA) or not _OVERRIDES.isdisjoint(request.headers):
+            return None
+        if (is_code or self.reuses_data) and (cached := self._cache.get(self._key(url, is_code=is_code))):
             return cached
-        if not (is_code or request.resource_type in _DATA) or not self._may_ask(url):
+        if not self._may_request(url):
             return None
         headers = {
             name: value for name, value in request.headers.items() if not name.startswith(_OWN_HEADERS)
         }
         task = asyncio.create_task(self._fetch(url, headers, is_code=is_code))
-        self._asked[url] += 1
+        self._counts[url] += 1
         self._tasks.append(task)
         await asyncio.wait([task])
         return None if task.cancelled() or task.exception() else task.result()
 
     def _navigate(self, url: str) -> Resource:
-        page, self._page = self._page, None
-        if page is None and len(self.departures) < MAX_REQUESTS:
+        if self._expects_page:
+            self._expects_page = False
+            return self._page
+        if len(self.departures) < MAX_REQUESTS:
             self.departures[url] = None
-        return page or Resource(url, 204, {}, b"")  # on 204, a browser stays where it is
+        return Resource(url, 204, {}, b"")  # on 204, a browser stays where it is
 
-    def _may_ask(self, url: str) -> bool:
-        is_within_limits = self._asked.total() < MAX_REQUESTS and self._bytes < MAX_PAGE_BYTES
-        return is_within_limits and self._asked[url] < MAX_REPEATS
+    def _key(self, url: str, *, is_code: bool) -> str:
+        """Return a resource's key in the cache. Data is kept apart for each origin that may read it."""
+        return url if is_code else f"{self._origin} {url}"
+
+    def _may_request(self, url: str) -> bool:
+        return self.is_within_limits and self._counts[url] < MAX_REPEATS
 
     async def _fetch(self, url: str, headers: dict[str, str], *, is_code: bool) -> Resource | None:
         response = await self._follow(url, headers)
         if response is None or self._bytes >= MAX_PAGE_BYTES or not (resource := resource_of(response)):
             return None
         self._bytes += len(resource.body)
-        if is_code:
-            if resource.status < 500 and resource.status != 429:
-                self._cache.add(url, resource)
-            return resource
         # The browser saw no redirect, so it cannot keep another origin's data from the page. We must.
-        is_readable = urls.origin_of(resource.url) == self._origin
-        return resource if is_readable or resource.headers[_ALLOW_ORIGIN] in ("*", self._origin) else None
+        is_own = urls.origin_of(resource.url) == self._origin
+        if not (is_code or is_own or resource.headers[_ALLOW_ORIGIN] in ("*", self._origin)):
+            return None
+        if resource.status < 500 and resource.status != 429:
+            self._cache.add(self._key(url, is_code=is_code), resource)
+        return resource
 
     async def _follow(self, url: str, headers: dict[str, str]) -> Response | None:
-        """Chromium would follow a redirect by itself, past the gate."""
+        """Chromium would follow a redirect by itself, past the downloader."""
         for _ in range(MAX_REDIRECTS + 1):
-            if any(commands(url, is_signed_in=True)):
+            if request_may_act(url):
                 return None
-            outcome = await self._gate(Request(url, headers=tuple(headers.items())))
+            outcome = await self._send(Request(url, headers=tuple(headers.items())))
             if not isinstance(outcome, Response):
                 return None
             if outcome.status not in REDIRECTS:
                 return outcome
             target = urls.normalize(outcome.header("location"), url)
-            if target is None or not self._may_ask(target):
+            if target is None or not self._may_request(target):
                 return None
             if urls.origin_of(target) != urls.origin_of(url):
                 headers = {"accept": headers.get("accept", "*/*")}
             url = target
-            self._asked[url] += 1
+            self._counts[url] += 1
         return None
 
 
@@ -163,7 +180,7 @@ def resource_of(response: Response) -> Resource | None:
         return None
     kept = ("content-type", "link", "access-control-allow-credentials", "access-control-expose-headers")
     headers = {name: value for name in kept if (value := response.header(name))}
-    # Where this header is missing, Playwright adds one that lets every page read the answer.
+    # Where this header is missing, Playwright adds one that lets every page read the response.
     headers[_ALLOW_ORIGIN] = response.header(_ALLOW_ORIGIN) or urls.origin_of(response.request.url)
     return Resource(response.request.url, response.status, headers, body)
 
