@@ -125,8 +125,8 @@ class Replay:
         is_due = self.due_at <= now
         if self.policy.hurries:
             for pages, site in zip(self.traces.sites, self.sites, strict=True):
-                hurry = revisit.hurry(site, now)
-                is_due[pages] = hurry.due_at(self.checked_at[pages], self.due_at[pages]) <= now
+                speedup = revisit.speedup(site, now)
+                is_due[pages] = speedup.due_at(self.checked_at[pages], self.due_at[pages]) <= now
         due = np.flatnonzero(is_due)
         if self.policy.is_capped:
             waits = (now - self.checked_at[due]) / revisit.interval_s(self.plan, self.rates()[due])

@@ -2,8 +2,8 @@
 
 usage: python -m benchmarks.sharing [PAGES]
 
-The site sends gzip, and only its bodies are counted. A third each of the changes are edits, new pages and
-removals. Both collections and both servers are on this machine.
+The site sends gzip, and only its bodies are counted. Half of the changes are edits, a third are new pages,
+and a sixth are removals.
 """
 
 import gzip
@@ -50,10 +50,10 @@ def main(size: int, folder: Path) -> None:
         f"first pull: {first.new_pages:,} pages, {first.downloaded:,} bytes, {time.monotonic() - began:.0f} s"
     )
 
-    third = size // 150
-    site.routes |= {f"/{n}": page(n, size + third) for n in range(size + third)}
-    site.routes |= {f"/{n}": page(n, size, "Edited.") for n in range(size // 2, size // 2 + third)}
-    for number in range(size - third, size):
+    edited, added, removed = size // 100, size // 150, size // 300
+    site.routes |= {f"/{n}": page(n, size + added) for n in range(size + added)}
+    site.routes |= {f"/{n}": page(n, size, "Edited.") for n in range(size // 2, size // 2 + edited)}
+    for number in range(size - removed, size):
         del site.routes[f"/{number}"]
     done = source.refresh(all=True)
     [second] = mirror.imports.add(address)

@@ -9,17 +9,17 @@ from scenthound.core.pages.acceptance import (
     NEVER_CONFIRMED,
     OUTAGE_S,
     Action,
-    Comparison,
     Host,
     Revisit,
     Suspect,
     Symptom,
+    TextComparison,
     decide,
     symptom_of,
 )
 
-EDIT = Comparison(3000, 3100, 0.9)
-NOTICE = Comparison(3000, 90, 0.0, keeps_title=False, keeps_heading=False, keeps_template=False)
+EDIT = TextComparison(3000, 3100, 0.9)
+NOTICE = TextComparison(3000, 90, 0.0, keeps_title=False, keeps_heading=False, keeps_template=False)
 
 
 @pytest.mark.parametrize(
@@ -28,11 +28,11 @@ NOTICE = Comparison(3000, 90, 0.0, keeps_title=False, keeps_heading=False, keeps
         ({}, None),
         ({"text": EDIT}, None),
         ({"text": EDIT, "lacks_sign_in": True}, None),
-        ({"text": Comparison(150, 20, 0.5)}, None),
-        ({"text": Comparison(0, 500, 0.0)}, None),
-        ({"text": Comparison(3000, 400, 1.0)}, Symptom.SHRUNK),
-        ({"text": Comparison(3000, 60, 0.0, keeps_heading=False)}, Symptom.NOTICE),
-        ({"text": Comparison(3000, 0, 0.0), "is_newly_noindex": True}, Symptom.BLANK),
+        ({"text": TextComparison(150, 20, 0.5)}, None),
+        ({"text": TextComparison(0, 500, 0.0)}, None),
+        ({"text": TextComparison(3000, 400, 1.0)}, Symptom.SHRUNK),
+        ({"text": TextComparison(3000, 60, 0.0, keeps_heading=False)}, Symptom.NOTICE),
+        ({"text": TextComparison(3000, 0, 0.0), "is_newly_noindex": True}, Symptom.BLANK),
         ({"text": NOTICE}, Symptom.NOTICE),
         ({"text": replace(NOTICE, new_chars=5000)}, Symptom.NOTICE),
         ({"text": replace(NOTICE, new_chars=5000, keeps_template=True)}, Symptom.REWRITTEN),
@@ -53,7 +53,7 @@ def any_revisit(draw, at):
         return draw.random() < chance
 
     sizes = [0, 30, 400, 1900, 20_000]
-    text = Comparison(
+    text = TextComparison(
         *draw.choices(sizes, k=2), draw.random() ** 3, flag(), flag(), flag(), flag(0.1), flag(0.1)
     )
     return Revisit(at, flag(0.2), flag(0.1), flag(0.2), text if flag(0.8) else None, flag(0.2))

@@ -50,7 +50,7 @@ def test_a_page_that_calms_down_is_forgiven_its_past():
 def test_a_clock_set_back_does_not_spoil_the_history():
     page, site = revisit.observe(PageHistory(), SiteHistory(observed_at=NOW), gap_s=-NOW, changed=True, now=0)
     assert revisit.change_rate(page, site) > 0
-    assert revisit.hurry(site, 0).pace < 2
+    assert revisit.speedup(site, 0).pace < 2
 
 
 def test_relevance_rank_and_opens_each_shorten_the_wait():
@@ -101,21 +101,21 @@ def test_an_empty_collection_has_a_plan_and_is_fresh():
 def test_unexpected_changes_hurry_a_sites_other_pages_for_a_while():
     stirred = revisit_many(QUIET_SITE, 30, changed=True)
     page = (NOW - 5 * DAY_S, NOW + 15 * DAY_S)
-    assert revisit.hurry(stirred, NOW).due_at(*page) <= NOW
-    assert revisit.hurry(revisit_many(QUIET_SITE, 30, changed=False), NOW).due_at(*page) > NOW
-    assert revisit.hurry(stirred, NOW + 7 * DAY_S).due_at(*page) > NOW + 7 * DAY_S
+    assert revisit.speedup(stirred, NOW).due_at(*page) <= NOW
+    assert revisit.speedup(revisit_many(QUIET_SITE, 30, changed=False), NOW).due_at(*page) > NOW
+    assert revisit.speedup(stirred, NOW + 7 * DAY_S).due_at(*page) > NOW + 7 * DAY_S
 
 
 def test_expected_changes_hurry_nothing():
     busy = SiteHistory(changes=1000, watched_s=1000 * DAY_S)
-    assert revisit.hurry(revisit_many(busy, 30, changed=True), NOW).pace == pytest.approx(1, abs=0.01)
+    assert revisit.speedup(revisit_many(busy, 30, changed=True), NOW).pace == pytest.approx(1, abs=0.01)
 
 
 def test_a_page_fetched_since_the_stir_is_not_hurried_again():
     large_site = SiteHistory(changes=1e4, watched_s=1e7 * DAY_S)
-    hurry = revisit.hurry(revisit_many(large_site, 500, changed=True), NOW + DAY_S)
-    assert hurry.due_at(NOW - 1, NOW + 15 * DAY_S) <= NOW + DAY_S
-    assert hurry.due_at(NOW + 1, NOW + 15 * DAY_S) > NOW + DAY_S
+    speedup = revisit.speedup(revisit_many(large_site, 500, changed=True), NOW + DAY_S)
+    assert speedup.due_at(NOW - 1, NOW + 15 * DAY_S) <= NOW + DAY_S
+    assert speedup.due_at(NOW + 1, NOW + 15 * DAY_S) > NOW + DAY_S
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 One response never replaces a good copy with something worse. Bad news is first a *suspect*, and
 takes effect when a later visit shows the same symptom and either of these holds:
 
-- Enough other pages of the host, the *witnesses*, have answered well since the first visit. The
+- Enough other pages of the host, the *witnesses*, have responded well since the first visit. The
   more pages share the symptom, the more witnesses it takes, so a site-wide failure never has enough.
 - The symptom has lasted for `OUTAGE_S`.
 
@@ -60,7 +60,7 @@ class Action(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class TextComparison:
     """How the text of a response relates to that of the stored copy."""
 
     old_chars: int
@@ -81,7 +81,7 @@ class Revisit:
     is_not_found: bool = False  # by its status, or as a soft 404
     is_redirected: bool = False  # permanently, to an address that is not plainly the same page's
     is_newly_noindex: bool = False
-    text: Comparison | None = None  # if it differs
+    text: TextComparison | None = None  # if it differs
     lacks_sign_in: bool = False  # the copy was fetched with credentials, and this response without
     has_good_copy: bool = True
 
@@ -97,7 +97,7 @@ class Host:
 
     same_symptom: int = 1
     same_signature: int = 1  # suspects with the same text, or the same redirect target
-    good_at: Sequence[float] = ()  # when other pages last answered well, in order
+    good_at: Sequence[float] = ()  # when other pages last responded well, in order
 
     def good_since(self, moment: float, until: float = math.inf) -> int:
         return max(bisect_left(self.good_at, until) - bisect_right(self.good_at, moment), 0)
@@ -132,7 +132,7 @@ def symptom_of(revisit: Revisit) -> Symptom | None:
     return Symptom.SIGNED_OUT if symptom and revisit.lacks_sign_in else symptom
 
 
-def _symptom_of_text(text: Comparison) -> Symptom | None:
+def _symptom_of_text(text: TextComparison) -> Symptom | None:
     if not text.old_chars:
         return None
     if not text.new_chars:
@@ -150,13 +150,13 @@ def _symptom_of_text(text: Comparison) -> Symptom | None:
     return Symptom.REWRITTEN if is_page else Symptom.NOTICE
 
 
-def _symptom_of_noindex(text: Comparison) -> Symptom:
-    """A wiki answers for a deleted page with a short noindex text in its own template, in any language."""
+def _symptom_of_noindex(text: TextComparison) -> Symptom:
+    """A wiki serves, for a deleted page, a short noindex text in its own template, in any language."""
     return Symptom.GONE if text.keeps_template and text.new_chars <= MAX_NOTICE_CHARS else Symptom.NOTICE
 
 
 def _is_confirmed(suspect: Suspect, host: Host, at: float) -> bool:
-    """Whether a response with the same symptom at this time would take effect."""
+    """Return whether a response with the same symptom at this time would take effect."""
     if suspect.symptom in NEVER_CONFIRMED:
         return False
     witnesses = host.good_since(suspect.since, at)
@@ -171,5 +171,5 @@ def witnesses_needed(symptom: Symptom, host: Host) -> int:
 
 
 def recheck_at(since: NDArray[np.float64], last_at: NDArray[np.float64]) -> NDArray[np.float64]:
-    """When a suspect is due again: soon at first, then ever more rarely while an outage lasts."""
+    """Return when a suspect is due again: soon at first, then ever more rarely while an outage lasts."""
     return last_at + np.clip(3 * (last_at - since), *RECHECK_S)

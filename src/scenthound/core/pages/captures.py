@@ -1,4 +1,4 @@
-"""Recording what first visits brought."""
+"""Store the pages of first visits."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -41,7 +41,7 @@ def record(
             "likeness": soft_404.likeness_for(lead, content.likeness),
         }
     prints = [Signature.of(lead.id, content) for _, lead, content in found if not rows[lead.id]["verdict"]]
-    for page, original in duplicates.sort_out(db, prints).items():
+    for page, original in duplicates.deduplicate(db, prints).items():
         rows[page]["duplicate_of"] = original
     standing.admit(db, list(rows.values()))
     return {page: standing.standing_of(row) for page, row in rows.items()}
@@ -97,5 +97,5 @@ def note_length(db: Connection, file: str, length: int) -> None:
 
 
 def archive_lengths(db: Connection) -> dict[str, int]:
-    """How much of each archive file is committed."""
+    """Return how much of each archive file is committed."""
     return dict(db.execute(select(archive_files).order_by(archive_files.c.name)).all())

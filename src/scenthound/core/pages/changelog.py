@@ -16,22 +16,22 @@ from scenthound.core.storage.rows import insert, rows_in
 from scenthound.core.storage.schema import changes, pages, pasts, urls, versions
 
 
-class Kind(StrEnum):
+class ChangeKind(StrEnum):
     NEW = "new"
     CHANGED = "changed"
     REMOVED = "removed"
 
 
-class Entry(NamedTuple):
+class LogEntry(NamedTuple):
     page: int
     version: int
-    change: Kind
+    change: ChangeKind
     layers: tuple[str, ...] = ()
     moved_from: int | None = None
 
 
 def _of_pasts(condition: ColumnElement[bool]) -> ColumnElement[bool]:
-    """The same condition, on a page's earlier state."""
+    """Return the same condition, on a page's earlier state."""
 
     def counterpart(element: Any, **_: Any) -> Any:
         return pasts.c[element.name] if getattr(element, "table", None) is pages else None
@@ -54,15 +54,15 @@ _WAS_WANTED = (
 )
 # The entries of pages that a default export holds, or held until the change. A new page that was
 # judged off topic afterwards has not left an export, so its entry does not count.
-IS_EXPORTED = _is_now(IS_WANTED) | (_WAS_WANTED & ((changes.c.change != Kind.NEW) | ~_is_now(IS_SOUND)))
+IS_EXPORTED = _is_now(IS_WANTED) | (_WAS_WANTED & ((changes.c.change != ChangeKind.NEW) | ~_is_now(IS_SOUND)))
 
 
-def add(db: Connection, run: int, now: float, entries: Iterable[Entry]) -> None:
+def add(db: Connection, run: int, now: float, entries: Iterable[LogEntry]) -> None:
     rows = [entry._asdict() | {"layers": ",".join(entry.layers), "run": run, "at": now} for entry in entries]
     insert(db, changes, rows)
 
 
-def with_moves(db: Connection, run: int, entries: Sequence[Entry]) -> list[Entry]:
+def with_moves(db: Connection, run: int, entries: Sequence[LogEntry]) -> list[LogEntry]:
     """Make one entry of a move and of what the same run then finds at the new address."""
     query = select(*changes.c["seq", "page", "moved_from"])
     query = query.where(changes.c.moved_from.is_not(None), changes.c.run == run)
@@ -76,9 +76,9 @@ def with_moves(db: Connection, run: int, entries: Sequence[Entry]) -> list[Entry
 
 
 def counts_in(layers: Iterable[str]) -> ColumnElement[bool]:
-    """The entries that are worth telling to someone who cares for these layers."""
+    """Return the entries that are worth telling to someone who cares for these layers."""
     touches = (changes.c.layers.contains(layer) for layer in layers)
-    return or_(changes.c.change != Kind.CHANGED, changes.c.moved_from.is_not(None), *touches)
+    return or_(changes.c.change != ChangeKind.CHANGED, changes.c.moved_from.is_not(None), *touches)
 
 
 def last_seq(db: Connection) -> int:
@@ -91,7 +91,7 @@ def tally(db: Connection, which: ColumnElement[bool]) -> Counter[str]:
 
 
 def described() -> Select[*tuple[Any, ...]]:
-    """The entries, each with its page's address and title, and any address that it moved from."""
+    """Return the entries, each with its page's address and title, and any address that it moved from."""
     earlier = urls.alias()
     its_version = (versions.c.page == changes.c.page) & (versions.c.number == changes.c.version)
     return (

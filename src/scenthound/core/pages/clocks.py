@@ -1,8 +1,8 @@
-"""Correcting the schedule after the clock was set back.
+"""Correct the schedule after the clock was set back.
 
-A stored time in the future would keep a host resting, a lease alive, a robots.txt valid or a page
-fresh until the clock had caught up. Only such times are corrected. The history of pages keeps the
-times that the archive has.
+A stored time in the future would keep a host delayed, a lease alive, a robots.txt valid or a page fresh until
+the clock had caught up. Only such times are corrected. The history of pages keeps the times that the archive
+has.
 """
 
 from typing import Any
@@ -17,7 +17,7 @@ MIN_STEP_S = 2.0  # a smaller one costs no more than its own length
 
 
 def correct(db: Connection, lease_s: float) -> None:
-    """Before a run: notice from the last run's times that the clock was set back, and allow for it."""
+    """Detect from the last run's times that the clock was set back, and correct for it before a run."""
     now = clock(db)
     seen = (runs.c.started_at, runs.c.stopped_at, workers.c.expires_at - lease_s)
     step_s = max(db.scalar(select(func.max(column))) or 0.0 for column in seen) - now

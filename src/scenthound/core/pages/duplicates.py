@@ -1,8 +1,8 @@
-"""Which page a copy is a copy of.
+"""Find exact and near duplicates among the stored pages.
 
-An original leaves marks: its hash, the bands of its sketch, and the address that it calls canonical.
-A new page looks its own marks up, so the cost of a page does not grow with the collection.
-A duplicate always points at an original, never at another duplicate.
+Each original is indexed by its content hash, the LSH bands of its MinHash and its canonical address. A new
+page looks up its own keys, so its cost does not grow with the collection. A duplicate always points at an
+original, never at another duplicate.
 """
 
 from array import array
@@ -75,7 +75,7 @@ _SIGNATURES = select(pages.c.id, *(versions.c[name] for name in Signature._field
 )
 
 
-def sort_out(db: Connection, prints: Sequence[Signature]) -> dict[int, int | None]:
+def deduplicate(db: Connection, prints: Sequence[Signature]) -> dict[int, int | None]:
     """Return the original of each page, or None if it is one. Stored pages may give way to it."""
     query = (
         _SIGNATURES.add_columns(marks.c.key)
@@ -114,7 +114,7 @@ def _depose(db: Connection, heirs: Mapping[int, int]) -> None:
 
 
 def reconsider(db: Connection, changed: Iterable[int]) -> None:
-    """Sort out again pages that have changed or gone, and then the pages that were their copies."""
+    """Deduplicate again the pages that have changed or gone, and then those that were their copies."""
     ids = list(changed)
     if not ids:
         return
@@ -129,5 +129,5 @@ def reconsider(db: Connection, changed: Iterable[int]) -> None:
         row.id: Signature._make(row)
         for row in rows_in(db, _SIGNATURES.where(standing.IS_SOUND), pages.c.id, ids)
     }
-    originals = sort_out(db, [prints[page] for page in dict.fromkeys(ids) if page in prints])
+    originals = deduplicate(db, [prints[page] for page in dict.fromkeys(ids) if page in prints])
     standing.amend(db, {page: {"duplicate_of": originals.get(page)} for page in ids})

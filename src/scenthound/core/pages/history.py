@@ -1,7 +1,7 @@
-"""Recording what revisits brought.
+"""Store the results of revisits.
 
-The visits have passed `suspects.screen`, so each response here is accepted or confirms a removal. Each
-change is logged in the transaction that makes it, so a refresh that is killed and run again reports it once.
+The visits have passed `suspects.screen`, so each response here is accepted or confirms a removal. Each change
+is logged in the transaction that makes it, so a refresh that is killed and run again reports it once.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -23,7 +23,7 @@ from scenthound.core.pages import (
     unchecked,
 )
 from scenthound.core.pages.acceptance import OUTAGE_S
-from scenthound.core.pages.changelog import Entry, Kind
+from scenthound.core.pages.changelog import ChangeKind, LogEntry
 from scenthound.core.pages.opinions import Opinion
 from scenthound.core.pages.revisit import PageHistory, SiteHistory, observe
 from scenthound.core.pages.suspects import MOVED_FOR_GOOD, NOT_FOUND
@@ -38,7 +38,7 @@ _NO_PAGES = (Verdict.SOFT_404, Verdict.PLACEHOLDER, Verdict.RESULT_LIST, Verdict
 
 
 def held(db: Connection, ids: Iterable[int]) -> dict[int, CachedCopy]:
-    """The stored copies of those URLs that have one."""
+    """Return the stored copies of those URLs that have one."""
     query = select(
         *pages.c["id", "etag", "last_modified"],
         *versions.c["fetched_at", "file", "start", "length", "payload_digest"],
@@ -81,8 +81,8 @@ def record(
     run: Run,
     now: float,
 ) -> list[int]:
-    """Update revisited pages, and log them with the new ones. Returns where pages have moved to."""
-    entries = [Entry(page, 1, Kind.NEW) for page, how in arrivals.items() if how not in _NO_PAGES]
+    """Update revisited pages, log them with the new ones, and return the ids that pages have moved to."""
+    entries = [LogEntry(page, 1, ChangeKind.NEW) for page, how in arrivals.items() if how not in _NO_PAGES]
     changelog.add(db, run.id, now, entries)
     for visit in visits:
         if visit.dates is not None:
@@ -145,7 +145,7 @@ def _update(
             amendments[page.id] = {"is_removed": True}
             checks.append((page, Validators(now), was_there, page.is_signed_in))
             if was_there:
-                entries.append(Entry(page.id, page.version, Kind.REMOVED))
+                entries.append(LogEntry(page.id, page.version, ChangeKind.REMOVED))
         elif visit.validators and visit.result.state is State.FETCHED and visit.dates is None:
             reserved = reservations_of(content.reserved if content else page.reserved.split(), visit.signals)
             amendments[page.id], version = {"is_removed": False, "reserved": " ".join(reserved)}, page.version
@@ -160,18 +160,18 @@ def _update(
                 amendments[page.id] |= {"version": version, "relevance": relevance, "verdict": verdict}
             checks.append((page, visit.validators, was_there and "text" in visit.layers, visit.is_signed_in))
             if was_there and verdict in _NO_PAGES:
-                entries.append(Entry(page.id, page.version, Kind.REMOVED))
+                entries.append(LogEntry(page.id, page.version, ChangeKind.REMOVED))
             elif was_there and visit.layers:
-                entries.append(Entry(page.id, version, Kind.CHANGED, visit.layers))
+                entries.append(LogEntry(page.id, version, ChangeKind.CHANGED, visit.layers))
             elif not was_there and verdict not in _NO_PAGES:
-                entries.append(Entry(page.id, version, Kind.NEW))
+                entries.append(LogEntry(page.id, version, ChangeKind.NEW))
     duplicates.reconsider(db, standing.amend(db, amendments))
     changelog.add(db, run.id, now, changelog.with_moves(db, run.id, entries))
     _observe(db, checks, now)
 
 
 def _next_number(db: Connection, page: int) -> int:
-    """After a move, a page's latest version need not have its highest number."""
+    """Return a page's next version number. After a move, its current one need not be the highest."""
     return (
         int(db.execute(select(func.max(versions.c.number)).where(versions.c.page == page)).scalar_one()) + 1
     )

@@ -1,4 +1,4 @@
-"""Keeps index pages out of the default export while they only repeat stored pages."""
+"""Keep index pages out of the default export while they only repeat stored pages."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -48,7 +48,7 @@ def update(database: Database) -> None:
 
 
 def _judge(db: Connection, rows: Sequence[Any]) -> list[tuple[int, bool, int]]:
-    """For each page that needs it: its id, whether it is an index page, and a hash of what that rests on."""
+    """Classify the pages that need it, each with its id and a hash of what the decision rests on."""
     entries = {row.id: _ENTRIES.decode(row.entries) for row in rows if row.entries and not row.is_asked_for}
     stored = _stored(db, {entry.target for its in entries.values() for entry in its})
 
@@ -77,7 +77,7 @@ def _judge(db: Connection, rows: Sequence[Any]) -> list[tuple[int, bool, int]]:
 
 
 def _stored(db: Connection, targets: set[int]) -> dict[int, Any]:
-    """The sound page that each of these URLs is, or redirects to."""
+    """Return the sound page that each of these URLs is, or redirects to."""
     redirects = select(*urls.c["id", "detail"]).where(urls.c.state == State.REDIRECTED)
     ends = {target: target for target in targets}
     ends |= {row.id: id_of(row.detail) for row in rows_in(db, redirects, urls.c.id, targets)}

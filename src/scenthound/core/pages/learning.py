@@ -1,4 +1,4 @@
-"""What the models learn from, and the page model's published versions."""
+"""Store the models' training data, and the page model's published versions."""
 
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
@@ -97,7 +97,7 @@ def lessons_after(db: Connection, seq: int, *, with_targets: bool) -> Iterator[t
 
 
 def recent_harvest(db: Connection, requests: int, *, in_run: int | None = None) -> float | None:
-    """The on-topic share of the last requests for pages, or None if too few were made."""
+    """Return the on-topic share of the last requests for pages, or None if too few were made."""
     last = db.execute(
         select(*lessons.c["run", "is_on_topic"]).order_by(lessons.c.seq.desc()).limit(requests)
     ).all()
@@ -106,7 +106,7 @@ def recent_harvest(db: Connection, requests: int, *, in_run: int | None = None) 
 
 
 def recent_terms(db: Connection, most: int) -> list[bytes]:
-    """The terms of the latest pages that the user has not labelled."""
+    """Return the terms of the latest pages that the user has not labelled."""
     query = (
         select(versions.c.terms)
         .select_from(lessons)
@@ -150,7 +150,7 @@ def publish(db: Connection, model: bytes) -> None:
 
 
 def label_marks(db: Connection) -> tuple[int, int]:
-    """How many labels there are, and a sum that changes with any of them."""
+    """Return how many labels there are, and a sum that changes with any of them."""
     signs = func.sum(case((labels.c.is_wanted, labels.c.id % 65_521), else_=0))
     count, mark = db.execute(select(func.count(), signs).select_from(labels)).one()
     return count, int(mark or 0)

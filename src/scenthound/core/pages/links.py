@@ -26,7 +26,7 @@ class Links(NamedTuple):
 
 
 def load(db: Connection, which: ColumnElement[bool]) -> Links:
-    """The links of some pages. To a duplicate that is left out, they lead on to its original."""
+    """Return the links of some pages. To a duplicate that is left out, they lead on to its original."""
     targets = dict(
         db.execute(select(pages.c.id, versions.c.targets).join(versions, CURRENT).where(which)).all()
     )
@@ -37,7 +37,7 @@ def load(db: Connection, which: ColumnElement[bool]) -> Links:
 
 
 def rank_held(db: Connection, seeds: Iterable[str]) -> float:
-    """The share of the seeds' personalised PageRank that the stored pages are sure to have.
+    """Return the share of the seeds' personalised PageRank that the stored pages are sure to have.
 
     It is a share among the pages that the crawl can have: not those out of its scope, forbidden or missing.
     """

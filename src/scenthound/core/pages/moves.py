@@ -1,7 +1,7 @@
-"""What a permanent redirect does to a stored page.
+"""Apply a permanent redirect to a stored page.
 
-The page and its versions go to the new address at once, so a failure there costs no good copy. If
-another page lives at that address, as when dead pages lead to the home page, the old one is removed.
+The page and its versions go to the new address at once, so a failure there costs no good copy. If another
+page lives at that address, as when dead pages lead to the home page, the old one is removed.
 """
 
 from typing import Any
@@ -10,7 +10,7 @@ from sqlalchemy import Connection, func, literal, select
 
 from scenthound.core.frontier.runs import Run
 from scenthound.core.pages import changelog, duplicates, standing
-from scenthound.core.pages.changelog import Entry, Kind
+from scenthound.core.pages.changelog import ChangeKind, LogEntry
 from scenthound.core.storage.rows import change, put
 from scenthound.core.storage.schema import CURRENT, labels, pages, urls, versions
 from scenthound.core.urls import host_of
@@ -18,7 +18,7 @@ from scenthound.core.visits import Lead, State
 
 
 def move(db: Connection, page: int, target: Lead, run: Run, now: float) -> bool:
-    """Move or remove a page. Returns whether the target must be checked now."""
+    """Move or remove a page, and return whether the target must be checked now."""
     old, there = _stored(db, page), _stored(db, target.id)
     if page == target.id:
         return False
@@ -26,10 +26,10 @@ def move(db: Connection, page: int, target: Lead, run: Run, now: float) -> bool:
     if old.is_removed:
         return False
     if there and there.is_removed and there.state == State.REDIRECTED:
-        return True  # it may be a loop, so the page stays until the other address answers
+        return True  # it may be a loop, so the page stays until the other address responds
     standing.amend(db, {page: {"is_removed": True}})
     if there and not there.is_removed and not _is_same_page(db, old, there):
-        changelog.add(db, run.id, now, [Entry(page, old.version, Kind.REMOVED)])
+        changelog.add(db, run.id, now, [LogEntry(page, old.version, ChangeKind.REMOVED)])
         duplicates.reconsider(db, [page])
         return False
 
@@ -50,7 +50,7 @@ def move(db: Connection, page: int, target: Lead, run: Run, now: float) -> bool:
     label = db.execute(select(labels).where(labels.c.id == page)).first()
     put(db, labels, [label._asdict() | {"id": target.id}] if label else [])
     duplicates.reconsider(db, [target.id, page])
-    changelog.add(db, run.id, now, [Entry(target.id, version, Kind.CHANGED, moved_from=page)])
+    changelog.add(db, run.id, now, [LogEntry(target.id, version, ChangeKind.CHANGED, moved_from=page)])
     return True
 
 

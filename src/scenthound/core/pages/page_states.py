@@ -1,7 +1,7 @@
-"""What became of pages since a given time, as an export sees them.
+"""Report the states that pages have had since a given time, as an export sees them.
 
-Every state since then is told, and not only the first. So the steps that follow from them are right
-for an export made at any time in between, and a time that is given too early does no harm.
+Every state since then is reported, and not only the first. So the updates that follow from them are right for
+an export made at any time in between, and a time that is given too early does no harm.
 """
 
 from collections import defaultdict
@@ -23,7 +23,7 @@ from scenthound.core.values import Media, Page, WarcOffset
 _CHUNK = 200
 
 
-class State(NamedTuple):
+class ExportState(NamedTuple):
     page: Page
     place: WarcOffset
 
@@ -33,7 +33,7 @@ class PageStates:
     """A page that has been in the export at some time since then, and has not stayed the same."""
 
     id: str
-    now: State | None  # None while it is out of the export, as below
+    now: ExportState | None  # None while it is out of the export, as below
     _page: Page | None
     _earlier: Sequence[Any]
     _database: Database
@@ -48,8 +48,8 @@ class PageStates:
     def was_in(self) -> bool:
         return self._earlier[0] is not None
 
-    def earlier(self) -> Iterator[State | None]:
-        """Its states from then on, with the fields that chunks show. Each is read when it is needed."""
+    def earlier(self) -> Iterator[ExportState | None]:
+        """Yield its states from then on, with the fields that chunks show. Each is read when it is needed."""
         for past in self._earlier:
             yield _state_of(self._database, self._page, past) if past and self._page else None
 
@@ -84,7 +84,7 @@ def _since(moment: float) -> Any:
     return select(pasts).where(pasts.c.until >= moment)
 
 
-def _state_of(database: Database, page: Page, standing: Any) -> State:
+def _state_of(database: Database, page: Page, standing: Any) -> ExportState:
     columns = versions.c[
         "title", "language", "media", "packed_text", "repeatables", "file", "start", "length"
     ]
@@ -93,14 +93,14 @@ def _state_of(database: Database, page: Page, standing: Any) -> State:
         row = db.execute(query).one()
     text = pages.shown_text(row, standing.template)
     page = replace(page, title=row.title, text=text, language=row.language, media=Media(row.media))
-    return State(
+    return ExportState(
         replace(page, relevance=standing.relevance, reserved=tuple(standing.reserved.split())),
         WarcOffset(row.file, row.start, row.length),
     )
 
 
 def postdate(db: Connection, *, after_run: int) -> None:
-    """Date to now what later runs changed. A repair stores old runs, which no export so far has shown."""
+    """Set to now the change times of later runs. A replay stores old runs, which no export has shown."""
     began = db.scalar(select(func.min(schema.runs.c.started_at)).where(schema.runs.c.id > after_run))
     if began is not None:
         now = clock(db)

@@ -1,4 +1,4 @@
-"""What each first request brought, from which the patterns of junk URLs are learned."""
+"""Record what each first request brought, from which the patterns of junk URLs are learned."""
 
 from collections.abc import Mapping, Sequence
 

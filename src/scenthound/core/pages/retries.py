@@ -1,4 +1,4 @@
-"""Queueing again the URLs that failed, or that a guess left out."""
+"""Requeue the URLs that failed, or that a heuristic left out."""
 
 from collections.abc import Collection, Sequence
 
@@ -23,7 +23,7 @@ _MAY_BE_TRIED = _IS_OWN_REQUEST & (urls.c.tries < MAX_TRIES)
 
 
 def after_outage(db: Connection, suspects: Collection[int], now: float) -> None:
-    """Have the next crawl ask for these URLs again."""
+    """Have the next crawl request these URLs again."""
     rows = rows_in(db, select(urls.c.id).where(_MAY_BE_TRIED), urls.c.id, suspects)
     change(db, urls, [{"key": row.id, "retry_at": now} for row in rows])
 

@@ -4,7 +4,7 @@ A page's changes are taken as a Poisson process, whose rate is estimated with it
 Its interval t solves `importance * rate * t² / (1 + rate * t) = patience`, the harmonic objective of
 Kolobov et al. (NeurIPS 2019). So t is never below `patience / importance`, however fast the page
 changes, and a cap keeps it finite, however slowly. Sites also change many pages at once: when one
-shows more changes than its rates foretold, its other pages are hurried.
+shows more changes than its rates foretold, its other pages are revisited sooner.
 
 `Numbers` are one page's floats, or arrays with an element for each of many pages.
 """
@@ -25,7 +25,7 @@ MAX_INTERVAL_S = 3650 * DAY_S
 # Chosen on the first year of the traces that benchmarks/freshness.py replays.
 _PAGE_HALF_LIFE_S = 180 * DAY_S
 _SURPRISE_HALF_LIFE_S = 0.75 * DAY_S
-_SURPRISE_PRIOR = 5.0  # changes both seen and expected, so that one or two stir nothing
+_SURPRISE_PRIOR = 5.0  # changes both seen and expected, so that one or two cause no speedup
 _STIRRED_PACE = 3.0
 _CAP_IN_MEAN_INTERVALS = 2.0
 _JITTER = 0.3  # keeps a site's revisits spread out, so that some page always stands watch
@@ -53,7 +53,7 @@ class SiteHistory:
     seen: float = 0.0  # changes in the last day or so
     expected: float = 0.0  # and how many the pages' rates foretold
     observed_at: float = 0.0
-    calm_at: float = 0.0  # the last observation that came with the site not yet stirred
+    calm_at: float = 0.0  # the last observation that came before the speedup
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +68,7 @@ class Plan:
         return self.patience_s is None
 
 
-class Hurry(NamedTuple):
+class Speedup(NamedTuple):
     """A site's pages that were last checked before `before` run through their waits at `pace`."""
 
     pace: float
@@ -97,21 +97,21 @@ def observe(
         seen=seen + changes,
         expected=expected + float(np.sum(chance)),
         observed_at=now,
-        calm_at=hurry(site, now).before,
+        calm_at=speedup(site, now).before,
     )
 
 
 def change_rate(page: PageHistory, site: SiteHistory) -> Numbers:
-    """Changes a second. The site counts as one change of the page's own."""
+    """Return the estimated changes per second. The site's rate weighs as one observed change of the page."""
     return (1 + page.changes) / (site.watched_s / site.changes + page.watched_s)
 
 
-def hurry(site: SiteHistory, now: float) -> Hurry:
-    """How far a site's recent surprises bring its pages forward. A fixed plan does not ask."""
+def speedup(site: SiteHistory, now: float) -> Speedup:
+    """Return how far a site's unexpected changes bring its pages forward. A fixed interval ignores them."""
     seen, expected = _surprise(site, now)
     pace = max(1.0, (seen + _SURPRISE_PRIOR) / (expected + _SURPRISE_PRIOR))
-    # A page fetched since the stir began already has the change, and must not be fetched over and over.
-    return Hurry(pace, site.calm_at if pace >= _STIRRED_PACE else now)
+    # A page fetched since the speedup began already has the change, and must not be fetched over and over.
+    return Speedup(pace, site.calm_at if pace >= _STIRRED_PACE else now)
 
 
 def _surprise(site: SiteHistory, now: float) -> tuple[float, float]:
@@ -123,7 +123,7 @@ def _surprise(site: SiteHistory, now: float) -> tuple[float, float]:
 
 
 def importance(relevance: Numbers, rank: Numbers = 1.0, opens: Numbers = 0.0) -> Numbers:
-    """What it costs to have a page stale: 1 for a relevant page of average rank that nobody opened.
+    """Return what it costs to have a page stale: 1 for a relevant page of average rank that nobody opened.
 
     `rank` is a multiple of the collection's mean. It and `opens` have long tails, hence logarithms.
     """
@@ -137,7 +137,7 @@ def link_rank(authority: Numbers, hub: Numbers) -> Numbers:
 
 
 def interval_s(plan: Plan, rate: Numbers, weight: Numbers = 1.0) -> Numbers:
-    """The mean wait of a page with this rate of change and this importance."""
+    """Return the mean wait of a page with this rate of change and this importance."""
     if plan.patience_s is None:
         return plan.longest_s + 0 * rate
     least_s = plan.patience_s / weight
@@ -147,7 +147,7 @@ def interval_s(plan: Plan, rate: Numbers, weight: Numbers = 1.0) -> Numbers:
 
 
 def wait_s(plan: Plan, rate: Numbers, weight: Numbers, *, draw: Numbers, is_first: bool = False) -> Numbers:
-    """How long after its last check a page is due. `draw` is uniform between 0 and 1.
+    """Return how long after its last check a page is due. `draw` is uniform between 0 and 1.
 
     Pages that were crawled together are spread over their first interval.
     """
@@ -159,7 +159,7 @@ def wait_s(plan: Plan, rate: Numbers, weight: Numbers, *, draw: Numbers, is_firs
 
 
 def gain(rate: Numbers, weight: Numbers, age_s: Numbers) -> Numbers:
-    """What a revisit should bring, where a new on-topic page is 1.
+    """Return what a revisit should bring, where a new on-topic page is 1.
 
     For a page of importance 1 it is the chance that it has changed, and a lesser page gets there more
     slowly. The rate is a guess worth one change. Taking it as exact, by `1 - exp(-changes)`, would
@@ -172,7 +172,7 @@ def gain(rate: Numbers, weight: Numbers, age_s: Numbers) -> Numbers:
 def hinted_due_at(
     plan: Plan, page: PageHistory, *, checked_at: Numbers, due_at: Numbers, modified_at: Numbers, now: Numbers
 ) -> Numbers:
-    """The due time once a sitemap or feed, fetched at `now`, has given the page's date.
+    """Return the due time once a sitemap or feed, fetched at `now`, has given the page's date.
 
     A hint only brings a revisit forward. Many sitemaps date every page with the time of the request or
     of the last build, so a page that keeps proving unchanged earns a rest from them.
@@ -186,7 +186,7 @@ def hinted_due_at(
 
 
 def retry_at(due_at: Numbers, tried_at: Numbers, mean_s: Numbers) -> Numbers:
-    """The due time of a page whose last try may have failed. The pause doubles with each failure."""
+    """Return the due time of a page whose last try may have failed. The pause doubles with each failure."""
     late_s = tried_at - due_at
     return np.where(late_s > 0, tried_at + np.minimum(late_s, mean_s / 4), due_at)
 
@@ -195,13 +195,13 @@ def retry_at(due_at: Numbers, tried_at: Numbers, mean_s: Numbers) -> Numbers:
 
 
 def plan_for_budget(requests_a_day: float, rates: Numbers, weights: Numbers, *, pages: int) -> Plan:
-    """The plan that spends about this much on a collection of `pages` pages."""
+    """Return the plan that spends about this much on a collection of `pages` pages."""
     mean_s = max(pages, 1) * DAY_S / (requests_a_day * (1 - _HURRY_SHARE))
     return _plan_with_mean(min(max(mean_s, MIN_INTERVAL_S), MAX_INTERVAL_S), rates, weights)
 
 
 def plan_for_freshness(target: float, rates: Numbers, weights: Numbers) -> Plan:
-    """The cheapest plan that is expected to keep this share fresh, or the fastest if none does."""
+    """Return the cheapest plan that is expected to keep this share fresh, or the fastest if none does."""
 
     def falls_short(mean_s: float) -> bool:
         return expected_freshness(_plan_with_mean(mean_s, rates, weights), rates, weights) < target
@@ -210,7 +210,7 @@ def plan_for_freshness(target: float, rates: Numbers, weights: Numbers) -> Plan:
 
 
 def expected_freshness(plan: Plan, rates: Numbers, weights: Numbers) -> float:
-    """The share of the collection, by importance, that a plan keeps up to date in the long run."""
+    """Return the share of the collection, by importance, that a plan keeps up to date in the long run."""
     changes = rates * interval_s(plan, rates, weights)
     return _share(-np.expm1(-changes) / changes, weights)
 
@@ -225,7 +225,7 @@ def _share(chances: Numbers, weights: Numbers) -> float:
 
 
 def _plan_with_mean(mean_s: float, rates: Numbers, weights: Numbers) -> Plan:
-    """The plan that makes as many requests as a fixed interval of `mean_s` would."""
+    """Return the plan that makes as many requests as a fixed interval of `mean_s` would."""
     longest_s = _CAP_IN_MEAN_INTERVALS * mean_s
     if not np.size(rates):
         return Plan(longest_s, mean_s)

@@ -1,7 +1,7 @@
-"""What a stored page counts as.
+"""Keep each stored page's standing: on topic, off topic, duplicate, index page, removed, or a verdict.
 
-Whatever can move a page in or out of the export goes through `amend`, so the totals, the index and
-the time of its last change never fall out of step with it.
+Whatever can move a page in or out of the export goes through `amend`, so the totals, the index and the time
+of its last change never fall out of step with it.
 """
 
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Reading stored pages."""
+"""Read stored pages."""
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
@@ -69,7 +69,7 @@ def with_offsets(
 
 
 def stream(database: Database, which: ColumnElement[bool]) -> Iterator[tuple[Page, WarcOffset]]:
-    """Pages, each with its place in the archive."""
+    """Yield pages, each with its WARC offset."""
     with database.read() as db:
         model = learning.published(db)
     for row in database.scan(_query(model, which), pages.c.id, _CHUNK):

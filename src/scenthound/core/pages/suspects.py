@@ -15,7 +15,7 @@ from sqlalchemy import Connection, exists, func, select
 from scenthound.core.extract.fingerprint import similarity
 from scenthound.core.extract.verdicts import names_sign_in
 from scenthound.core.pages import acceptance, soft_404, unchecked
-from scenthound.core.pages.acceptance import Action, Comparison, Host, Revisit, Suspect, Symptom
+from scenthound.core.pages.acceptance import Action, Host, Revisit, Suspect, Symptom, TextComparison
 from scenthound.core.pages.stored import text_of
 from scenthound.core.storage import schema
 from scenthound.core.storage.rows import put, rows_in
@@ -59,7 +59,7 @@ class _Case:
         return id_of(target.lead.url.partition("?")[0]) if target else None
 
 
-class Evidence:
+class HostEvidence:
     """What one host's open suspects and good revisits say about each suspect."""
 
     def __init__(self, db: Connection, host: str, also_good: Iterable[tuple[int, float]] = ()) -> None:
@@ -90,7 +90,7 @@ def screen(db: Connection, visits: Sequence[Visit], now: float) -> list[Visit]:
     revisits = {visit.candidate.lead.id: visit for visit in visits if visit.candidate.cached}
     if not revisits:
         return list(visits)
-    failed = {page: _as_failure(visit) for page, visit in revisits.items() if not _is_answered(visit)}
+    failed = {page: _as_failure(visit) for page, visit in revisits.items() if not _tells_of_page(visit)}
     reasons = {(page, visit.candidate.host): _reason_of(visit) for page, visit in failed.items()}
     unchecked.note_failures(db, reasons, now)
     cases = _cases(db, {page: visit for page, visit in revisits.items() if page not in failed})
@@ -108,7 +108,7 @@ def _decided(db: Connection, cases: Sequence[_Case], now: float) -> dict[int, Vi
 
     good = [case for case in cases if case.is_sound and not case.symptom and not case.visit.redirect]
     evidence = {
-        host: Evidence(db, host, ((c.page, c.revisit.at) for c in good if c.visit.candidate.host == host))
+        host: HostEvidence(db, host, ((c.page, c.revisit.at) for c in good if c.visit.candidate.host == host))
         for host in {case.visit.candidate.host for case in doubtful if case.page in earlier}
     }
     outcomes, settled = {}, []
@@ -144,8 +144,8 @@ def _row_of(case: _Case, earlier: Suspect | None, now: float) -> dict[str, objec
     }
 
 
-def _is_answered(visit: Visit) -> bool:
-    """Whether the response says anything about the page. An error, a wall or a detour does not."""
+def _tells_of_page(visit: Visit) -> bool:
+    """Return whether the response says anything about the page. An error, a wall or a detour does not."""
     if not visit.validators:
         return False
     if visit.result.state is State.REDIRECTED:
@@ -212,11 +212,14 @@ def _cases(db: Connection, visits: dict[int, Visit]) -> list[_Case]:
 
 
 def _name_of(url: str) -> tuple[str, str]:
-    """The last segment of the path, and the query. A move to another folder, scheme or host keeps both."""
+    """Return the last segment of the path, and the query.
+
+    A move to another folder, scheme or host keeps both.
+    """
     return path_of(url).rstrip("/").rpartition("/")[2], url.partition("?")[2]
 
 
-def _compared(old: Any, new: Content, url: str) -> Comparison:
+def _compared(old: Any, new: Content, url: str) -> TextComparison:
     before, after = text_of(old.packed_text), text_of(new.packed_text)
     headings = [text.partition("\n")[0] for text in (before, after)]
     jaccard = similarity(old.sketch, new.sketch)
@@ -225,7 +228,7 @@ def _compared(old: Any, new: Content, url: str) -> Comparison:
     keeps_links = 2 * len(links.intersection(array("q", old.targets))) >= len(links) > 0
     name = url.removeprefix(origin_of(url)).rstrip("/").replace("=", "/").rpartition("/")[2].casefold()
     names_page = len(name) >= _MIN_NAME_CHARS and name in new.title.casefold()
-    return Comparison(
+    return TextComparison(
         old_chars=len(before),
         new_chars=len(after),
         overlap=shared_chars / max(min(len(before), len(after)), 1),

@@ -80,7 +80,7 @@ def on_host(host: str) -> ColumnElement[bool]:
 
 
 def good_revisits(db: Connection, host: str, *, since: float, most: int) -> dict[int, float]:
-    """The host's pages that answered a revisit well most recently, each with the time."""
+    """Return the host's pages that most recently had a good revisit, each with its time."""
     query = select(pages.c.id, pages.c.checked_at).where(
         on_host(host), IS_SOUND, pages.c.watched_s > 0, pages.c.checked_at > since
     )

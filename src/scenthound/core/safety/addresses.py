@@ -51,7 +51,7 @@ _SIGNATURE = any_of(r"\w*hash sig(?:nature)? key auth")
 _HEX_NAME = re.compile(r"[0-9a-f]{32}")
 
 
-class Step(NamedTuple):
+class PathStep(NamedTuple):
     text: str  # as it stands in the address
     stem: str  # less any suffix
     is_script: bool
@@ -66,7 +66,7 @@ class Parameter(NamedTuple):
     value: str
 
 
-class Address:
+class UrlParts:
     def __init__(self, url: str) -> None:
         path, _, query = url[url.index("/", 8) :].partition("?")
         self.texts = [unquote(step) for step in path.split("/") if step][-MAX_PARTS:]
@@ -86,7 +86,7 @@ class Address:
     def is_file(self) -> bool:
         return bool(self.texts) and suffix_of(self.texts[-1]) in _FILES
 
-    def step(self, at: int, *, is_signed_in: bool) -> Step:
+    def step(self, at: int, *, is_signed_in: bool) -> PathStep:
         text, before, after = self.texts[at], self.texts[:at], self.texts[at + 1 :]
         stem, is_script = stem_of(text), suffix_of(text) in _SCRIPTS
         is_dated = _DATE.search(f"/{'/'.join(before)}/") is not None
@@ -105,7 +105,7 @@ class Address:
                 _REFERENCE.fullmatch(each.lower()) or (each == "api" and not is_signed_in) for each in before
             )
             is_name = (is_listed or is_described) and not (follows_id or precedes_id or self.has_id)
-        return Step(text, stem, is_script, is_name, follows_id, precedes_id)
+        return PathStep(text, stem, is_script, is_name, follows_id, precedes_id)
 
     def anti_forgery_token(self) -> Parameter | None:
         """Return the parameter that proves that the user meant the request, which no mere view needs."""
@@ -124,7 +124,7 @@ class Address:
         return None
 
     def routes(self, parameter: Parameter) -> bool:
-        """Whether a parameter that usually names a page here names a job, as in `page=delete&id=3`."""
+        """Return whether a parameter that usually names a page here names a job, as in `page=delete&id=3`."""
         if _SPECIAL_PAGE.match(parameter.value):
             return True
         return _ROUTING_PARAMETER.fullmatch(parameter.name) is not None and self.has_id

@@ -14,17 +14,17 @@ from urllib.parse import unquote
 from scenthound.core.safety.addresses import (
     COMMAND_PARAMETER,
     NAMING_PARAMETER,
-    Address,
     Parameter,
-    Step,
+    PathStep,
+    UrlParts,
     is_id,
     stem_of,
 )
 from scenthound.core.safety.vocabulary import (
     MAX_COMMAND_CHARS,
-    Command,
     Effect,
     Strength,
+    Verb,
     command_named,
     command_within,
     is_cart,
@@ -104,13 +104,13 @@ class Guard:
 
     def _names_any(self, url: str) -> bool:
         """Evidence of text or markup has no part of the address, so a verb in it or its end must be named."""
-        address = Address(url)
+        address = UrlParts(url)
         parts = (*address.texts, *(each.text for each in address.parameters))
         verbs = [command.verb for part in parts if (command := command_within(part))]
         return any(self._names(url, part) for part in (*verbs, address.tail))
 
     def _starts_in(self, url: str, part: str) -> bool:
-        """Whether `part` is a control panel, and a seed lies in it."""
+        """Return whether `part` is a control panel, and a seed lies in it."""
         if not _CONTROL_PANEL.fullmatch(part):
             return False
         panel = f"{_without_spelling(url)}/".partition(f"/{part}/")[0] + f"/{part}/"
@@ -121,7 +121,7 @@ class _Reading:
     """The signs in one link."""
 
     def __init__(self, url: str, anchor: str, *, is_signed_in: bool, nofollow: bool) -> None:
-        self._address, self._anchor = Address(url), anchor
+        self._address, self._anchor = UrlParts(url), anchor
         self._is_signed_in, self._nofollow = is_signed_in, nofollow
         self._said = _command_in_text(anchor)
 
@@ -181,7 +181,7 @@ class _Reading:
                 if (at == 0 or text == "wp-admin") and _CONTROL_PANEL.fullmatch(text):
                     yield Hazard(f"it is in the control panel /{text}/, and the crawl is signed in", text)
 
-    def _in_parameter(self, parameter: Parameter) -> Command | None:
+    def _in_parameter(self, parameter: Parameter) -> Verb | None:
         name, value = parameter.name, parameter.value
         if COMMAND_PARAMETER.fullmatch(name):
             if command := command_within(value):
@@ -194,7 +194,7 @@ class _Reading:
                 is_command = len(name) > 1 or command_named(value) or "/" in value
                 return command if is_command and (is_sure or is_seconded) else None
             if self._is_signed_in and self._nofollow and len(name) > 1 and not _VIEWS.search(value.lower()):
-                return Command(Strength.AMBIGUOUS, Effect.MODERATION, value)
+                return Verb(Strength.AMBIGUOUS, Effect.MODERATION, value)
             return None
         if command := command_named(name):
             is_sure = command.strength > Strength.AMBIGUOUS
@@ -209,8 +209,8 @@ class _Reading:
             return command if self._is_signed_in or self._is_seconded(command) else None
         return command if self._is_signed_in and self._is_seconded(command) else None
 
-    def _acts(self, command: Command, step: Step, at: int) -> bool:
-        """Whether a verb in the path is a command."""
+    def _acts(self, command: Verb, step: PathStep, at: int) -> bool:
+        """Return whether a verb in the path is a command."""
         address, is_signed_in = self._address, self._is_signed_in
         is_last = at == len(address.texts) - 1
         if self._has_secret() or command.effect is Effect.SIGN_OUT:
@@ -231,13 +231,13 @@ class _Reading:
         is_ballot = step.is_script and command.effect is Effect.VOTE
         return is_aimed and (is_ballot or self._nofollow or bool(self._said and self._said.has_object))
 
-    def _is_seconded(self, command: Command) -> bool:
-        """Whether anything else about the link speaks for a command."""
+    def _is_seconded(self, command: Verb) -> bool:
+        """Return whether anything else about the link speaks for a command."""
         is_echoed = len(self._anchor) <= MAX_COMMAND_CHARS and words_in(self._anchor)[:1] == [command.verb]
         return self._said is not None or is_echoed or self._nofollow or self._has_secret()
 
-    def _may_be_aimed_at_an_id(self, said: Command) -> bool:
-        """Whether a path has an id, unless it ends there and the text may be a title: "Delete user"."""
+    def _may_be_aimed_at_an_id(self, said: Verb) -> bool:
+        """Return whether a path has an id, unless it ends there and the text may be a title."""
         texts = self._address.texts
         may_be_title = said.has_object and said.effect is not Effect.PURCHASE
         return any(map(is_id, texts)) and not (may_be_title and is_id(texts[-1]))
@@ -246,7 +246,7 @@ class _Reading:
         return bool(self._address.anti_forgery_token() or self._address.token(or_signature=True))
 
     def _is_title(self) -> bool:
-        """Whether the link's text is the title or the query that its address holds."""
+        """Return whether the link's text is the title or the query that its address holds."""
         address, said = self._address, words_in(self._anchor)
         names = [each.value for each in address.parameters if NAMING_PARAMETER.fullmatch(each.name)]
         for at, text in enumerate(address.texts):
@@ -261,7 +261,7 @@ def _may_matter(step: str) -> bool:
     return bool(command_named(stem) or is_cart(stem) or _CONTROL_PANEL.fullmatch(stem))
 
 
-def _command_in_text(anchor: str) -> Command | None:
+def _command_in_text(anchor: str) -> Verb | None:
     if not anchor or len(anchor) > MAX_COMMAND_CHARS:
         return None
     if command := command_named(_ASIDE.sub("", anchor) if anchor[-1] in ")]" else anchor):
@@ -272,7 +272,7 @@ def _command_in_text(anchor: str) -> Command | None:
     return first_two if first_two and first_two[:2] == (Strength.CLEAR, Effect.SIGN_OUT) else None
 
 
-def _found(part: str, command: Command) -> Hazard:
+def _found(part: str, command: Verb) -> Hazard:
     detail = f'its address has "{part[:_SHOWN_CHARS]}", which suggests {command.effect}'
     name, _, value = part.partition("=")
     is_in_value = value and not command_named(name)
@@ -280,12 +280,12 @@ def _found(part: str, command: Command) -> Hazard:
 
 
 def _words(text: str) -> set[str]:
-    """The words and numbers of a part of an address, but not a suffix such as `.php`."""
+    """Return the words and numbers of a part of an address, but not a suffix such as `.php`."""
     return {*words_in(stem_of(text)), *re.findall(r"\d+", text)}
 
 
 def _words_of_pattern(pattern: re.Pattern[str]) -> set[str]:
-    """The words and numbers that a pattern spells out after any host."""
+    """Return the words and numbers that a pattern spells out after any host."""
     literal = re.sub(r"^[^/]*://[^/]*|\\[a-zA-Z]|\[[^\]]*\]|\{[\d,]*\}", " ", pattern.pattern)
     return {*words_in(literal), *re.findall(r"\d+", literal)}
 

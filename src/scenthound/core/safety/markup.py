@@ -21,7 +21,9 @@ def marked_links(tree: Tree) -> dict[Element, str]:
 
 
 def overrides_method(mark: str) -> bool:
-    """Whether a link sends DELETE, PUT or PATCH, so that a GET of its address may just show the resource."""
+    """Return whether a link sends DELETE, PUT or PATCH, so that a GET of its address may just show the
+    resource.
+    """
     return _OVERRIDE.search(mark) is not None
 
 

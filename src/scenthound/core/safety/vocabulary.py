@@ -31,7 +31,7 @@ class Strength(IntEnum):
     CLEAR = 3  # a command wherever it stands in a control: "delete", "unsubscribe"
 
 
-class Command(NamedTuple):
+class Verb(NamedTuple):
     strength: Strength
     effect: Effect
     verb: str
@@ -119,7 +119,7 @@ _OBJECTS = _CARTS | frozenset(
     cette ce esta este pagina страницу 帖子 此页 する""".split()  # noqa: SIM905
 )
 _COMMANDS = {
-    verb: Command(strength, effect, verb)
+    verb: Verb(strength, effect, verb)
     for (effect, strength), verbs in _VERBS.items()
     for verb in verbs.split()
 }
@@ -139,7 +139,7 @@ def words_in(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=20_000)
-def command_named(text: str) -> Command | None:
+def command_named(text: str) -> Verb | None:
     """Return the command that a text spells, if it has nothing but verbs and their objects.
 
     "Delete this post" and "deletepost" are commands. "Delete key" and "basketball" are not.
@@ -151,11 +151,11 @@ def command_named(text: str) -> Command | None:
         return None
     command = max((_COMMANDS[word] for word in words if word in _COMMANDS), default=None)
     if command and not _CARTS.isdisjoint(words):
-        return Command(Strength.CLEAR, Effect.PURCHASE, command.verb, has_object=True)
+        return Verb(Strength.CLEAR, Effect.PURCHASE, command.verb, has_object=True)
     return command and command._replace(has_object=not _OBJECTS.isdisjoint(words))
 
 
-def command_within(text: str) -> Command | None:
+def command_within(text: str) -> Verb | None:
     """Return the strongest command among the words of a program's identifier, such as `widget.doDelete`."""
     text = text[: 2 * MAX_COMMAND_CHARS]
     found = (command_named(word) or _in_compound(word) for word in words_in(text))
@@ -170,7 +170,7 @@ def is_cart(text: str) -> bool:
     return text.lower().replace("-", "").replace("_", "") in _CARTS
 
 
-def _in_compound(word: str) -> Command | None:
+def _in_compound(word: str) -> Verb | None:
     """Find a long verb that is run together with an unknown object: `deletewidget`, `widgetdelete`."""
     for size in range(6, min(len(word) - 3, _LONGEST)):
         first = None if word.startswith(_ENDINGS, size) else _COMMANDS.get(word[:size])

@@ -14,7 +14,7 @@ from scenthound.core.engine.running import in_thread, result_of
 from scenthound.core.files.json_values import json_line
 from scenthound.core.folder import Folder
 from scenthound.core.pages import changelog
-from scenthound.core.pages.changelog import Kind
+from scenthound.core.pages.changelog import ChangeKind
 from scenthound.core.pages.erasure import Erasure, delete_where
 from scenthound.core.pages.stored import public_id
 from scenthound.core.storage.database import clock
@@ -169,7 +169,9 @@ class Alerts:
         if behind:
             catch_up(self._folder)
         counts = changelog.counts_in(counted_layers(self._folder.settings()))
-        query = changelog.described().where(counts, changes.c.change != Kind.REMOVED, changes.c.seq <= last)
+        query = changelog.described().where(
+            counts, changes.c.change != ChangeKind.REMOVED, changes.c.seq <= last
+        )
         query = query.order_by(changes.c.seq).limit(MAX_HITS)
         for alert in behind:
             seen = alert.seen

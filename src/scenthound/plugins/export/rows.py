@@ -108,7 +108,7 @@ def _deletion(page_id: str, url: str | None) -> Row:
 def _chunk_steps(export: Export, states: PageStates) -> Iterator[Row]:
     """Yield the steps for one page. A chunk has none only if it has been the same in every state."""
 
-    def chunks_of(state: page_states.State | None) -> dict[str, Row]:
+    def chunks_of(state: page_states.ExportState | None) -> dict[str, Row]:
         return _chunks_by_id(export, with_content(export.folder, *state)) if state else {}
 
     deletion, present = _deletion(states.id, states.url), chunks_of(states.now)

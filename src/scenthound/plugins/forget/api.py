@@ -168,7 +168,7 @@ def erase_rows(folder: Folder, erasure: Erasure) -> None:
 
 
 def _erase_archive(folder: Folder, erasure: Erasure) -> None:
-    """Files that the database does not know are searched too: it may have come from a backup."""
+    """Erase from every archive file, also those unknown to the database, which may be a backup."""
     from scenthound.plugins.forget.warc import erase
 
     with folder.database.read() as db:
@@ -188,7 +188,7 @@ def _erase_archive(folder: Folder, erasure: Erasure) -> None:
 
 
 def _erase_left_behind(folder: Folder, suppressions: Suppressions) -> None:
-    """`move` leaves the folder's own database and archive where they were."""
+    """Erase from the database and archive that `move` left in the folder."""
     from scenthound.core.storage.warc import Archive
     from scenthound.plugins.forget.warc import erase
 
@@ -221,7 +221,7 @@ def _erase_run_settings(folder: Folder, suppressions: Suppressions) -> None:
 
 
 def _without(db: Connection, settings: Settings, suppressions: Suppressions) -> Settings:
-    """Settings that name nothing forgotten. Seeds define the scope, so one may need a successor."""
+    """Return settings that name nothing forgotten. Seeds define the scope, so one may need a successor."""
 
     def kept(names: Iterable[str]) -> list[str]:
         return [name for name in names if not (is_url(name) and suppressions.covers(name))]
@@ -245,7 +245,7 @@ def _without(db: Connection, settings: Settings, suppressions: Suppressions) -> 
 
 
 def _successor(db: Connection, settings: Settings, seed: str, others: list[str]) -> str | None:
-    """A seed that keeps the remaining pages in scope, or None if the other seeds do."""
+    """Return a seed that keeps the remaining pages in scope, or None if the other seeds do."""
     from scenthound.core.frontier.scope import folder_of
 
     table, host = schema.urls, urls.host_of(seed)

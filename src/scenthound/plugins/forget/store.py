@@ -42,7 +42,7 @@ _NEVER_REQUESTED = (State.WAITING, State.SKIPPED)
 
 
 def listed(db: Connection) -> dict[str, bool]:
-    """The database's copy of the suppression list, with whether each entry's erasure is complete."""
+    """Return the database's copy of the suppression list, with whether each entry's erasure is complete."""
     return dict(db.execute(select(tables.forgotten)).all())
 
 
@@ -51,7 +51,7 @@ def mark(db: Connection, entries: Iterable[str], *, is_erased: bool) -> None:
 
 
 def destinations(db: Connection, addresses: Iterable[str]) -> set[str]:
-    """These addresses and where they redirect, unless that is a home page, as for many dead links."""
+    """Return these addresses and their redirect targets, except a home page, where many dead links go."""
     query = select(*urls.c["url", "detail"]).outerjoin(pages, pages.c.id == urls.c.id)
     query = query.where(urls.c.state == State.REDIRECTED, pages.c.id.is_(None))
     found, new = set[str](), set(addresses)
@@ -87,7 +87,7 @@ def find(db: Connection, suppressions: Suppressions) -> Erasure:
 
 
 def _pairs(db: Connection) -> Iterator[tuple[int, int]]:
-    """The ids that hold the same page: by a move, as duplicates, or as a copy that has since gone."""
+    """Yield the ids that hold the same page: by a move, as duplicates, or as a copy that has since gone."""
     yield from db.execute(select(*changes.c["page", "moved_from"]).where(changes.c.moved_from.is_not(None)))
     yield from db.execute(select(*pages.c["id", "duplicate_of"]).where(pages.c.duplicate_of.is_not(None)))
     texts = (
@@ -109,7 +109,7 @@ def _reachable(start: set[int], edges: dict[int, list[int]]) -> set[int]:
 
 
 def _outlinks(db: Connection, ids: set[int]) -> set[int]:
-    """The URLs that were never requested, and to which no other page links."""
+    """Return the URLs that were never requested, and to which no other page links."""
     query = select(urls.c.id).where(urls.c.state.in_(_NEVER_REQUESTED), urls.c.source != Source.SEED)
     alone = {row.id for row in rows_in(db, query, urls.c.parent, ids)}
     for page, targets in _streamed(db, select(*versions.c["page", "targets"])) if alone else ():
@@ -119,13 +119,15 @@ def _outlinks(db: Connection, ids: set[int]) -> set[int]:
 
 
 def row_texts(db: Connection, erasure: Erasure) -> list[str]:
-    """The texts of the erased records that had no page of their own, and were cut from lists of results."""
+    """Return the texts of the erased records that had no page of their own, and were cut from lists of
+    results.
+    """
     rows = rows_in(db, select(urls.c.id).where(urls.c.role == Role.ROW), urls.c.id, erasure.pages)
     return list(version_texts(db, [row.id for row in rows]))
 
 
 def offsets(db: Connection, erasure: Erasure) -> tuple[dict[str, set[int]], dict[str, set[int]]]:
-    """For each archive file, where the erased pages' records begin, and where the other pages' do."""
+    """Return, for each archive file, the offsets of the erased pages' records and of the others'."""
     erased, kept = defaultdict(set), defaultdict(set)
     query = select(*versions.c["page", "file", "start", "length"])
     for page, file, start, length in _streamed(db, query):

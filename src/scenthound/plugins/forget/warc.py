@@ -64,7 +64,7 @@ def _spans(
     also: Collection[int],
     rows: list[set[str]],
 ) -> Iterator[Span]:
-    """A page's own records, redirects to it, and what was requested for it, such as its scripts' data."""
+    """Yield a page's own records, redirects to it, and its subresources, such as its scripts' data."""
     request: Span | None = None  # the record before this one, if it is a request
     is_for_page = is_rendering = has_referer = False
     for each in archive.members(file, 0, size):
@@ -90,7 +90,7 @@ def _spans(
 
 
 def _shows(member: Member | Gap, rows: list[set[str]]) -> bool:
-    """Whether a response has all the words of one of the rows."""
+    """Return whether a response has all the words of one of the rows."""
     for response in responses_in(io.BytesIO(member.record)) if isinstance(member, Member) else ():
         words = _words(" ".join(texts_of(response)))
         return any(row and row <= words for row in rows)
@@ -98,7 +98,7 @@ def _shows(member: Member | Gap, rows: list[set[str]]) -> bool:
 
 
 def texts_of(response: Response) -> Iterator[str]:
-    """All the text in a response's markup, twice: a tag may part words, or highlight a piece of one."""
+    """Yield the text of a response's markup twice: a tag may separate words, or mark part of one."""
     body = body_of(response, _MAX_BODY_BYTES)
     sent = dom.decode(body, charset_of(response.header("content-type"))) if isinstance(body, bytes) else ""
     for markup in filter(None, (sent, response.rendered)):
@@ -110,7 +110,7 @@ def _words(text: str) -> set[str]:
 
 
 def _fields(record: bytes) -> dict[str, str]:
-    """Some of a record's WARC and HTTP headers, by lower-case name."""
+    """Return some of a record's WARC and HTTP headers, by lower-case name."""
     warc, _, rest = record[:_HEAD_BYTES].partition(b"\r\n\r\n")
     http = rest.partition(b"\r\n\r\n")[0] if b"application/http" in warc else b""
     found = _FIELD.findall(b"\n".join((warc, http)).decode(errors="replace"))
@@ -118,7 +118,7 @@ def _fields(record: bytes) -> dict[str, str]:
 
 
 def _salvaged(archive: Archive, file: str, gap: Gap) -> bytes:
-    """What can be read of the record with which a damaged range begins."""
+    """Return what can be read of the record with which a damaged range begins."""
     data = b"".join(archive.chunks(file, min(gap.end, gap.offset + _SALVAGE_BYTES), start=gap.offset))
     inflater, head = zlib.decompressobj(wbits=31), b""
     with suppress(zlib.error):
@@ -128,7 +128,7 @@ def _salvaged(archive: Archive, file: str, gap: Gap) -> bytes:
 
 
 def _blanked(chunks: Iterable[bytes], spans: list[Span]) -> Iterator[bytes]:
-    """A file's bytes, with a blank record in place of each span. The spans are in order."""
+    """Yield a file's bytes with a blank record in place of each span. The spans are in order."""
     waiting, start, written = spans[::-1], 0, 0
     for chunk in chunks:
         while waiting and waiting[-1][0] < start + len(chunk):
@@ -142,7 +142,7 @@ def _blanked(chunks: Iterable[bytes], spans: list[Span]) -> Iterator[bytes]:
 
 
 def blank(length: int) -> bytes:
-    """A gzip member of exactly this length, which holds one WARC record of spaces."""
+    """Return a gzip member of exactly this length, which holds one WARC record of spaces."""
     blocks = length // _BLOCK_BYTES + 1
     size = length - len(_GZIP_HEADER) - 5 * blocks - 8
     head = (

@@ -134,7 +134,9 @@ class FormScheduler:
         queue.add(db, [Outlink(record.candidate.lead) for record in new.values()], run.lane, self._order)
         queue.finish(db, list(new.values()), now)
         standings = captures.record(db, list(new.values()), where, now)
-        changelog.add(db, run.id, now, [changelog.Entry(page, 1, changelog.Kind.NEW) for page in standings])
+        changelog.add(
+            db, run.id, now, [changelog.LogEntry(page, 1, changelog.ChangeKind.NEW) for page in standings]
+        )
         return [(new[page], standing) for page, standing in standings.items() if standing in (ON, OFF)]
 
     def _advance(self, db: Connection, run: Run, stored: StoredForm) -> None:

@@ -155,8 +155,8 @@ class Imports:
             if changed and (run := runs.latest(db)):
                 amendments = {row.id: {"is_removed": not row.is_removed} for row in changed}
                 duplicates.reconsider(db, standing.amend(db, amendments))
-                kinds = {True: changelog.Kind.NEW, False: changelog.Kind.REMOVED}
-                entries = [changelog.Entry(row.id, row.version, kinds[row.is_removed]) for row in changed]
+                kinds = {True: changelog.ChangeKind.NEW, False: changelog.ChangeKind.REMOVED}
+                entries = [changelog.LogEntry(row.id, row.version, kinds[row.is_removed]) for row in changed]
                 changelog.add(db, run.id, clock(db), entries)
         return sum(not row.is_removed for row in changed)
 

@@ -1,4 +1,4 @@
-"""What the settings ask of a refresh."""
+"""Check and interpret the settings of a refresh."""
 
 from scenthound.errors import ScenthoundError, require_extra
 from scenthound.plugins.refresh.settings import AIMS
@@ -20,5 +20,5 @@ def check_aims(settings: Settings) -> None:
 
 
 def counted_layers(settings: Settings) -> set[str]:
-    """The layers in which a difference is reported as a change."""
+    """Return the layers in which a difference is reported as a change."""
     return {*settings.layers, "images"} if settings.image_hashes else set(settings.layers)

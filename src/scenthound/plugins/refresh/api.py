@@ -12,6 +12,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from scenthound.core.clock import steady_time
+from scenthound.core.declaration import MAX_SETTING
 from scenthound.core.engine import interrupts
 from scenthound.core.engine.configuring import configured
 from scenthound.core.engine.executor import executor_for
@@ -27,7 +28,6 @@ from scenthound.plugins.forget import api as forgetting
 from scenthound.plugins.refresh.budget import RefreshBudget
 from scenthound.plugins.refresh.rounds import Refresh, make_round
 from scenthound.plugins.refresh.store import revisits, rounds
-from scenthound.settings import MAX_SETTING
 
 MAX_REST_S = 3600.0  # of a watch, which then reads its settings again
 _ROUNDS_IN_LONGEST_WAIT = 200
@@ -46,7 +46,7 @@ def refresher_for(
     workers: int | None,
     on_progress: OnProgress | None,
 ) -> Iterator["Refresher"]:
-    """Save the settings that were given, and keep the collection and a crew until the block ends."""
+    """Save the given settings, and hold the collection and its workers until the block ends."""
     if max_pages is not None and not (isinstance(max_pages, int) and 0 <= max_pages <= MAX_SETTING):
         raise ScenthoundError(f"--max-pages cannot be {max_pages!r}. Give a whole number of requests.")
     forgetting.resume(folder)
@@ -60,65 +60,65 @@ def refresher_for(
                 raise ScenthoundError(f"{folder.path} has no page to refresh yet. Crawl it first.")
         with executor_for(folder, settings, cluster=cluster, workers=workers) as execute:
             folder.save(settings)
-            spender = RefreshBudget(
+            budget = RefreshBudget(
                 folder, settings, execute, on_progress, math.inf if max_pages is None else max_pages
             )
-            yield Refresher(spender)
-    if spender.is_interrupted:
+            yield Refresher(budget)
+    if budget.is_interrupted:
         raise KeyboardInterrupt
 
 
 class Refresher:
-    def __init__(self, spender: RefreshBudget) -> None:
-        self._spender, self._database = spender, spender.folder.database
+    def __init__(self, budget: RefreshBudget) -> None:
+        self._budget, self._database = budget, budget.folder.database
 
     def round(self, is_all: bool) -> Refresh:
-        return make_round(self._spender, is_all=is_all)
+        return make_round(self._budget, is_all=is_all)
 
     def watch(self, is_all: bool, on_round: OnRound | None) -> Refresh:
-        spender, outcome = self._spender, Refresh(0, 0, 0, 0, 0, Stop.ASKED, None)
+        budget, outcome = self._budget, Refresh(0, 0, 0, 0, 0, Stop.ASKED, None)
         while self._goes_on:
             rest_s = _OUTAGE_REST_S
             with suppress(Unreachable):
-                forgetting.complete(spender.folder)
-                spender.take_stock(is_all=is_all)
-                if spender.may_spend and (is_all or self._has_work()):
+                forgetting.complete(budget.folder)
+                budget.recount(is_all=is_all)
+                if budget.may_spend and (is_all or self._has_work()):
                     outcome, is_all = self.round(is_all), False
                     gc.collect()  # a round leaves cycles behind, and the rest may be long
                     if on_round:
                         on_round(outcome)
                 else:
-                    plugins_named(spender.settings.plugins).hook.idle(folder=spender.folder)
+                    plugins_named(budget.settings.plugins).hook.idle(folder=budget.folder)
                 rest_s = self._rest_s()
             until = steady_time() + rest_s
             while steady_time() < until and self._goes_on:
                 time.sleep(min(_POLL_S, rest_s))
-        return replace(outcome, stopped_because=Stop.ASKED if spender.must_stop else Stop.MAX_PAGES)
+        return replace(outcome, stopped_because=Stop.ASKED if budget.must_stop else Stop.MAX_PAGES)
 
     @property
     def _goes_on(self) -> bool:
-        return not self._spender.must_stop and self._spender.own_left > 0
+        return not self._budget.must_stop and self._budget.own_left > 0
 
     def _has_work(self) -> bool:
         with self._database.write() as db:
             clocks.correct_revisits(db)
         with self._database.read() as db:
             last = rounds.latest(db)
-            if (last and last.ended_at is None) or (self._spender.may_grow and revisits.has_links(db)):
+            if (last and last.ended_at is None) or (self._budget.may_grow and revisits.has_links(db)):
                 return True
-            return self._survey(db, revisits.plan_for(db, self._spender.settings)).next_at <= clock(db)
+            return self._survey(db, revisits.plan_for(db, self._budget.settings)).next_at <= clock(db)
 
     def _rest_s(self) -> float:
-        """Until something is due, but long enough that a round has more than a page or two to fetch."""
+        """Return the wait until something is due, but long enough for a round to have several pages."""
         with self._database.read() as db:
-            plan = revisits.plan_for(db, self._spender.settings)
+            plan = revisits.plan_for(db, self._budget.settings)
             due = self._survey(db, plan)
             wait_s = due.next_at - clock(db)
         # What is still due after a round cannot be had now: its host is down, or the budget is spent.
         least_s = max(plan.longest_s / _ROUNDS_IN_LONGEST_WAIT, min(plan.longest_s, 60) if due.pages else 0)
-        return min(self._spender.closed_s or max(wait_s, least_s), MAX_REST_S)
+        return min(self._budget.closed_s or max(wait_s, least_s), MAX_REST_S)
 
     def _survey(self, db: Connection, plan: Plan) -> revisits.Due:
-        due, listed = revisits.survey(db, plan), revisits.survey_listings(db, plan, self._spender.settings)
+        due, listed = revisits.survey(db, plan), revisits.survey_listings(db, plan, self._budget.settings)
         next_at = clock(db) if due.pages or listed.pages else min(due.next_at, listed.next_at)
         return revisits.Due(due.pages + listed.pages, next_at)

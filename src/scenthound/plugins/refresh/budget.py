@@ -1,4 +1,4 @@
-"""What a refresh may still spend, in requests and in time, and the runs that spend it."""
+"""The budget of a refresh, in requests and in time, and the runs that spend it."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -35,7 +35,7 @@ class RefreshBudget:
     ends_at: float = math.inf
     is_interrupted: bool = False
 
-    def take_stock(self, *, is_all: bool) -> None:
+    def recount(self, *, is_all: bool) -> None:
         """Read the settings, and work out how much a round may spend and how long it may last."""
         settings = self.settings = self.folder.settings()
         startup.check(settings)
@@ -91,7 +91,7 @@ class RefreshBudget:
         return Window.parse(self.settings.hours).wait_s(_local_time()) if self.settings.hours else 0.0
 
     def reason(self, stops: Sequence[Stop | None]) -> str:
-        """Why a round ended, from why its runs did."""
+        """Return why a round ended, given why its runs did."""
         if self.must_stop:
             return Stop.ASKED
         if Stop.MAX_TIME in stops:

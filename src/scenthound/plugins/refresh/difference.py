@@ -26,18 +26,18 @@ class Span(NamedTuple):
     text: str
 
 
-class Passage(NamedTuple):
+class Hunk(NamedTuple):
     """Changes that lie close together, between some words of context."""
 
     line: int  # of the first change in the new text, from 1
     spans: tuple[Span, ...]
 
 
-def diff(old_text: str, new_text: str, *, context_chars: int = CONTEXT_CHARS) -> list[Passage]:
+def diff(old_text: str, new_text: str, *, context_chars: int = CONTEXT_CHARS) -> list[Hunk]:
     """Return the passages that differ. Their text is as crawled: escape it where it is shown."""
     pieces = groupby(_spans(old_text, new_text), key=lambda span: span.mark)
     spans = [Span(mark, "".join(span.text for span in run)) for mark, run in pieces]
-    passages: list[Passage] = []
+    passages: list[Hunk] = []
     current: list[Span] = []
     line = first_line = 1
     before = ""
@@ -51,15 +51,15 @@ def diff(old_text: str, new_text: str, *, context_chars: int = CONTEXT_CHARS) ->
         else:
             if current:
                 after = _opening(span.text, context_chars)
-                passages.append(Passage(first_line, (*current, Span(Mark.SAME, after))))
+                passages.append(Hunk(first_line, (*current, Span(Mark.SAME, after))))
             current, before = [], _opening(span.text[::-1], context_chars)[::-1]
         if span.mark is not Mark.REMOVED:
             line += span.text.count("\n")
-    return [*passages, Passage(first_line, tuple(current))] if current else passages
+    return [*passages, Hunk(first_line, tuple(current))] if current else passages
 
 
 def _opening(text: str, chars: int) -> str:
-    """The first `chars` characters at most, ending with a whole word where the script has spaces."""
+    """Return the first `chars` characters at most, ending with a whole word where the script has spaces."""
     return text if len(text) <= chars else text[: chars + 1].rpartition(" ")[0] or text[:chars]
 
 
@@ -128,7 +128,7 @@ def _shared_start(old: Sequence[str], new: Sequence[str]) -> int:
 
 
 def _landmarks(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
-    """The positions of the longest run, in order on both sides, of items that each side has once."""
+    """Return the positions of the longest run, in order on both sides, of items that each side has once."""
     in_old, in_new = Counter(old), Counter(new)
     position = {item: at for at, item in enumerate(old) if in_old[item] == in_new[item] == 1}
     ends: list[int] = []  # ends[n] is the least old position at which a run of n + 1 items can end

@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 
 from scenthound.core.folder import Folder
 from scenthound.core.pages import changelog
-from scenthound.core.pages.changelog import Kind
+from scenthound.core.pages.changelog import ChangeKind
 from scenthound.core.pages.revisit import DAY_S
 from scenthound.core.pages.stored import stored_id
 from scenthound.core.storage.schema import changes, rounds, runs
@@ -24,7 +24,7 @@ class PageEvent:
 
 def events_of(folder: Folder, id: str) -> list[PageEvent]:
     """Return a page's latest moves and removals, newest first."""
-    is_event = changes.c.moved_from.is_not(None) | (changes.c.change == Kind.REMOVED)
+    is_event = changes.c.moved_from.is_not(None) | (changes.c.change == ChangeKind.REMOVED)
     query = changelog.described().where(changes.c.page == stored_id(id), is_event)
     with folder.database.read() as db:
         rows = db.execute(query.order_by(changes.c.seq.desc()).limit(_MAX_EVENTS))

@@ -26,7 +26,7 @@ from scenthound.core.visits import State
 from scenthound.errors import NotFound, ScenthoundError
 from scenthound.plugins.refresh import tables
 from scenthound.plugins.refresh.aims import LAYERS, counted_layers
-from scenthound.plugins.refresh.difference import Passage, diff
+from scenthound.plugins.refresh.difference import Hunk, diff
 from scenthound.plugins.refresh.store import checks, revisits, rounds
 from scenthound.plugins.refresh.store import images as pictures
 from scenthound.plugins.refresh.subjects import Subjects
@@ -111,7 +111,8 @@ class History:
         limit: int = 100,
         offset: int = 0,
     ) -> Changes:
-        """The changes since a time, or else those of the latest refresh. `layers` overrides the settings.
+        """Return the changes since a time, or else those of the latest refresh. `layers` overrides the
+        settings.
 
         They are those of the pages that an export holds or has just lost, unless `all` is given. `url` is a
         part of the address, in which `*` stands for anything. `topic` is subjects separated by commas, and
@@ -154,7 +155,7 @@ class History:
         )
 
     def checks(self) -> Checks | None:
-        """How many pages the latest refresh checked, could not check and did not need to."""
+        """Return how many pages the latest refresh checked, could not check and did not need to."""
         with self._folder.database.read() as db:
             return checks.latest(db)
 
@@ -164,7 +165,7 @@ class History:
             return [_version_of(row) for row in _versions(db, _find(db, url)[0])]
 
     def diff(self, url: str, old: int | None = None, new: int | None = None) -> Diff:
-        """How two versions differ: by default the latest and the one before it, if there is one."""
+        """Return how two versions differ: by default the latest and the one before it, if there is one."""
         from scenthound.core.engine.damage import response_at
         from scenthound.core.extract.changes.comparison import difference
         from scenthound.core.extract.selectors import selectors_for
@@ -227,13 +228,13 @@ class History:
 
 
 def _patterns(part: str) -> set[str]:
-    """LIKE patterns for a part of an address, as it was typed and as it is stored."""
+    """Return LIKE patterns for a part of an address, as it was typed and as it is stored."""
     spellings = (part.replace("\0", ""), quote(part, safe=string.punctuation, errors="replace"))
     return {"%" + re.sub("[%_/]", r"/\g<0>", each).replace("*", "%") + "%" for each in spellings}
 
 
 def _find(db: Connection, typed: str) -> tuple[int, str]:
-    """The page at an address, which may have been typed without its scheme."""
+    """Return the page at an address, which may have been typed without its scheme."""
     for url in filter(None, map(from_typed, [typed] if "://" in typed else [typed, f"http://{typed}"])):
         if found := _follow(db, url):
             return found
@@ -241,7 +242,7 @@ def _find(db: Connection, typed: str) -> tuple[int, str]:
 
 
 def _follow(db: Connection, url: str) -> tuple[int, str] | None:
-    """The page that is stored under an address, or that has moved from it."""
+    """Return the page that is stored under an address, or that has moved from it."""
     urls, pages = schema.urls, schema.pages
     query = select(*urls.c["state", "detail"], pages.c.is_removed).outerjoin(pages, pages.c.id == urls.c.id)
     found = None
@@ -283,7 +284,7 @@ def _version_of(row: Any) -> Version:
     return Version(row.number, datetime.fromtimestamp(row.fetched_at, UTC), row.title, row.content_hash)
 
 
-def _edit_of(passage: Passage) -> Edit:
+def _edit_of(passage: Hunk) -> Edit:
     return Edit(passage.line, [Piece(str(mark), text) for mark, text in passage.spans])
 
 

@@ -1,7 +1,8 @@
-"""Finding images that have changed at the same address.
+"""Find images that have changed at the same address.
 
-An image can change while its page answers 304, so images are checked in a run of their own after the
-revisits. They pass the same gate as pages. No worker is fetching meanwhile, so the pace has one owner.
+An image can change while its page returns 304, so images are checked in a run of their own after the
+revisits. They pass the same downloader as pages. No worker is fetching meanwhile, so one rate limiter sees
+all requests.
 """
 
 import asyncio
@@ -26,7 +27,7 @@ from scenthound.core.urls import host_of, normalize
 from scenthound.core.values import Failure, Request, Response
 from scenthound.plugins.refresh.image_hashes import picture_hash
 from scenthound.plugins.refresh.store import images
-from scenthound.plugins.refresh.store.images import Picture, Showing
+from scenthound.plugins.refresh.store.images import PageImages, Picture
 from scenthound.settings import Settings
 
 MAX_REDIRECTS = 3
@@ -90,7 +91,7 @@ class _Viewer:
         robots_cache.save(db, self._downloader.unsaved)
         self._downloader.unsaved = {}
 
-    async def _check(self, showing: Showing) -> None:
+    async def _check(self, showing: PageImages) -> None:
         folder, found = self._folder, {}
         try:
             response = folder.archive.read(showing.place)

@@ -54,7 +54,7 @@ def same_picture(one: str, other: str) -> bool:
 
 
 def _thumbnail(data: bytes) -> bytes | None:
-    """The picture as a browser shows it on white, as a small square of RGB values."""
+    """Return the picture as a browser shows it on white, as a small square of RGB values."""
     from PIL import Image, ImageOps
 
     try:

@@ -24,7 +24,7 @@ from scenthound.core.focus.strategies import order_for
 from scenthound.core.frontier import queue, runs
 from scenthound.core.frontier.runs import Stop
 from scenthound.core.pages import changelog, clocks, learning, stored, unchecked
-from scenthound.core.pages.changelog import Kind
+from scenthound.core.pages.changelog import ChangeKind
 from scenthound.core.registry import plugins_named
 from scenthound.core.reports.status import NOTHING_DUE, TRIED_ALL
 from scenthound.core.storage.database import clock
@@ -39,7 +39,7 @@ REQUESTS_FOR_EACH_LINK = 3  # what a refresh spends on new links where the crawl
 LEAST_LINK_REQUESTS = 50  # and no more than on its revisits, or than this
 HARVEST_REQUESTS = 50  # the crawl's last, which tell what its next should bring
 HIGHEST_BAR = 0.8  # below 1, so that however rich the frontier is, no page waits for ever
-_REPEAT_BAR = 0.2  # a query that is asked again seldom lists a new record
+_REPEAT_BAR = 0.2  # a query that is repeated seldom lists a new record
 _NOT_REACHED = "not reached"
 _END_OF_TIME = 2.0**34  # later ones overflow some systems' dates
 
@@ -60,118 +60,116 @@ class Refresh:
     not_due: int = 0  # and those that it did not need to
 
 
-def make_round(spender: RefreshBudget, *, is_all: bool) -> Refresh:
-    folder, database = spender.folder, spender.folder.database
-    spender.take_stock(is_all=is_all)
-    if spender.closed_s:
-        return _outcome(spender, None, CLOSED, is_all=is_all)
-    result_of(interrupts.finished(in_thread(partial(startup.prepare, folder, spender.settings))))
+def make_round(budget: RefreshBudget, *, is_all: bool) -> Refresh:
+    folder, database = budget.folder, budget.folder.database
+    budget.recount(is_all=is_all)
+    if budget.closed_s:
+        return _outcome(budget, None, CLOSED, is_all=is_all)
+    result_of(interrupts.finished(in_thread(partial(startup.prepare, folder, budget.settings))))
     with database.write() as db:
         clocks.correct_revisits(db)
         current = rounds.take_up(db, is_all=is_all)
-    spender.take_stock(is_all=current.is_all)
+    budget.recount(is_all=current.is_all)
     with database.read() as db:
         is_daily, count = not rounds.has_done_daily_work(db), stored.count(db)
-    if is_daily and not spender.settings.interval:
+    if is_daily and not budget.settings.interval:
         ranks.update(database, count)
 
-    _read_listings(spender, current)
-    if spender.may_grow:
-        stops = _revisit_and_grow(spender, current, is_daily=is_daily)
+    _read_listings(budget, current)
+    if budget.may_grow:
+        stops = _revisit_and_grow(budget, current, is_daily=is_daily)
     else:
-        stops = [_revisit(spender, current), _follow(spender, current, is_daily=is_daily)]
-    if spender.settings.image_hashes:
+        stops = [_revisit(budget, current), _follow(budget, current, is_daily=is_daily)]
+    if budget.settings.image_hashes:
         checking = partial(check_pictures, folder, current.started_at)
-        stops.append(spender.run(current, Lane.REFRESH, spender.left, checking))
+        stops.append(budget.run(current, Lane.REFRESH, budget.left, checking))
 
-    startup.finish(folder, spender.settings)
-    if not spender.must_stop:
+    startup.finish(folder, budget.settings)
+    if not budget.must_stop:
         with database.write() as db:
             rounds.end(db, current)
-    return _outcome(spender, current, spender.reason(stops), is_all=current.is_all)
+    return _outcome(budget, current, budget.reason(stops), is_all=current.is_all)
 
 
-def _read_listings(spender: RefreshBudget, current: Round) -> None:
-    settings, since = spender.settings, current.untried_since
-    with spender.folder.database.write() as db:
+def _read_listings(budget: RefreshBudget, current: Round) -> None:
+    settings, since = budget.settings, current.untried_since
+    with budget.folder.database.write() as db:
         revisits.clear_queue(db)
         plan = revisits.plan_for(db, settings)
         listed = revisits.survey_listings(db, plan, settings, untried_since=since, queue=True)
     if listed.pages:
-        spender.run(
-            current, Lane.REFRESH, spender.left if math.isinf(spender.left) else -(-spender.left // 4)
-        )
+        budget.run(current, Lane.REFRESH, budget.left if math.isinf(budget.left) else -(-budget.left // 4))
 
 
-def _revisit(spender: RefreshBudget, current: Round, *, bar: float = 0.0) -> Stop | None:
-    with spender.folder.database.write() as db:
+def _revisit(budget: RefreshBudget, current: Round, *, bar: float = 0.0) -> Stop | None:
+    with budget.folder.database.write() as db:
         revisits.clear_queue(db)
-        plan = revisits.plan_for(db, spender.settings)
+        plan = revisits.plan_for(db, budget.settings)
         due = revisits.survey(db, plan, untried_since=current.untried_since, bar=bar, queue=True)
-        kept_for_links = min(revisits.count_found(db), spender.left // 10 if spender.left < math.inf else 0)
+        kept_for_links = min(revisits.count_found(db), budget.left // 10 if budget.left < math.inf else 0)
     if not due.pages:
         return None
-    stop = spender.run(current, Lane.REFRESH, spender.left - kept_for_links)
-    with spender.folder.database.write() as db:
+    stop = budget.run(current, Lane.REFRESH, budget.left - kept_for_links)
+    with budget.folder.database.write() as db:
         unchecked.note_parked(db, clock(db))
     if stop is Stop.DRY:
-        _settle_suspects(spender, current)
+        _settle_suspects(budget, current)
     return stop
 
 
-def _settle_suspects(spender: RefreshBudget, current: Round) -> None:
-    """Ask other pages whether the site is well, and if it is, ask for the suspects again."""
-    database, since = spender.folder.database, current.started_at
+def _settle_suspects(budget: RefreshBudget, current: Round) -> None:
+    """Revisit other pages of the suspects' hosts, and if those are well, request the suspects again."""
+    database, since = budget.folder.database, current.started_at
     with database.write() as db:
         revisits.queue_pages(db, chosen := witnesses.wanted(db, since))
         if probes := witnesses.probes(db, since):
-            queue.add(db, probes, Lane.REFRESH, order_for(spender.settings))
+            queue.add(db, probes, Lane.REFRESH, order_for(budget.settings))
     if chosen or probes:
-        spender.run(current, Lane.REFRESH, spender.left)
+        budget.run(current, Lane.REFRESH, budget.left)
     with database.write() as db:
         revisits.queue_pages(db, chosen := witnesses.confirmable(db, since))
     if chosen:
-        spender.run(current, Lane.REFRESH, spender.left)
+        budget.run(current, Lane.REFRESH, budget.left)
 
 
-def _revisit_and_grow(spender: RefreshBudget, current: Round, *, is_daily: bool) -> list[Stop | None]:
-    """The revisits that beat a link, then the crawl, and the other revisits if that leaves anything."""
-    database, settings = spender.folder.database, spender.settings
+def _revisit_and_grow(budget: RefreshBudget, current: Round, *, is_daily: bool) -> list[Stop | None]:
+    """Run the revisits that gain more than a link, then the crawl, then the other revisits."""
+    database, settings = budget.folder.database, budget.settings
     with database.read() as db:
         harvest = learning.recent_harvest(db, HARVEST_REQUESTS) if revisits.has_links(db) else 0.0
     bar = HIGHEST_BAR if harvest is None else min(harvest, HIGHEST_BAR)
-    stops = [_revisit(spender, current, bar=bar)]
+    stops = [_revisit(budget, current, bar=bar)]
     with database.write() as db:
         _ready_links(db, current, is_daily=is_daily)
         hook = plugins_named(settings.plugins).hook
         hook.queue_urls(db=db, settings=settings)
         if (is_daily and bar < _REPEAT_BAR) or current.is_all:
             hook.queue_again(db=db, settings=settings)
-    stops.append(spender.run(current, Lane.CRAWL, spender.left))
+    stops.append(budget.run(current, Lane.CRAWL, budget.left))
     if is_daily and settings.has_topic:
         leader.judge_again(database, settings)
-    if bar and spender.may_spend:
-        stops.append(_revisit(spender, current))
+    if bar and budget.may_spend:
+        stops.append(_revisit(budget, current))
     return stops
 
 
-def _follow(spender: RefreshBudget, current: Round, *, is_daily: bool) -> Stop | None:
-    """Fetch the new links, and what search forms answer to their best queries now."""
-    if spender.must_stop:
+def _follow(budget: RefreshBudget, current: Round, *, is_daily: bool) -> Stop | None:
+    """Fetch the new links, and the requests that plugins repeat, such as a form's best queries."""
+    if budget.must_stop:
         return Stop.ASKED
-    with spender.folder.database.write() as db:
+    with budget.folder.database.write() as db:
         _ready_links(db, current, is_daily=is_daily)
         found = revisits.count_found(db)
         if is_daily or current.is_all:
-            hook = plugins_named(spender.settings.plugins).hook
-            found += sum(hook.queue_again(db=db, settings=spender.settings))
+            hook = plugins_named(budget.settings.plugins).hook
+            found += sum(hook.queue_again(db=db, settings=budget.settings))
         if not found:
             return None
-        allowance = _allowance(db, spender, current, found)
-    is_held_back = allowance < spender.left
-    stop = spender.run(current, Lane.FOUND, min(allowance, spender.left))
+        allowance = _allowance(db, budget, current, found)
+    is_held_back = allowance < budget.left
+    stop = budget.run(current, Lane.FOUND, min(allowance, budget.left))
     if stop is Stop.MAX_PAGES and is_held_back:
-        with spender.folder.database.write() as db:
+        with budget.folder.database.write() as db:
             revisits.leave_found_to_crawl(db)
         return None
     return stop
@@ -185,19 +183,19 @@ def _ready_links(db: Connection, current: Round, *, is_daily: bool) -> None:
         rounds.note_daily_work(db, current)
 
 
-def _allowance(db: Connection, spender: RefreshBudget, current: Round, found: int) -> float:
-    """The requests for new links. Where a limit held the crawl in, a refresh must not carry it on."""
-    max_pages, crawl = spender.settings.max_pages, runs.latest(db, Lane.CRAWL)
-    if spender.own_left < math.inf or (max_pages is None and crawl and crawl.stop is Stop.DRY):
+def _allowance(db: Connection, budget: RefreshBudget, current: Round, found: int) -> float:
+    """Return the requests for new links. Where a limit held the crawl in, a refresh must not carry it on."""
+    max_pages, crawl = budget.settings.max_pages, runs.latest(db, Lane.CRAWL)
+    if budget.own_left < math.inf or (max_pages is None and crawl and crawl.stop is Stop.DRY):
         return math.inf
     unspent = (max_pages or 0) - runs.spent(db, Lane.CRAWL) - runs.spent(db, Lane.FOUND)
     most = max(rounds.spent_since(db, current.started_at), LEAST_LINK_REQUESTS)
     return max(min(REQUESTS_FOR_EACH_LINK * found, most), unspent)
 
 
-def _outcome(spender: RefreshBudget, current: Round | None, why: str, *, is_all: bool) -> Refresh:
-    settings, counts, requests = spender.settings, Counter[str](), 0
-    with spender.folder.database.read() as db:
+def _outcome(budget: RefreshBudget, current: Round | None, why: str, *, is_all: bool) -> Refresh:
+    settings, counts, requests = budget.settings, Counter[str](), 0
+    with budget.folder.database.read() as db:
         began_at = current.started_at if current else clock(db)
         plan = revisits.plan_for(db, settings)
         due = revisits.survey(db, plan, untried_since=began_at if is_all else 0.0, began_at=began_at)
@@ -206,14 +204,14 @@ def _outcome(spender: RefreshBudget, current: Round | None, why: str, *, is_all:
         if current:
             which = current.changes & changelog.counts_in(counted_layers(settings)) & changelog.IS_EXPORTED
             counts, requests = changelog.tally(db, which), rounds.spent_since(db, current.started_at)
-    with spender.folder.database.write() as db:
+    with budget.folder.database.write() as db:
         checks.save(db, done)
-    next_at = max(time.time() + spender.closed_s, 0 if due.pages else due.next_at)
+    next_at = max(time.time() + budget.closed_s, 0 if due.pages else due.next_at)
     return Refresh(
         requests=requests,
-        new=counts[Kind.NEW],
-        changed=counts[Kind.CHANGED],
-        removed=counts[Kind.REMOVED],
+        new=counts[ChangeKind.NEW],
+        changed=counts[ChangeKind.CHANGED],
+        removed=counts[ChangeKind.REMOVED],
         still_due=due.pages,
         stopped_because=TRIED_ALL if done.unchecked and why == NOTHING_DUE else str(why),
         next_due_at=datetime.fromtimestamp(next_at, UTC) if next_at < _END_OF_TIME else None,

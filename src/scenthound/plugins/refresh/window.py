@@ -31,7 +31,7 @@ class Window:
         return cls(opens, closes)
 
     def wait_s(self, now: datetime) -> float:
-        """Seconds until the window opens, or 0 while it is open. `now` is in the user's time zone."""
+        """Return seconds until the window opens, or 0 while it is open. `now` is in the user's time zone."""
         clock = now.time()
         if self.opens < self.closes:
             is_open = self.opens <= clock < self.closes
@@ -40,7 +40,7 @@ class Window:
         return 0.0 if is_open else _until_s(now, self.opens)
 
     def left_s(self, now: datetime) -> float | None:
-        """Seconds until the open window closes, if it ever does."""
+        """Return seconds until the open window closes, if it ever does."""
         return None if self.opens == self.closes else _until_s(now, self.closes)
 
 

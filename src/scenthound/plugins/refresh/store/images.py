@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, exists, select
 
 from scenthound.core.pages import changelog
-from scenthound.core.pages.changelog import Entry, Kind
+from scenthound.core.pages.changelog import ChangeKind, LogEntry
 from scenthound.core.pages.standing import IS_WANTED
 from scenthound.core.storage.database import clock
 from scenthound.core.storage.rows import put
@@ -23,7 +23,7 @@ class Picture(NamedTuple):
     last_modified: str
 
 
-class Showing(NamedTuple):
+class PageImages(NamedTuple):
     """A page whose images are to be checked."""
 
     page: int
@@ -31,14 +31,14 @@ class Showing(NamedTuple):
     place: WarcOffset
 
 
-def unchecked(db: Connection, since: float, after: int | None, most: int) -> list[Showing]:
-    """The next on-topic pages that were checked since then, while their images were not."""
+def unchecked(db: Connection, since: float, after: int | None, most: int) -> list[PageImages]:
+    """Return the next on-topic pages that were checked since then, while their images were not."""
     is_done = exists().where(pictures.c.page == pages.c.id, pictures.c.checked_at >= since)
     query = select(*pages.c["id", "version"], *versions.c["file", "start", "length"]).join(versions, CURRENT)
     query = query.where(IS_WANTED, pages.c.checked_at >= since, versions.c.media == Media.HTML, ~is_done)
     query = query if after is None else query.where(pages.c.id > after)
     return [
-        Showing(row.id, row.version, WarcOffset(*row[2:]))
+        PageImages(row.id, row.version, WarcOffset(*row[2:]))
         for row in db.execute(query.order_by(pages.c.id).limit(most))
     ]
 
@@ -48,7 +48,7 @@ def of_page(db: Connection, page: int) -> dict[str, Picture]:
     return {row.url: Picture(*row[1:]) for row in db.execute(query)}
 
 
-def record(db: Connection, run: int, showing: Showing, found: Mapping[str, Picture]) -> None:
+def record(db: Connection, run: int, showing: PageImages, found: Mapping[str, Picture]) -> None:
     """Keep what was found, and log the page if an image shows another picture than before."""
     known, now = of_page(db, showing.page), clock(db)
     changed = {url for url in found.keys() & known if not same_picture(known[url].hash, found[url].hash)}
@@ -58,7 +58,9 @@ def record(db: Connection, run: int, showing: Showing, found: Mapping[str, Pictu
         keep = () if url in changed else ("hash", "changed_at")
         put(db, pictures, [row | {"changed_at": now if url in changed else 0.0}], keep)
     if changed:
-        changelog.add(db, run, now, [Entry(showing.page, showing.version, Kind.CHANGED, ("images",))])
+        changelog.add(
+            db, run, now, [LogEntry(showing.page, showing.version, ChangeKind.CHANGED, ("images",))]
+        )
 
 
 def changed_between(db: Connection, page: int, start: float, end: float) -> list[str]:

@@ -43,7 +43,7 @@ _PAGES = (
     .select_from(pages)
     .join(urls, urls.c.id == pages.c.id)
     .outerjoin(unchecked, unchecked.c.page == pages.c.id)
-    .where(urls.c.role == Role.PAGE)  # a row of a form's results has no address to ask
+    .where(urls.c.role == Role.PAGE)  # a row of a form's results has no address to request
     .order_by(pages.c.id)
 )
 
@@ -96,7 +96,7 @@ class _Chunk:
         return np.maximum(expected, is_hinted * self["relevance"]) * (1 - self["is_removed"])
 
     def times(self, plan: Plan, now: float) -> tuple[Floats, Floats]:
-        """When each page is due, and how many of its mean waits have passed since its last check."""
+        """Return when each page is due, and how many of its mean waits have passed since its last check."""
         rates, weights, checked_at = self.rates(), self.weights(), self["checked_at"]
         # The same until the page is checked again, and unrelated to its id's rank in the sample.
         draw = (self.ids % 65_536 / 65_536 + checked_at * 997 % 1) % 1
@@ -106,9 +106,9 @@ class _Chunk:
         due_at = checked_at + np.where(self["watched_s"] == 0, first_s, later_s)
         if not plan.is_fixed:
             for site, at in self.by_site:
-                if (hurry := revisit.hurry(site, now)).pace > 1:
-                    due_at[at] = hurry.due_at(checked_at[at], due_at[at])
-            # A removed page is asked for ever more rarely: it waits half as long as it has been gone.
+                if (speedup := revisit.speedup(site, now)).pace > 1:
+                    due_at[at] = speedup.due_at(checked_at[at], due_at[at])
+            # A removed page is requested ever more rarely: it waits half as long as it has been gone.
             gone_s = np.maximum(plan.longest_s, (checked_at - self["touched_at"]) / 2)
             due_at = np.where(self["is_removed"], checked_at + gone_s, due_at)
         history = PageHistory(self["changes"], self["watched_s"])
@@ -200,7 +200,7 @@ def survey(
 def survey_listings(
     db: Connection, plan: Plan, settings: Settings, *, untried_since: float = 0.0, queue: bool = False
 ) -> Due:
-    """The same for sitemaps and feeds, which are read more often than the pages that they speak for."""
+    """Count or queue the sitemaps and feeds that are due. They are read more often than their pages."""
     rows = db.execute(select(urls.c.id, urls.c.tried_at).join(listings, listings.c.id == urls.c.id)).all()
     wait_s = (
         plan.longest_s if plan.is_fixed else max(plan.longest_s / _LISTING_VISITS, revisit.MIN_INTERVAL_S)
@@ -248,7 +248,7 @@ def count_found(db: Connection) -> int:
 
 
 def has_links(db: Connection) -> bool:
-    """Whether a crawl would have anything to fetch."""
+    """Return whether a crawl would have anything to fetch."""
     return db.scalar(select(urls.c.id).where(urls.c.lane.in_([Lane.CRAWL, Lane.FOUND])).limit(1)) is not None
 
 

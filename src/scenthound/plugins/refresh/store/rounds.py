@@ -55,7 +55,7 @@ def end(db: Connection, round: Round) -> None:
 
 
 def has_done_daily_work(db: Connection) -> bool:
-    """Links are ranked, and search forms asked again, by one round a day."""
+    """Return whether a round has ranked the links and repeated the plugins' requests within a day."""
     recent = select(rounds.c.id).where(rounds.c.is_daily, rounds.c.started_at > clock(db) - DAY_S)
     return db.scalar(recent.limit(1)) is not None
 
@@ -65,6 +65,6 @@ def note_daily_work(db: Connection, round: Round) -> None:
 
 
 def spent_since(db: Connection, moment: float) -> int:
-    """The requests of refreshes, new links included, in runs that began since then."""
+    """Return the requests of refreshes, new links included, in runs that began since then."""
     total = select(func.sum(runs.c.requests)).where(runs.c.round.is_not(None), runs.c.started_at >= moment)
     return int(db.scalar(total) or 0)

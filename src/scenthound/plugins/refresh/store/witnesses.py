@@ -9,7 +9,7 @@ from sqlalchemy import Connection, exists, select
 from scenthound.core.pages import acceptance, soft_404, unchecked
 from scenthound.core.pages.acceptance import Host, Suspect, Symptom
 from scenthound.core.pages.standing import IS_SOUND
-from scenthound.core.pages.suspects import Evidence
+from scenthound.core.pages.suspects import HostEvidence
 from scenthound.core.storage import schema
 from scenthound.core.storage.rows import rows_in
 from scenthound.core.storage.schema import pages, urls
@@ -20,7 +20,9 @@ MAX_WITNESSES = 20  # requested from one host in one round
 
 
 def wanted(db: Connection, since: float) -> list[int]:
-    """The pages to revisit, so that the suspects seen since then have enough good responses after them."""
+    """Return the pages to revisit, so that the suspects seen since then have enough good responses after
+    them.
+    """
     chosen: list[int] = []
     for name, found in _by_host(db, since):
         lacking = [
@@ -42,7 +44,7 @@ def wanted(db: Connection, since: float) -> list[int]:
 
 
 def probes(db: Connection, since: float) -> list[Outlink]:
-    """A made-up address for each site that gave a notice in its own template, unless it has had one."""
+    """Return a probe for each site that served a notice in its own template, unless it has had one."""
     table = schema.unchecked
     query = select(urls.c.url).join(table, table.c.page == urls.c.id)
     origins = set(map(origin_of, db.scalars(query.where(table.c.wants_probe, table.c.at >= since))))
@@ -52,7 +54,7 @@ def probes(db: Connection, since: float) -> list[Outlink]:
 
 
 def confirmable(db: Connection, since: float) -> list[int]:
-    """The suspects seen since then that one more response like the last would confirm."""
+    """Return the suspects seen since then that one more response like the last would confirm."""
     return [
         page
         for _, found in _by_host(db, since)
@@ -66,10 +68,10 @@ def _by_host(db: Connection, since: float) -> Iterator[tuple[str, list[tuple[int
     table = schema.unchecked
     query = unchecked.suspects().where(table.c.at >= since)
     for name, rows in groupby(db.execute(query.order_by(table.c.host)).all(), lambda row: row.host):
-        evidence = Evidence(db, name)
+        evidence = HostEvidence(db, name)
         yield name, [_described(row, evidence) for row in rows]
 
 
-def _described(row: Any, evidence: Evidence) -> tuple[int, Suspect, Host]:
+def _described(row: Any, evidence: HostEvidence) -> tuple[int, Suspect, Host]:
     symptom = Symptom(row.symptom)
     return row.page, Suspect(symptom, row.since), evidence.about(symptom, row.signature)
