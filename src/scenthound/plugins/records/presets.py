@@ -19,7 +19,7 @@ from scenthound.core.focus.languages import UNKNOWN
 from scenthound.core.focus.topic import Topic
 from scenthound.core.frontier.url_filter import UrlFilter
 from scenthound.core.registry import plugins_named
-from scenthound.core.values import Link, Shingles, Verdict
+from scenthound.core.values import Link, Shingles
 from scenthound.core.visits import VOUCHED_PRIOR, Lead, Outlink, Record, Role, Rule, skipped
 from scenthound.errors import ScenthoundError
 from scenthound.plugins.records.links import link_prior
@@ -66,9 +66,8 @@ class PresetResult:
         if self.subjects:
             # Pages of one template differ in few words. Their subjects, not their wording, tell them apart.
             subjects = array("I", [zlib.crc32(subject.encode()) for subject in self.subjects]).tobytes()
-            is_real = content.verdict is Verdict.SOFT_404 and self.relevance >= _ORDINARY
             page.change_content(
-                verdict=None if is_real else content.verdict,
+                is_recognized=self.relevance >= _ORDINARY,
                 canonical=page.lead.id,
                 bands=(),
                 likeness=None,
