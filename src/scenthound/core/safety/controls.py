@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from scenthound.core import dom
 from scenthound.core.safety.links import commands
 from scenthound.core.safety.markup import marked_links
-from scenthound.core.safety.vocabulary import Command, Strength, command_named, command_within, words_in
+from scenthound.core.safety.vocabulary import Strength, Verb, command_named, command_within, words_in
 
 _NAMES = ("aria-label", "title", "value")
 _IDENTIFIERS = ("id", "name", "class", "data-action", "data-testid", "onclick", "ng-click")
@@ -49,11 +49,11 @@ def _is_command(label: str) -> bool:
     return is_named or any(map(_is_strong, starts)) or _is_clear(command_within(label))
 
 
-def _is_strong(command: Command | None) -> bool:
+def _is_strong(command: Verb | None) -> bool:
     return command is not None and command.strength > Strength.AMBIGUOUS
 
 
-def _is_clear(command: Command | None) -> bool:
+def _is_clear(command: Verb | None) -> bool:
     return command is not None and command.strength is Strength.CLEAR
 
 
