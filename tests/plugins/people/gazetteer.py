@@ -66,6 +66,7 @@ def names_in(file):
     names = (
         re.sub(r"^The |\s*\(.*| [-–] .*|, University of .*|\.$", "", " ".join(line.split())) for line in lines
     )
+    names = (re.sub(r"(?<=\w University), .*", "", name) for name in names)
     kept = [
         name
         for name in dict.fromkeys(names)

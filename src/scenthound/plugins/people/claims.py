@@ -1,10 +1,13 @@
 """Turn a page's classified mentions into claims: each degree or title with its organisation and country."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import groupby
 from typing import NamedTuple
+
+import numpy as np
 
 from scenthound.plugins.people.facts import MIN_CONFIDENCE
 from scenthound.plugins.people.layout import Line
@@ -15,6 +18,8 @@ from scenthound.plugins.people.relations import Relation, features_of, shipped_m
 from scenthound.plugins.people.sentences import Sentence
 
 _LASTING = (Relation.PRESENT_POST, Relation.UNDATED_POST)
+_BOUND = (["TITLE", "at", "INSTITUTION"], ["DEGREE", "at", "INSTITUTION"], ["DEGREE", "from", "INSTITUTION"])
+_ORIGIN = re.compile(r"(?i)\b(?:from|left|home|birth|child|life|school|until|roots|origin|youth|b\.)")
 _LOCATED = (Sort.INSTITUTION, Sort.DEMONYM, Sort.UNIT, *PLACES)
 
 
@@ -88,17 +93,32 @@ def _may_claim(passage: Passage) -> bool:
 
 def _tagged(passage: Passage, lexicon: Lexicon) -> Iterator[_Tagged]:
     tokens = tokens_of(passage.sentence, is_owner_s=passage.is_owner_s)
-    mentions = [token.mention for token in tokens if token.mention]
     features = features_of(passage.sentence, tokens, passage.context, lexicon)
-    for mention, chances in zip(mentions, map(shipped_model().probabilities, features), strict=True):
+    places = [at for at, token in enumerate(tokens) if token.mention]
+    judged = dict(zip(places, map(shipped_model().probabilities, features), strict=True))
+    may_be_origin = (
+        passage.context == "origin"
+        or _ORIGIN.search(passage.sentence.text)
+        or passage.sentence.has_cue("origin")
+    )
+    for at, chances in judged.items():
+        mention = tokens[at].mention
+        assert mention
+        # In "a Reader at Yale" the two share one relation, so each is evidence for the other's.
+        for other in (at - 2, at + 2):
+            if other in judged and [t.kind or t.form for t in tokens[min(at, other) :][:3]] in _BOUND:
+                chances = (chances + judged[other]) / 2
+        if not may_be_origin and mention.sort is not Sort.DEMONYM and chances.argmax() == Relation.ORIGIN:
+            chances = (chances + np.eye(len(chances))[Relation.NONE]) / 2
         relation = Relation(1 + int(chances[1:].argmax()))
         # Doubt between two kinds of tie is no doubt that there is one.
         rival = 0 if relation is Relation.PRESENT_POST else chances[Relation.PRESENT_POST]
         confidence = round(float(1 - chances[Relation.NONE] - rival), 2)
-        # A doubtful tie is kept for review, and a title by the owner's name is seldom another's.
+        # A doubtful tie is kept for review, and a doubtful post in case the page states no other.
         is_tie = bool(mention.countries) and relation is not Relation.PRESENT_POST
-        is_heading = passage.context == HEADER and mention.sort is Sort.TITLE
-        if confidence >= (MIN_CONFIDENCE if is_tie or is_heading else 0.5):
+        is_post = passage.context == HEADER and mention.sort is Sort.TITLE
+        is_post = is_post or (mention.sort is Sort.INSTITUTION and passage.context != ASIDE)
+        if confidence >= (MIN_CONFIDENCE if is_tie or is_post else 0.5):
             yield _Tagged(mention, relation, confidence)
 
 

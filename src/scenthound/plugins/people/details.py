@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from scenthound.core import urls
 from scenthound.plugins.people.claims import Claim
 from scenthound.plugins.people.facts import Site
 from scenthound.plugins.people.layout import Line, Zone
@@ -36,6 +37,7 @@ _POSTAL = re.compile(
 )
 _US_ZIP = re.compile(rf", (?:{'|'.join(US_STATES)}),? +\d{{5}}\b")
 _PAST = ("origin", "study", "held", "past", "against")  # cues, which no address has
+_TITLE_PARTS = re.compile(r"\s[-–—]\s|[|:·•©]|\b20\d\d\b|\. All rights")
 _BRANCH = re.compile(r"\b(?:offices?|partners?|campuses|liaison|students|alumni)\b", re.IGNORECASE)
 
 
@@ -70,8 +72,8 @@ def find_department(lines: Sequence[Line], claims: Sequence[Claim], title: str) 
     return next(labelled, None)
 
 
-def read_site(title: str, lines: Sequence[Line], lexicon: Lexicon) -> Site:
-    """The institution in the title or the frame of the page, and the country of its postal address."""
+def read_site(url: str, title: str, lines: Sequence[Line], owner: str | None, lexicon: Lexicon) -> Site:
+    """Return the institution in the title or the frame of the page, and the country of its postal address."""
     footer = [line.text for line in lines if line.zone is Zone.FOOTER][:30]
     banner = [line.text for line in lines[:3] if len(line.text) < 80 and _is_one_name(line.text, lexicon)]
     named = (
@@ -80,12 +82,31 @@ def read_site(title: str, lines: Sequence[Line], lexicon: Lexicon) -> Site:
         for m in _mentions(text, lexicon)
         if m.sort is Sort.INSTITUTION
     )
-    headed = (m for m in named if m.value.isupper() or not lexicon.heads.isdisjoint(keys_of(m.value)))
-    institution = next(headed, None)
+    # One word of a footer may be a street's name.
+    whole = (m for m in named if not lexicon.heads.isdisjoint(keys_of(m.value)) or m.value in title)
+    institution = next(whole, None)
     country = country_of_address(footer, lexicon, is_address=True)
-    if institution is None:
-        return Site(None, country)
-    return Site(institution.value, country or institution.country)
+    holder = _domain_holder(url, [title, *footer], owner, lexicon)
+    if institution and (institution.is_listed or not holder):
+        return Site(institution.value, country or institution.country)
+    return Site(holder, country or (institution.country if institution else None))
+
+
+def _domain_holder(url: str, texts: Sequence[str], owner: str | None, lexicon: Lexicon) -> str | None:
+    """Return the part of a title or copyright line that the domain is named after, if not the owner."""
+    label, own = (
+        urls.domain_of(urls.host_of(url)).partition(".")[0].replace("-", ""),
+        set(keys_of(owner or "")),
+    )
+    for part in (part.strip(" .") for text in texts for part in _TITLE_PARTS.split(text[:300])):
+        keys = [key.replace("'", "") for key in keys_of(part)]
+        is_label = "".join(keys).startswith(label) or (
+            len(keys) > 2 and label == "".join(key[0] for key in keys)
+        )
+        is_personal = not own.isdisjoint(keys) or keys[-1:] in (["lab"], ["group"]) or "." in part
+        if len(label) > 2 and is_label and 0 < len(keys) <= 8 and owner and not is_personal:
+            return part
+    return None
 
 
 def country_of_address(texts: Iterable[str], lexicon: Lexicon, *, is_address: bool = False) -> str | None:

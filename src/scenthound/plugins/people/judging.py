@@ -45,6 +45,7 @@ _RESEARCH = re.compile(
     r"|teach|courses|stud(?:y|ies) |works? on)|^research$",
     re.IGNORECASE,
 )
+_DOES_RESEARCH = re.compile(r"\b(?:research|publications|papers|patents|trials|preprints)\b", re.IGNORECASE)
 _CONTACT = re.compile(r"@|\b(?:e-?mail|phone|tel|office|fax|telefon|courriel|correo)\b", re.IGNORECASE)
 
 
@@ -117,6 +118,8 @@ def judge(
         "leads_group": any(_LEADS_GROUP.search(line.text) for line in body[:OPENING_LINES]),
         "announcement": len({m[0] for line in body[:OPENING_LINES] if (m := _TALK.match(line.text))}) > 1,
         "dated": look.is_dated,
+        "does_research": profile.role is Role.UNTOLD
+        and any(_DOES_RESEARCH.search(line.text) for line in body),
         "no_research": profile.role is not Role.RESEARCHER
         and not any(_RESEARCH.search(line.text) for line in body),
         "deceased": any(

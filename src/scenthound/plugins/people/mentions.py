@@ -35,6 +35,7 @@ _BEFORE_TOWN = word_set("in at from near of to and outside")
 _BEFORE_PLACE = re.compile(r"\.?(?: ?\([A-Z][\w.&-]{1,9}\))?[\s,(·|–—-]*(?:(?:in|at|near) (?:the )?)?")
 _TOWN_BETWEEN = re.compile(r"(?:,| in) [A-Z][\w.]+(?: [A-Z]\w+)?(?:[ -]+\d{3} ?\d{2,3})?, |[ -]+\d{4,6},? ")
 _EXPERTS = ("ologist", "physicist", "chemist", "economist", "scientist", "botanist", "metrician")
+_TRADES = word_set("scientist engineer economist")
 _MISSPELT_HEAD = re.compile(r"insti?t\w{0,3}te|univ\w{2,5}ty")
 # Any words may qualify these titles. Before "Professor", other words than a rank name a chair.
 _OPEN_TITLE = re.compile(r"\w+(?:ist|ian)|researcher|fellow|engineer|analyst|manager|coordinator|officer")
@@ -127,10 +128,13 @@ class _Finder:
         return word.is_capital and not is_taken and word.key not in _OPENERS
 
     def owners(self, own: frozenset[str]) -> Iterator[Mention]:
+        initials = {name[0] for name in own}
+
         def is_own(index: int) -> bool:
             key = self.key(index).removesuffix("'s")
             is_short_form = index == 0 and len(key) > 3 and any(name.startswith(key) for name in own)
-            return self.words[index].is_capital and (key in own or is_short_form)
+            is_initials = index == 0 and len(key) == 2 and self.words[0].text.isupper() and {*key} <= initials
+            return self.words[index].is_capital and (key in own or is_short_form or is_initials)
 
         found = [index for index in range(len(self.words)) if is_own(index)] if own else []
         for first in (index for index in found if index - 1 not in found):
@@ -231,9 +235,25 @@ class _Finder:
                     first -= 1
                 else:
                     break
+            if (
+                is_open
+                and first == title.first
+                and self.key(first) in _TRADES
+                and not self.words[first].is_capital
+            ):
+                first = self.trade_start(first)
             done = first
             after = title.after + (self.key(title.after) in ("emeritus", "emerita"))
             yield Mention(Sort.TITLE, role, first, after)
+
+    def trade_start(self, head: int) -> int:
+        """Return where the "ice core" of "an ice core scientist" begins."""
+        for first in (head - 1, head - 2):
+            if first < 0 or first in self.at or not self.is_close(first + 1) or self.key(first) in _OPENERS:
+                break
+            if first == 0 or self.key(first - 1) in ("a", "an"):
+                return first
+        return head
 
     def names(self) -> Iterator[Mention]:
         """The capitalised words that are left. A place among them is only a part of that name."""
@@ -288,6 +308,14 @@ class _Finder:
     def with_places_joined(self) -> list[Mention]:
         mentions: list[Mention] = []
         for mention in self.mentions:
+            title = self.at.get(mention.after) if self.is_close(mention.after) else None
+            if (
+                mention.sort in PLACES
+                and title
+                and title.sort is Sort.TITLE
+                and self.words[mention.after].text.islower()
+            ):
+                continue  # the subject of an "Iran analyst"
             # An acronym or an unknown town may stand between the two.
             back = 2 if len(mentions) > 1 and mentions[-1].sort is Sort.NAME else 1
             if mentions and mention.sort in PLACES and (joined := self.join(mentions[-back], mention)):

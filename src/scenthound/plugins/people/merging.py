@@ -81,7 +81,9 @@ class _Atlas:
     def _vote(self, domain: str, said: Sequence[Site]) -> Site:
         if known := self._lexicon.domains.get(domain):
             term = self._lexicon.terms.get(known.name)  # which has the name that pages are given
-            return Site(term.value if term else known.name, known.country)
+            stated = _commonest(site.institution for site in said) or ""
+            is_translation = term is not None and term.is_minor and "univ" in stated.lower()
+            return Site(stated if is_translation else term.value if term else known.name, known.country)
         by_domain = self._lexicon.country_of_host(domain)
         institution = _commonest(site.institution for site in said)
         if sum(site.institution == institution for site in said) < MIN_SITE_SHARE * len(said):
@@ -102,8 +104,9 @@ class _Atlas:
             return replace(profile, country=country)
         is_campus = site.institution or _ACADEMIC.search(urls.host_of(url))
         is_abroad = site.country and country not in (None, site.country)
-        if profile.is_post_guessed and is_campus and (is_abroad or (site.country and not profile.country)):
-            return replace(profile, institution=site.institution or profile.institution, country=site.country)
+        if profile.is_post_guessed and is_campus and (is_abroad or site.institution):
+            institution = site.institution or profile.institution
+            return replace(profile, institution=institution, country=site.country or country)
         mail_host = (profile.email or "").lower().partition("@")[2]
         by_mail = self._lexicon.country_of_host(mail_host) if _ACADEMIC.search(mail_host) else None
         institution = profile.institution or site.institution

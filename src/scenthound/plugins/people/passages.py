@@ -37,6 +37,7 @@ _CONTEXTS = {
     **{section: section for section in ("education", "career", "origin")},
 }
 _SELF = re.compile(r"\bI\b|\b[Mm]y\b|\b(?:He|She)\b")
+_COMMENT = re.compile(r"(?:\S+ ){1,3}(?:says|said|wrote):")
 _PRONOUNS = FIRST_PERSON | THIRD_PERSON
 
 
@@ -75,6 +76,8 @@ def passages_of(lines: Sequence[Line], owner: str | None, lexicon: Lexicon) -> I
         if here != context or line.is_label:
             yield from entries()
         context = here
+        if _COMMENT.match(line.text):
+            continue
         is_self = line.section != _CARD and _SELF.search(line.text)
         if line.is_label or (context == ASIDE and not is_self and not _names(line, own)):
             continue
@@ -83,8 +86,10 @@ def passages_of(lines: Sequence[Line], owner: str | None, lexicon: Lexicon) -> I
             len(s.words) > MAX_DETAIL_WORDS for s in sentences[:-1]
         )
         if context != ASIDE and not is_prose and len(line.text) < MAX_FRAGMENT_CHARS:
-            sentence = parse(line.text, lexicon, own) if sentences[1:] else sentences[0]
-            fragments.append(_Entry((sentence,), _parts(sentence, context), line.depth))
+            fragments += (
+                _Entry((each,), _parts(each, context), line.depth + bool(at))
+                for at, each in enumerate(sentences)
+            )
             continue
         yield from entries()
         is_owner_s = context != ASIDE and not (was_stranger and context in ("", HEADER))

@@ -74,8 +74,8 @@ def _read(
     lexicon: Lexicon,
     is_profile: bool,
 ) -> Reading:
-    site = details.read_site(title, lines, lexicon)
     owner = find_owner(title, marked.name, lines, lexicon)
+    site = details.read_site(url, title, lines, owner, lexicon)
     body = [line for line in lines if line.zone is Zone.MAIN]
     look = glance(url, title, lines, owner, site, lexicon)
     if owner is None and (look.has_many_people or not look.is_part):
@@ -125,6 +125,9 @@ def _dated(claims: list[Claim], host: Institution | None) -> list[Claim]:
     """Take undated posts as ended, except the latest if neither page nor host tells of another."""
     undated = [c for c in claims if c.relation is Relation.UNDATED_POST]
     named = [claim for claim in undated if claim.institution and claim.context != ASIDE]
+    if titled := _main_title(_present(claims)):  # a post under another title is not the present one
+        words = set((titled.what or "").lower().split())
+        named = [c for c in named if not c.what or not c.context or words == set(c.what.lower().split())]
     # A CV lists the latest post first, and a biography tells of it last.
     latest = max(
         named if named and named[0].context else named[::-1],
@@ -158,6 +161,8 @@ def _dated(claims: list[Claim], host: Institution | None) -> list[Claim]:
 def _present(claims: Sequence[Claim]) -> list[Claim]:
     """The present posts, the most telling first. A side appointment counts only if there is no other."""
     posts = [claim for claim in claims if claim.relation is Relation.PRESENT_POST]
+    if any(claim.institution and claim.confidence >= 0.5 for claim in posts):
+        posts = [claim for claim in posts if claim.confidence >= 0.5 or claim.what]
     posts.sort(key=lambda claim: (not claim.is_move, claim.context == ASIDE, claim.is_address))
     main = [claim for claim in posts if not is_side_post(claim.what or "")]
     return main if any(claim.what for claim in main) else [c for c in posts if " also " not in c.quote]
@@ -236,7 +241,7 @@ def _profile(url: str, owner: str | None, claims: Sequence[Claim]) -> Profile:
     }
     past = (c.institution for c in sure if c.relation is Relation.PAST_POST and c.institution)
     is_bare = employer is not None and employer.context == HEADER and not employer.what
-    is_unplaced = employer is not None and employer.standing < Standing.KNOWN and not employer.country
+    is_unknown = employer is not None and (employer.standing < Standing.KNOWN or employer.confidence < 0.5)
     return Profile(
         name=owner,
         role=Role(titled.group) if titled else None,
@@ -247,7 +252,7 @@ def _profile(url: str, owner: str | None, claims: Sequence[Claim]) -> Profile:
         ties=tuple(ties.values())[::-1],
         past_institutions=tuple(dict.fromkeys(past)),
         has_moved=bool(employer and employer.is_move),
-        is_post_guessed=is_bare or is_unplaced or bool(placed and placed.is_guess),
+        is_post_guessed=is_bare or is_unknown or bool(placed and placed.is_guess),
         latest_year=max((c.year or 0 for c in sure if c.relation is not Relation.EDUCATION), default=0),
     )
 

@@ -79,7 +79,7 @@ def tokens_of(sentence: Sentence, *, is_owner_s: bool = True) -> list[Token]:
     for index, word in enumerate(sentence.words):
         if index < done or word.start < dated_to:
             continue
-        marks = dict.fromkeys(_PUNCTUATION.findall(word.gap))
+        marks = dict.fromkeys(_PUNCTUATION.findall(word.gap.replace("→", ";")))
         tokens += (Token(mark if mark in ',;:()@"?' else "|") for mark in marks)
         form = _FORMS.get(word.key, word.key)
         if word.key in THIRD_PERSON and not is_owner_s:
