@@ -148,6 +148,12 @@ def test_damage_costs_only_the_exchange_that_it_hits(packed, at, junk, lost):
     assert [bodies[f"http://a.example/{n}"].decode() for n in (0, 2)] == [html(0), html(2)]
 
 
+@pytest.mark.parametrize("stored", ["<p>Terns", "3\r\n<p>\r\n5\r\nTerns\r\n0\r\n\r\n"])
+def test_a_chunked_body_is_read_whether_or_not_the_archiver_joined_it(stored):
+    [data] = written_by_warcio({"http://a.example/": stored}, received=[("Transfer-Encoding", "chunked")])
+    assert [each.response.body for each in read_warc(io.BytesIO(data), "x")] == [b"<p>Terns"]
+
+
 def test_secrets_and_forgotten_pages_stay_out_and_sources_outlive_the_database(collect, tmp_path):
     secret = "s3cr3t-0123456789abcdef"
     pages = {

@@ -25,6 +25,8 @@ _HEAD_BYTES = 64 << 10
 _SEARCH_BYTES = 1 << 20
 _VERSION, _BLANK_LINE = b"WARC/1.", b"\r\n\r\n"
 _SHA1 = re.compile(r"sha1:[A-Z2-7]{32}")
+_CHUNKED = re.compile(rb"^transfer-encoding(?=:)", re.IGNORECASE | re.MULTILINE)
+_CHUNK_SIZE = re.compile(rb"[0-9a-fA-F]+[ \t]*(?:;[^\r\n]*)?\r?\n")
 _PARTS = {"request": "request", "response": "response", "revisit": "response", "conversion": "conversion"}
 
 
@@ -111,9 +113,8 @@ def _read_wacz(file: IO[bytes], name: str) -> Iterator[Exchange | Skipped]:
 def _exchange_of(group: dict[str, _Record], name: str) -> Iterable[Exchange | Skipped]:
     if not (main := group.get("response")):
         return []
-    stream = io.BytesIO(
-        b"".join(group[part].data for part in ("request", "response", "conversion") if part in group)
-    )
+    parts = (group[part].data for part in ("request", "response", "conversion") if part in group)
+    stream = io.BytesIO(b"".join(map(_with_true_framing, parts)))
     digest = main.fields.get("warc-payload-digest", "") if main.fields["warc-type"] == "revisit" else None
     try:
         if main.fields.get("warc-profile", "").endswith("server-not-modified"):  # its HTTP block is optional
@@ -125,6 +126,16 @@ def _exchange_of(group: dict[str, _Record], name: str) -> Iterable[Exchange | Sk
         return [Exchange(response, digest) for response in responses_in(stream, with_revisits=True)]
     except (OSError, ValueError, OverflowError) as error:
         return [Skipped(f"{name}, byte {main.offset:,}", f"its HTTP message cannot be read ({error})")]
+
+
+def _with_true_framing(record: bytes) -> bytes:
+    """Rename a Transfer-Encoding header whose chunks the archiver has already joined, as many do."""
+    start = record.find(_BLANK_LINE) + len(_BLANK_LINE)
+    end = record.find(_BLANK_LINE, start)
+    header = _CHUNKED.search(record, start, max(end, start))
+    if not header or _CHUNK_SIZE.match(record, end + len(_BLANK_LINE)):
+        return record
+    return record[: header.start()] + b"X-Orig-T-Encoding" + record[header.end() :]  # of the same length
 
 
 def _target(record: _Record) -> str:

@@ -9,6 +9,7 @@ from typing import IO
 from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from urllib.request import HTTPRedirectHandler, Request, build_opener
+from zipfile import is_zipfile
 
 from scenthound.core.folder import Folder
 from scenthound.core.pages.stored import public_id
@@ -37,6 +38,8 @@ class LocalSource:
                 f"{path} is neither a file nor a collection. "
                 "Give a WARC or WACZ file, a collection's folder, or the address at which one is served."
             )
+        if path.is_file() and not is_zipfile(path):
+            next(read_file(path), None)  # refuses a file of another kind before any source is imported
         self.path, self.name = path, path.resolve().name
 
     def read(self) -> Iterator[Exchange | Skipped]:
