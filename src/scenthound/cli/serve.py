@@ -31,7 +31,7 @@ def serve(
 ) -> None:
     """Search, watch and steer the collection in a browser.
 
-    An empty folder gets a form to start one.
+    An empty folder gets a form to start one, and a folder of collections gets their list.
     """
     from scenthound.web import Access, Server
 
