@@ -72,7 +72,7 @@ def test_it_takes_values_as_the_command_line_does(tmp_path):
         ('[fields]\nrole = "h3"\ndelay = 2', r"delay stands under \[fields\]"),
     ],
 )
-def test_a_slip_is_named_with_its_remedy(tmp_path, text, message):
+def test_a_mistake_is_named_with_its_remedy(tmp_path, text, message):
     with pytest.raises(ScenthoundError, match=f"scenthound.toml: .*{message}"):
         written(tmp_path, text)
 

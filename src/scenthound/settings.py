@@ -221,7 +221,7 @@ class Settings(SettingsGroup):
             elif (valid := known[name].validated(value)) != known[name].default:
                 vars(self)[name] = valid
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> object:
         """Return the default of a built-in plugin's setting. `SettingsGroup.of` is the typed way."""
         if name.startswith("_") or name not in declarations():
             raise AttributeError(f"There is no setting called {name!r}.")

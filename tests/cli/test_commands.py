@@ -77,7 +77,7 @@ def test_all_bad_seeds_are_named_at_once_and_no_folder_is_made(tmp_path):
         ("birds example.org --reset max-page", "Did you mean max_pages"),
     ],
 )
-def test_a_slip_is_named_and_no_folder_is_made(tmp_path, monkeypatch, arguments, message):
+def test_a_mistake_is_named_and_no_folder_is_made(tmp_path, monkeypatch, arguments, message):
     monkeypatch.chdir(tmp_path)
 
     with pytest.raises(ScenthoundError, match=message):

@@ -10,14 +10,16 @@ import os
 import sys
 
 from scenthound.cli.app import say
-from scenthound.core import process
 from scenthound.errors import ScenthoundError
 
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our arrays are small, and its idle threads spin
     gc.set_threshold(50_000)  # at the usual 700, a twentieth of a crawl's time goes to looking for cycles
-    process.tune()
+    if "--help" not in sys.argv:  # tuning imports asyncio
+        from scenthound.core import process
+
+        process.tune()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("scenthound.progress").setLevel(logging.INFO)
     for stream in (sys.stdout, sys.stderr):

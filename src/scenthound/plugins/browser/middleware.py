@@ -15,6 +15,7 @@ from scenthound.plugins.browser.chromium import Browser
 from scenthound.plugins.browser.explorer import Explorer
 from scenthound.plugins.browser.model import AppModel
 from scenthound.plugins.browser.plugin import NAME
+from scenthound.plugins.browser.settings import BrowserSettings
 from scenthound.plugins.browser.views import View
 from scenthound.settings import Settings
 
@@ -25,7 +26,7 @@ _UNFINISHED = UrlResult(State.FAILED, "view not reached", "time or budget ran ou
 
 
 def browser_for(settings: Settings) -> Browser:
-    return Browser(settings.browser, agent_string(settings.agent, settings.contact))
+    return Browser(BrowserSettings.of(settings).browser, agent_string(settings.agent, settings.contact))
 
 
 def requeue_shells(database: Database) -> None:
@@ -76,5 +77,7 @@ class Rendering(Middleware):
     def _wants_rendering(self, visit: Visit) -> bool:
         if visit.content and visit.content.media is Media.HTML and not visit.result.reason:
             is_view = "#" in visit.candidate.lead.url
-            return is_view or NAME in visit.items or self._worker.settings.render == "always"
+            return (
+                is_view or NAME in visit.items or BrowserSettings.of(self._worker.settings).render == "always"
+            )
         return visit.result.reason == Verdict.NEEDS_BROWSER

@@ -24,7 +24,7 @@ def register_settings() -> type[BrowserSettings]:
 
 @hookimpl
 def check_settings(settings: "Settings") -> None:
-    if settings.render != "never":
+    if BrowserSettings.of(settings).render != "never":
         from scenthound.plugins.browser.middleware import browser_for
 
         browser_for(settings).check()
@@ -32,7 +32,7 @@ def check_settings(settings: "Settings") -> None:
 
 @hookimpl
 def run_started(folder: "Folder", settings: "Settings", previous: "Settings") -> None:
-    if settings.render != "never" and previous.render == "never":
+    if BrowserSettings.of(settings).render != "never" and BrowserSettings.of(previous).render == "never":
         from scenthound.plugins.browser.middleware import requeue_shells
 
         requeue_shells(folder.database)
@@ -40,7 +40,7 @@ def run_started(folder: "Folder", settings: "Settings", previous: "Settings") ->
 
 @hookimpl
 def fetch(worker: "WorkerContext") -> "Middleware | None":
-    if worker.settings.render == "never":
+    if BrowserSettings.of(worker.settings).render == "never":
         return None
     from scenthound.plugins.browser.middleware import Rendering
 
@@ -53,7 +53,7 @@ def inspect_tree(page: "ParsedPage", tree: "Tree") -> None:
         from scenthound.plugins.browser.views import links_in
 
         page.state[NAME] = links_in(tree)
-    elif page.settings.render == "auto":
+    elif BrowserSettings.of(page.settings).render == "auto":
         from scenthound.core.extract import wants_browser
 
         if wants_browser(tree) or (tree.select_one(_HASH_ROUTES) is not None and tree.select("script")):

@@ -27,6 +27,7 @@ from scenthound.plugins.forms.messages import FormRequest, packed
 from scenthound.plugins.forms.parsing import findings_of, form_request_of, id_of_form
 from scenthound.plugins.forms.plan import PlannedRequest, PlanState, QueryPlan
 from scenthound.plugins.forms.query_info import QueryInfo
+from scenthound.plugins.forms.settings import FormSettings
 from scenthound.plugins.forms.store import StoredForm
 from scenthound.plugins.forms.words import words_of
 from scenthound.settings import Settings
@@ -71,7 +72,9 @@ class FormScheduler:
 
     def start_due(self, db: Connection, run: Run) -> None:
         """Plan for new forms, and advance those that the user or a new run has marked as due."""
-        for key in store.due(db) if self._settings.forms and run.lane is not Lane.REFRESH else ():
+        for key in (
+            store.due(db) if FormSettings.of(self._settings).forms and run.lane is not Lane.REFRESH else ()
+        ):
             stored = store.get(db, key)
             assert stored
             if stored.plan is None and run.lane is not Lane.CRAWL:
@@ -150,7 +153,7 @@ class FormScheduler:
                     run.lane,
                     {Role.PAGE: plan.stats.expected_relevance, Role.QUERY: plan.request_score},
                 )
-            is_sent = self._settings.forms and stored.may_be_sent
+            is_sent = FormSettings.of(self._settings).forms and stored.may_be_sent
             if requests := plan.next(repeats_only=run.lane is not Lane.CRAWL) if is_sent else []:
                 page, score = store.page_of(db, stored), min(plan.request_score, 0.95 * stored.worth)
                 leads = [self.lead_for(plan, planned, page, score) for planned in requests]
@@ -188,7 +191,7 @@ def _learn(plan: QueryPlan, record: Visit, standing: str | None) -> None:
 def request_for(database: Database, settings: Settings, query: Lead) -> Request | None:
     """Return the request for a query, or None if it is no longer to be sent."""
     form_request = form_request_of(query)
-    if form_request and settings.forms:
+    if form_request and FormSettings.of(settings).forms:
         key, request_id = form_request.form.key, form_request.planned.id
         if database.persist(lambda db: store.is_awaited(db, key, request_id), writes=False):
             return form_request.request
@@ -214,7 +217,7 @@ def new_plan(stored: StoredForm, settings: Settings, now: float) -> QueryPlan:
 
 def resume(db: Connection, settings: Settings) -> None:
     """Mark every plan as due at the start of a crawl, and retry those that a temporary failure stopped."""
-    for key in store.with_plans(db) if settings.forms else ():
+    for key in store.with_plans(db) if FormSettings.of(settings).forms else ():
         stored = store.get(db, key)
         assert stored and stored.plan
         is_outdated = stored.plan.stopped is PlanState.OFF_TOPIC and not stored.plan.is_about(
@@ -230,7 +233,7 @@ def resume(db: Connection, settings: Settings) -> None:
 def repeat_best(db: Connection, settings: Settings) -> int:
     """Have each form's most productive queries repeated, and return how many they are."""
     queries = 0
-    for key in store.with_plans(db) if settings.forms else ():
+    for key in store.with_plans(db) if FormSettings.of(settings).forms else ():
         stored = store.get(db, key)
         assert stored and stored.plan
         queries += stored.plan.repeat_best()

@@ -1,4 +1,4 @@
-"""`scenthound people` and `scenthound records`."""
+"""`scenthound people`."""
 
 import sys
 from pathlib import Path
@@ -10,15 +10,13 @@ from scenthound.cli.app import Commands, Dir, Json, command, counted, opened, sa
 from scenthound.cli.help import USE
 from scenthound.errors import ScenthoundError
 from scenthound.plugins.export.commands import say_written
+from scenthound.plugins.records.commands import SHOWN, Limit, Offset, Output, Words, shortened
 
 if TYPE_CHECKING:
     from scenthound.plugins.people.api import Found, People
     from scenthound.plugins.people.facts import Person
 
 app = Commands()
-
-SHOWN = 50  # rows of a table, unless --limit says otherwise
-_CELL_CHARS = 60
 
 
 def _filter(help: str, metavar: str = "WORDS") -> Any:
@@ -30,14 +28,6 @@ def _edit(help: str, metavar: str, *names: str) -> Any:
 
 
 Text = str | None
-Words = Annotated[list[str] | None, typer.Argument(metavar="[WORDS]...", help="Words to find in any field.")]
-Output = Annotated[
-    Text, typer.Option("--output", "-o", metavar="FILE", help="Write all rows as .csv or .jsonl instead.")
-]
-Limit = Annotated[
-    int | None, typer.Option(metavar="N", min=0, help=f"How many to show (default {SHOWN}; all with --json).")
-]
-Offset = Annotated[int, typer.Option(metavar="N", min=0, help="How many to pass over.")]
 
 
 @app.command(
@@ -176,7 +166,7 @@ def _show_people(directory: "People", text: str, wanted: dict[str, Any], *, json
         return
     columns = ("id", "name", "title", "institution", "country")
     if found:
-        rows = ([_short(getattr(each, column)) for column in columns] for each in found)
+        rows = ([shortened(getattr(each, column)) for column in columns] for each in found)
         show_table([column.capitalize() for column in columns], rows)
     say(f"{len(found):,} of {found.total:,}. See one with --person ID." if found.total else "Nobody matches.")
     if waiting := directory.doubtful(text, **wanted).total:
@@ -198,31 +188,3 @@ def _show_person(person: "Person") -> None:
     for label, value in lines:
         if value:
             show(f"{label:12} {value}")
-
-
-@app.command(section=USE, rank=50, epilog="Example: scenthound records shop battery -o reviews.csv")
-def records(
-    folder: Dir,
-    words: Words = None,
-    output: Output = None,
-    limit: Limit = None,
-    offset: Offset = 0,
-    json: Json = False,
-) -> None:
-    """List or export reviews, forum posts, or fields of your own."""
-    table, text = opened(folder).records, " ".join(words or ())
-    if output:
-        say_written(counted(table.export(output, text), "record"), output)
-        return
-    found = table.search(text, limit=SHOWN if limit is None and not json else limit, offset=offset)
-    if json:
-        show_json(entry.row for entry in found)
-        return
-    if found:
-        columns = table.columns
-        show_table(columns, ([_short(entry.fields.get(name)) for name in columns] for entry in found))
-    say(f"{len(found):,} of {found.total:,}." if found.total else "No record matches.")
-
-
-def _short(value: object) -> object:
-    return f"{value[: _CELL_CHARS - 1]}…" if isinstance(value, str) and value[_CELL_CHARS:] else value

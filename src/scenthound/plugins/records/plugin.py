@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
 
     from sqlalchemy import Connection, MetaData
+    from typer import Typer
 
     from scenthound.core.dom import Tree
     from scenthound.core.engine.commit import Commit
@@ -20,6 +21,13 @@ if TYPE_CHECKING:
     from scenthound.web import Routes
 
 NAME = "records"
+
+
+@hookimpl
+def register_commands(app: "Typer") -> None:
+    from scenthound.plugins.records import commands
+
+    app.add_typer(commands.app)
 
 
 @hookimpl

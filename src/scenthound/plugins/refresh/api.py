@@ -27,6 +27,7 @@ from scenthound.errors import ScenthoundError
 from scenthound.plugins.forget import api as forgetting
 from scenthound.plugins.refresh.budget import RefreshBudget
 from scenthound.plugins.refresh.rounds import Refresh, make_round
+from scenthound.plugins.refresh.settings import RefreshSettings
 from scenthound.plugins.refresh.store import revisits, rounds
 
 MAX_REST_S = 3600.0  # of a watch, which then reads its settings again
@@ -53,7 +54,8 @@ def refresher_for(
     with folder.crawling(), interrupts.stopping(partial(stop, folder)):
         folder.stop_file.unlink(missing_ok=True)
         settings = configured(folder, given)
-        if settings.grow and max_pages is None and not settings.requests_a_day:
+        options = RefreshSettings.of(settings)
+        if options.grow and max_pages is None and not options.requests_a_day:
             raise ScenthoundError("--grow shares a budget. Give --requests-a-day, --max-pages or --no-grow.")
         with folder.database.read() as db:
             if not stored.count(db):

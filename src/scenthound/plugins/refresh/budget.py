@@ -15,6 +15,7 @@ from scenthound.core.pages.revisit import DAY_S
 from scenthound.core.reports.status import NOTHING_DUE
 from scenthound.core.storage.database import clock
 from scenthound.core.visits import Lane
+from scenthound.plugins.refresh.settings import RefreshSettings
 from scenthound.plugins.refresh.store import rounds
 from scenthound.plugins.refresh.store.rounds import Round
 from scenthound.plugins.refresh.window import Window
@@ -40,10 +41,11 @@ class RefreshBudget:
         settings = self.settings = self.folder.settings()
         startup.check(settings)
         self.day_left = math.inf
-        if settings.requests_a_day and not is_all:
+        options = RefreshSettings.of(settings)
+        if options.requests_a_day and not is_all:
             with self.folder.database.read() as db:
-                self.day_left = settings.requests_a_day - rounds.spent_since(db, clock(db) - DAY_S)
-        open_s = Window.parse(settings.hours).left_s(_local_time()) if settings.hours else None
+                self.day_left = options.requests_a_day - rounds.spent_since(db, clock(db) - DAY_S)
+        open_s = Window.parse(options.hours).left_s(_local_time()) if options.hours else None
         self.ends_at = steady_time() + min(open_s or math.inf, settings.max_time or math.inf)
 
     def run(
@@ -79,7 +81,7 @@ class RefreshBudget:
 
     @property
     def may_grow(self) -> bool:
-        return self.settings.grow and self.left < math.inf
+        return RefreshSettings.of(self.settings).grow and self.left < math.inf
 
     @property
     def must_stop(self) -> bool:
@@ -88,7 +90,8 @@ class RefreshBudget:
     @property
     def closed_s(self) -> float:
         """How long it is until revisits are allowed."""
-        return Window.parse(self.settings.hours).wait_s(_local_time()) if self.settings.hours else 0.0
+        options = RefreshSettings.of(self.settings)
+        return Window.parse(options.hours).wait_s(_local_time()) if options.hours else 0.0
 
     def reason(self, stops: Sequence[Stop | None]) -> str:
         """Return why a round ended, given why its runs did."""

@@ -32,6 +32,7 @@ from scenthound.core.visits import Lane
 from scenthound.plugins.refresh.aims import counted_layers
 from scenthound.plugins.refresh.budget import CLOSED, RefreshBudget
 from scenthound.plugins.refresh.image_check import check_pictures
+from scenthound.plugins.refresh.settings import RefreshSettings
 from scenthound.plugins.refresh.store import checks, ranks, revisits, rounds, witnesses
 from scenthound.plugins.refresh.store.rounds import Round
 
@@ -72,7 +73,8 @@ def make_round(budget: RefreshBudget, *, is_all: bool) -> Refresh:
     budget.recount(is_all=current.is_all)
     with database.read() as db:
         is_daily, count = not rounds.has_done_daily_work(db), stored.count(db)
-    if is_daily and not budget.settings.interval:
+    options = RefreshSettings.of(budget.settings)
+    if is_daily and not options.interval:
         ranks.update(database, count)
 
     _read_listings(budget, current)
@@ -80,7 +82,7 @@ def make_round(budget: RefreshBudget, *, is_all: bool) -> Refresh:
         stops = _revisit_and_grow(budget, current, is_daily=is_daily)
     else:
         stops = [_revisit(budget, current), _follow(budget, current, is_daily=is_daily)]
-    if budget.settings.image_hashes:
+    if options.image_hashes:
         checking = partial(check_pictures, folder, current.started_at)
         stops.append(budget.run(current, Lane.REFRESH, budget.left, checking))
 

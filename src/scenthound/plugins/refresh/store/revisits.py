@@ -22,6 +22,7 @@ from scenthound.core.storage.database import clock
 from scenthound.core.storage.rows import change, rows_in
 from scenthound.core.storage.schema import listings, pages, rounds, sites, unchecked, urls
 from scenthound.core.visits import FIRST, Lane, Role, State
+from scenthound.plugins.refresh.settings import RefreshSettings
 from scenthound.settings import Settings
 
 DEFAULT_FRESHNESS = 0.95
@@ -157,13 +158,14 @@ def freshness(db: Connection) -> float | None:
 
 
 def plan_for(db: Connection, settings: Settings) -> Plan:
-    if settings.interval:
-        return Plan(settings.interval)
+    options = RefreshSettings.of(settings)
+    if options.interval:
+        return Plan(options.interval)
     sample = _sample(db)
     rates, weights = (sample.rates(), sample.weights()) if sample else (np.empty(0), np.empty(0))
-    if settings.requests_a_day:
-        return revisit.plan_for_budget(settings.requests_a_day, rates, weights, pages=_count_present(db))
-    return revisit.plan_for_freshness(settings.freshness or DEFAULT_FRESHNESS, rates, weights)
+    if options.requests_a_day:
+        return revisit.plan_for_budget(options.requests_a_day, rates, weights, pages=_count_present(db))
+    return revisit.plan_for_freshness(options.freshness or DEFAULT_FRESHNESS, rates, weights)
 
 
 def survey(
@@ -205,8 +207,9 @@ def survey_listings(
     wait_s = (
         plan.longest_s if plan.is_fixed else max(plan.longest_s / _LISTING_VISITS, revisit.MIN_INTERVAL_S)
     )
-    if settings.requests_a_day:
-        wait_s = max(wait_s, len(rows) * DAY_S / (settings.requests_a_day * _LISTINGS_SHARE))
+    options = RefreshSettings.of(settings)
+    if options.requests_a_day:
+        wait_s = max(wait_s, len(rows) * DAY_S / (options.requests_a_day * _LISTINGS_SHARE))
     before = max(clock(db) - wait_s, untried_since)
     due = {row.id: FIRST - row.tried_at / DAY_S for row in rows if row.tried_at < before}
     if queue:
