@@ -13,9 +13,10 @@ import re
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, case, func, literal, select
+from sqlalchemy import ColumnElement, Connection, Select, Update, bindparam, case, func, literal, select
 
 from scenthound.core.clock import steady_time
 from scenthound.core.storage.database import clock
@@ -30,6 +31,16 @@ _SOON_S = 4.0
 _ANYWHERE = ""  # the pool of the hosts that any worker may take
 _ESCAPED = r"/\g<0>"
 _HAS_WORK = hosts.c.priority.is_not(None) & hosts.c.parked.is_(None)
+_ANY_WORK = select(hosts.c.name).where(_HAS_WORK).limit(1)
+_REGIONS = select(workers.c.id, workers.c.region)
+_IS_OWNED = hosts.c.worker == bindparam("owner")
+_LEASES = select(hosts.c.name, hosts.c.epoch).where(_IS_OWNED)
+_ONE_POOL = literal(_ANYWHERE)
+# The leader of an open run is the one who reaps, and so alive, even if its laptop has just slept.
+_LEADERS = select(runs.c.keeper).where(runs.c.stop.is_(None), runs.c.keeper.is_not(None))
+_DELETE_SILENT = workers.delete().where(
+    workers.c.expires_at < bindparam("now"), workers.c.id.not_in(_LEADERS)
+)
 
 
 class LeasesLost(Exception):
@@ -79,12 +90,9 @@ def renew(db: Connection, worker: int, lease_s: float) -> bool:
 def reap(db: Connection, delay_s: float, *, everyone: bool = False) -> None:
     """Free the hosts of workers with no heartbeat. Each waits a full delay, to be safe."""
     now = clock(db)
-    # The leader of an open run is the caller, and so alive, even if its laptop has just slept.
-    keepers = select(runs.c.keeper).where(runs.c.stop.is_(None), runs.c.keeper.is_not(None))
-    is_silent = (workers.c.expires_at < now) & workers.c.id.not_in(keepers)
     # One statement decides, since a heartbeat may arrive out of turn.
-    silent = workers.delete() if everyone else workers.delete().where(is_silent)
-    if db.execute(silent).rowcount:
+    deleted = db.execute(workers.delete()) if everyone else db.execute(_DELETE_SILENT, {"now": now})
+    if deleted.rowcount:
         rested_at = now + case((hosts.c.pause_s > delay_s, hosts.c.pause_s), else_=delay_s)
         rested_at = case((hosts.c.next_fetch_at > rested_at, hosts.c.next_fetch_at), else_=rested_at)
         is_orphan = hosts.c.worker.is_not(None) & hosts.c.worker.not_in(select(workers.c.id))
@@ -103,8 +111,7 @@ def leave(db: Connection, worker: int, releases: Iterable[HostRelease]) -> None:
 
 
 def of_worker(db: Connection, worker: int) -> set[Lease]:
-    query = select(hosts.c.name, hosts.c.epoch).where(hosts.c.worker == worker)
-    return {Lease(name, epoch) for name, epoch in db.execute(query)}
+    return {Lease(name, epoch) for name, epoch in db.execute(_LEASES, {"owner": worker})}
 
 
 def lease(
@@ -115,19 +122,19 @@ def lease(
     `pins` maps host patterns to regions. A region's hosts are shared among its workers, and all other
     hosts among all workers, as are those of a region that has no worker.
     """
-    regions = dict(db.execute(select(workers.c.id, workers.c.region)).all())
+    regions = dict(db.execute(_REGIONS).all())
     workers_in = Counter(regions.values())
     pool_of = _pool_of(pins or {}, active=workers_in)
     sharers = {region: workers_in[region]} if region and region in (pins or {}).values() else {}
     sharers[_ANYWHERE] = len(regions)
 
     def owned() -> list[tuple[str, LeasedHost]]:
-        query = select(pool_of, *hosts.c[LeasedHost._fields]).where(hosts.c.worker == worker)
-        return [(row[0], LeasedHost._make(row[1:])) for row in db.execute(query)]
+        rows = db.execute(_owned(pool_of), {"owner": worker})
+        return [(row[0], LeasedHost._make(row[1:])) for row in rows]
 
     leased, kept = owned(), set[str]()
     for pool, among in sharers.items():
-        waiting, share = _HAS_WORK & (pool_of == pool), MAX_LEASES - len(kept)
+        waiting, share = _waiting_in(pool_of, pool), MAX_LEASES - len(kept)
         if among > 1:
             some = select(hosts.c.name).where(waiting).limit(share * among).subquery()
             share = math.ceil(db.execute(select(func.count()).select_from(some)).scalar_one() / among)
@@ -147,7 +154,17 @@ def _pool_of(pins: Mapping[str, str], active: Container[str | None]) -> ColumnEl
         (framed.like(_like(pattern), escape="/"), pins[pattern] if pins[pattern] in active else _ANYWHERE)
         for pattern in sorted(pins, key=len, reverse=True)
     ]
-    return case(*rules, else_=_ANYWHERE) if rules else literal(_ANYWHERE)
+    return case(*rules, else_=_ANYWHERE) if rules else _ONE_POOL
+
+
+@lru_cache(maxsize=1)
+def _owned(pool_of: ColumnElement[str]) -> Select[*tuple[Any, ...]]:
+    return select(pool_of, *hosts.c[LeasedHost._fields]).where(_IS_OWNED)
+
+
+@lru_cache(maxsize=1)
+def _waiting_in(pool_of: ColumnElement[str], pool: str) -> ColumnElement[bool]:
+    return _HAS_WORK & (pool_of == pool)
 
 
 def _like(pattern: str) -> str:
@@ -162,17 +179,22 @@ def _best_first(leased: Iterable[tuple[str, LeasedHost]], pool: str) -> list[tup
 
 def _take(db: Connection, worker: int, waiting: ColumnElement[bool], share: int, has: list[float]) -> bool:
     """Claim the best free hosts up to a share, given the priorities of those that the worker has."""
-    free = select(hosts.c.name).where(waiting, hosts.c.worker.is_(None)).order_by(hosts.c.priority.desc())
     if len(has) < share:
-        free = free.limit(share - len(has))
+        limits: dict[str, float] = {"most": share - len(has)}
     elif len(has) > _MAX_SWAPS:  # the worst are released in their place
-        free = free.where(hosts.c.priority > has[-_MAX_SWAPS]).limit(_MAX_SWAPS)
+        limits = {"most": _MAX_SWAPS, "above": has[-_MAX_SWAPS]}
     else:
         return False
-    claim = {"worker": worker, "epoch": hosts.c.epoch + 1, "is_stirred": True}
-    return bool(
-        db.execute(hosts.update().where(hosts.c.name.in_(free.correlate(None))).values(claim)).rowcount
-    )
+    claiming = _claiming(waiting, is_swap="above" in limits)
+    return bool(db.execute(claiming, {"owner": worker, **limits}).rowcount)
+
+
+@lru_cache(maxsize=2)
+def _claiming(waiting: ColumnElement[bool], *, is_swap: bool) -> Update:
+    free = select(hosts.c.name).where(waiting, hosts.c.worker.is_(None)).order_by(hosts.c.priority.desc())
+    free = free.where(hosts.c.priority > bindparam("above")) if is_swap else free
+    claim = {"worker": bindparam("owner"), "epoch": hosts.c.epoch + 1, "is_stirred": True}
+    return hosts.update().where(hosts.c.name.in_(free.limit(bindparam("most")).correlate(None))).values(claim)
 
 
 def release(db: Connection, worker: int, releases: Iterable[HostRelease]) -> None:
@@ -198,8 +220,13 @@ def _ahead_s(db: Connection) -> float:
 
 def count(db: Connection, column: str, by_host: Mapping[str, int]) -> None:
     if rows := [{"key": host, "more": more} for host, more in by_host.items() if more]:
-        total = {column: hosts.c[column] + bindparam("more")}
-        db.execute(hosts.update().where(hosts.c.name == bindparam("key")).values(total), rows)
+        db.execute(_counting(column), rows)
+
+
+@cache
+def _counting(column: str) -> Update:
+    total = {column: hosts.c[column] + bindparam("more")}
+    return hosts.update().where(hosts.c.name == bindparam("key")).values(total)
 
 
 def note_pauses(db: Connection, pauses: Mapping[str, Pause]) -> None:
@@ -231,7 +258,7 @@ def best_elsewhere(db: Connection, worker: int) -> float:
 
 def is_frontier_empty(db: Connection) -> bool:
     """Return whether no URL waits. One in flight counts as waiting, so no worker can hold work back."""
-    return db.scalar(select(hosts.c.name).where(_HAS_WORK).limit(1)) is None
+    return db.scalar(_ANY_WORK) is None
 
 
 def unpark(db: Connection, *, rested_by: float) -> None:

@@ -9,15 +9,16 @@ import struct
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, bindparam, case, func, select
+from sqlalchemy import ColumnElement, Connection, Insert, Row, bindparam, case, func, select
 
 from scenthound.core.focus.order import NEVER, Order
 from scenthound.core.frontier.scope import Scope
 from scenthound.core.storage import counters
 from scenthound.core.storage.counters import Tally
-from scenthound.core.storage.rows import change, put, rows_in, upsert
+from scenthound.core.storage.rows import change, put, rows_in, upsert_for
 from scenthound.core.storage.schema import hosts, urls
 from scenthound.core.urls import host_of
 from scenthound.core.values import Verdict
@@ -41,12 +42,15 @@ CUT = ("links", "cut")  # the counter of the pages and sitemaps whose links a li
 _CHUNK = 5000
 _MAX_HEAD_READS = 20
 _EVIDENCE = struct.Struct(f"<{len(Evidence._fields)}f")
+_SOURCES, _ROLES = {each.value: each for each in Source}, {each.value: each for each in Role}
 BY_SETTINGS = (Rule.SCOPE, Rule.PATTERN, Rule.DEPTH, Rule.BLOCKED, Rule.UNSAFE, Rule.FILE_TYPE)
 _WAITING = UrlResult(State.WAITING)
 _PASSED_OVER = UrlResult(State.SKIPPED, Rule.ORDER, "the crawl order does not follow its links")
 
 LEAD_COLUMNS = [urls.c[name] for name in Lead._fields]
 _BY_ID = select(*LEAD_COLUMNS).where(urls.c.id == bindparam("id"))
+_KNOWN = select(*LEAD_COLUMNS, *urls.c["state", "reason", "lane"])
+_RESULTS = select(*urls.c["id", "state", "reason", "detail", "tries"])
 _HEAD = (
     select(*LEAD_COLUMNS, urls.c.score)
     .where(urls.c.lane == bindparam("lane"), urls.c.host == bindparam("host"))
@@ -58,7 +62,7 @@ _HEAD = (
 def lead_of(row: Sequence[Any]) -> Lead:
     """Return the lead in a row that begins with `LEAD_COLUMNS`."""
     evidence = Evidence._make(_EVIDENCE.unpack(row[5].ljust(_EVIDENCE.size, b"\0")))
-    return Lead._make((*row[:5], evidence, Source(row[6]), Role(row[7]), *row[8 : len(Lead._fields)]))
+    return Lead._make((*row[:5], evidence, _SOURCES[row[6]], _ROLES[row[7]], *row[8 : len(Lead._fields)]))
 
 
 def packed(evidence: Evidence) -> bytes:
@@ -83,9 +87,8 @@ def add(db: Connection, outlinks: Iterable[Outlink], lane: Lane, order: Order) -
 
 def _add(db: Connection, seen: dict[int, Outlink], lane: Lane, order: Order) -> list[int]:
     tally, finished, marked = Tally(), [], []
-    query = select(*LEAD_COLUMNS, urls.c.state, urls.c.reason, urls.c.lane)
     lanes: dict[int, int | None] = {}
-    for row in rows_in(db, query, urls.c.id, seen):
+    for row in rows_in(db, _KNOWN, urls.c.id, seen):
         lead, refusal = seen.pop(row.id)
         is_requeued = row.state == State.SKIPPED and not refusal and _may_requeue(row.reason, lead)
         is_cleared = row.is_suspect > lead.is_suspect or row.is_nofollow > lead.is_nofollow
@@ -152,14 +155,19 @@ def _mark_dirty(db: Connection, scores: Iterable[tuple[str, float]]) -> None:
     for host, score in scores:
         best[host] = max(score, best.get(host, score))
     if best:
-        statement = upsert(db, hosts)
-        offered = statement.excluded.priority
-        raised = {
-            "priority": case((hosts.c.priority > offered, hosts.c.priority), else_=offered),
-            "is_stirred": True,
-        }
         rows = [{"name": host, "priority": score} for host, score in best.items()]
-        db.execute(statement.on_conflict_do_update(index_elements=hosts.primary_key, set_=raised), rows)
+        db.execute(_raising_priority(db.dialect.name), rows)
+
+
+@cache
+def _raising_priority(dialect: str) -> Insert:
+    statement = upsert_for(dialect, hosts)
+    offered = statement.excluded.priority
+    raised = {
+        "priority": case((hosts.c.priority > offered, hosts.c.priority), else_=offered),
+        "is_stirred": True,
+    }
+    return statement.on_conflict_do_update(index_elements=hosts.primary_key, set_=raised)
 
 
 def heads(
@@ -180,10 +188,10 @@ def _head(db: Connection, host: str, size: int, lane: Lane, order: Order) -> lis
         rows = db.execute(_HEAD, {"lane": lane, "host": host, "size": size}).all()
         leads = [lead_of(row) for row in rows]
         scores = scores_of(leads, order)
-        pairs = zip(rows, scores, strict=True)
-        fallen = [(row, new) for row, new in pairs if new < row.score - abs(row.score) / 10]
-        change(db, urls, [{"key": row.id, "score": score} for row, score in fallen])
-        if len(rows) < size or sum(score < row.score - 1 for row, score in fallen) <= size / 2:
+        rescored = zip(leads, [row[-1] for row in rows], scores, strict=True)
+        fallen = [(lead, old, new) for lead, old, new in rescored if new < old - abs(old) / 10]
+        change(db, urls, [{"key": lead.id, "score": new} for lead, _, new in fallen])
+        if len(rows) < size or sum(new < old - 1 for _, old, new in fallen) <= size / 2:
             break  # or else most were demoted as junk, and better URLs may wait behind them
     return sorted(zip(leads, scores, strict=True), key=lambda pair: -pair[1])
 
@@ -191,7 +199,7 @@ def _head(db: Connection, host: str, size: int, lane: Lane, order: Order) -> lis
 def finish(db: Connection, visits: Sequence[Visit], now: float) -> None:
     """Take visited URLs out of the queue, and store their results."""
     ended = {visit.candidate.lead.id: visit for visit in visits if visit.result.state is not State.WAITING}
-    before = rows_in(db, select(*urls.c["id", "state", "reason", "detail", "tries"]), urls.c.id, ended)
+    before = rows_in(db, _RESULTS, urls.c.id, ended)
     tally = Tally((visit.result.state, visit.result.reason) for visit in ended.values())
     tally.subtract(Counter((row.state, row.reason) for row in before))
     tally[CUT] = sum(visit.result.detail == CUT_BY_LIMIT for visit in ended.values())

@@ -48,6 +48,19 @@ class Run:
 
 _LATEST = select(*(runs.c[name] for name in Run.__slots__)).order_by(runs.c.id.desc()).limit(1)
 _BY_ID = _LATEST.where(runs.c.id == bindparam("run"))
+_SPENT = select(func.sum(runs.c.requests)).where(runs.c.lane == bindparam("lane"))
+_IS_WORKER = workers.c.id == bindparam("worker")
+_BATCHES = select(workers.c.batches).where(_IS_WORKER)
+_GRANTED_TO_OTHERS = select(func.sum(workers.c.granted)).where(~_IS_WORKER)
+_GRANT = workers.update().where(_IS_WORKER).values(granted=bindparam("grant"))
+_CHARGE_RUN = (
+    runs.update().where(runs.c.id == bindparam("run")).values(requests=runs.c.requests + bindparam("more"))
+)
+_CHARGE_WORKER = (
+    workers.update()
+    .where(_IS_WORKER)
+    .values(batches=bindparam("batch"), requests=workers.c.requests + bindparam("more"))
+)
 
 
 def latest(db: Connection, lane: Lane | None = None) -> Run | None:
@@ -73,7 +86,7 @@ def settings_if_open(db: Connection, run: Run) -> Settings | None:
 
 
 def spent(db: Connection, lane: Lane) -> int:
-    return int(db.scalar(select(func.sum(runs.c.requests)).where(runs.c.lane == lane)) or 0)
+    return int(db.scalar(_SPENT, {"lane": lane}) or 0)
 
 
 def begin(db: Connection, lane: Lane, settings: Settings, budget: int | None) -> None:
@@ -92,19 +105,15 @@ def is_recorded(db: Connection, worker: int, batch: int) -> bool:
 
     Raise `LeasesLost` for a worker that was taken for dead, so that nothing that it brings counts.
     """
-    recorded = db.scalar(select(workers.c.batches).where(workers.c.id == worker))
+    recorded = db.scalar(_BATCHES, {"worker": worker})
     if recorded is None:
         raise LeasesLost
     return bool(recorded >= batch)
 
 
 def spend(db: Connection, run: Run, worker: int, *, batch: int, requests: int) -> None:
-    db.execute(runs.update().where(runs.c.id == run.id).values(requests=runs.c.requests + requests))
-    db.execute(
-        workers.update()
-        .where(workers.c.id == worker)
-        .values(batches=batch, requests=workers.c.requests + requests)
-    )
+    db.execute(_CHARGE_RUN, {"run": run.id, "more": requests})
+    db.execute(_CHARGE_WORKER, {"worker": worker, "batch": batch, "more": requests})
 
 
 def grant(db: Connection, run: Run, worker: int, wanted: int) -> int:
@@ -117,9 +126,9 @@ def grant(db: Connection, run: Run, worker: int, wanted: int) -> int:
         room = max(MAX_UNCONSUMED - (db.scalar(select(func.max(outbox.c.seq))) or 0) + run.consumed, 0)
     if run.budget is None:
         return min(wanted, room)
-    others = db.scalar(select(func.sum(workers.c.granted)).where(workers.c.id != worker)) or 0
+    others = db.scalar(_GRANTED_TO_OTHERS, {"worker": worker}) or 0
     granted = max(min(wanted, run.budget - run.requests - int(others)), 0)
-    is_alive = db.execute(workers.update().where(workers.c.id == worker).values(granted=granted)).rowcount
+    is_alive = db.execute(_GRANT, {"worker": worker, "grant": granted}).rowcount
     return min(granted, room) if is_alive else 0
 
 

@@ -73,16 +73,15 @@ def _shingles(text: str) -> set[tuple[str, ...]]:
 _SIGNATURES = select(pages.c.id, *(versions.c[name] for name in Signature._fields[1:])).join(
     versions, CURRENT
 )
+_MARKED = (
+    _SIGNATURES.add_columns(marks.c.key).join(marks, marks.c.page == pages.c.id).where(standing.IS_ORIGINAL)
+)
+_COPIES = select(pages.c.id, pages.c.duplicate_of)
 
 
 def deduplicate(db: Connection, prints: Sequence[Signature]) -> dict[int, int | None]:
     """Return the original of each page, or None if it is one. Stored pages may give way to it."""
-    query = (
-        _SIGNATURES.add_columns(marks.c.key)
-        .join(marks, marks.c.page == pages.c.id)
-        .where(standing.IS_ORIGINAL)
-    )
-    found = rows_in(db, query, marks.c.key, {key for each in prints for key in each.keys})
+    found = rows_in(db, _MARKED, marks.c.key, {key for each in prints for key in each.keys})
     marked = {row.key: Signature._make(row[:-1]) for row in found}
     read = partial(_text, db)
     originals: dict[int, int | None] = {}
@@ -108,7 +107,7 @@ def deduplicate(db: Connection, prints: Sequence[Signature]) -> dict[int, int | 
 
 
 def _depose(db: Connection, heirs: Mapping[int, int]) -> None:
-    copies = rows_in(db, select(pages.c.id, pages.c.duplicate_of), pages.c.duplicate_of, heirs)
+    copies = rows_in(db, _COPIES, pages.c.duplicate_of, heirs)
     moves = {**heirs, **{copy: heirs[original] for copy, original in copies}}
     standing.amend(db, {page: {"duplicate_of": heir} for page, heir in moves.items()})
 

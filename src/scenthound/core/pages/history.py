@@ -35,21 +35,22 @@ from scenthound.core.visits import CachedCopy, Lane, Role, State, Validators, Vi
 
 # Pages whose coming and going is no news.
 _NO_PAGES = (Verdict.SOFT_404, Verdict.PLACEHOLDER, Verdict.RESULT_LIST, Verdict.NOINDEX)
+_COPIES = select(
+    *pages.c["id", "etag", "last_modified"],
+    *versions.c["fetched_at", "file", "start", "length", "payload_digest"],
+).join(versions, CURRENT)
+_HASHES = select(pages.c.id, versions.c.content_hash).join(versions, CURRENT)
 
 
 def held(db: Connection, ids: Iterable[int]) -> dict[int, CachedCopy]:
     """Return the stored copies of those URLs that have one."""
-    query = select(
-        *pages.c["id", "etag", "last_modified"],
-        *versions.c["fetched_at", "file", "start", "length", "payload_digest"],
-    ).join(versions, CURRENT)
     return {
         row.id: CachedCopy(
             WarcOffset(row.file, row.start, row.length),
             row.payload_digest,
             Validators(row.fetched_at, row.etag, row.last_modified),
         )
-        for row in rows_in(db, query, pages.c.id, ids)
+        for row in rows_in(db, _COPIES, pages.c.id, ids)
     }
 
 
@@ -60,8 +61,7 @@ def with_copies(db: Connection, visits: Sequence[Visit]) -> list[Visit]:
     """
     candidates = (visit.candidate for visit in visits)
     first = (each.lead.id for each in candidates if not (each.cached and each.cached.payload_digest))
-    query = select(pages.c.id, versions.c.content_hash).join(versions, CURRENT)
-    hashes = {row.id: row.content_hash for row in rows_in(db, query, pages.c.id, first)}
+    hashes = {row.id: row.content_hash for row in rows_in(db, _HASHES, pages.c.id, first)}
     copies = held(db, hashes)
 
     def as_revisit(visit: Visit) -> Visit:

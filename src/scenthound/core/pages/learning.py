@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from sqlalchemy import Connection, case, func, select
+from sqlalchemy import Connection, bindparam, case, func, select
 
 from scenthound.core.focus.relevance import PageModel
 from scenthound.core.focus.topic import Topic
@@ -19,6 +19,19 @@ from scenthound.core.visits import Lesson, Role, State, Visit
 
 _CHUNK = 2000
 _decoded = lru_cache(maxsize=1)(PageModel.from_bytes)
+_LESSON_COUNT = select(func.max(lessons.c.seq))
+_LESSONS = (
+    select(*LEAD_COLUMNS, *urls.c["state", "detail"], *lessons.c["seq", "is_live", "reward"])
+    .join(lessons, lessons.c.url == urls.c.id)
+    .where(lessons.c.seq > bindparam("after"))
+    .order_by(lessons.c.seq)
+    .limit(_CHUNK)
+)
+_LESSONS_WITH_TARGETS = _LESSONS.add_columns(versions.c.targets).outerjoin(
+    versions, (versions.c.page == urls.c.id) & (versions.c.number == 1)
+)
+_EDITION = select(*models.c["version", "lessons", "is_stale"])
+_LABEL_MARKS = select(func.count(), func.sum(case((labels.c.is_wanted, labels.c.id % 65_521), else_=0)))
 
 
 class Label(NamedTuple):
@@ -70,18 +83,12 @@ def record(
 
 
 def lesson_count(db: Connection) -> int:
-    return db.scalar(select(func.max(lessons.c.seq))) or 0
+    return db.scalar(_LESSON_COUNT) or 0
 
 
 def lessons_after(db: Connection, seq: int, *, with_targets: bool) -> Iterator[tuple[int, Lesson]]:
-    query = select(*LEAD_COLUMNS, *urls.c["state", "detail"], *lessons.c["seq", "is_live", "reward"]).join(
-        lessons, lessons.c.url == urls.c.id
-    )
-    if with_targets:
-        first_version = (versions.c.page == urls.c.id) & (versions.c.number == 1)
-        query = query.add_columns(versions.c.targets).outerjoin(versions, first_version)
     while True:
-        rows = db.execute(query.where(lessons.c.seq > seq).order_by(lessons.c.seq).limit(_CHUNK)).all()
+        rows = db.execute(_LESSONS_WITH_TARGETS if with_targets else _LESSONS, {"after": seq}).all()
         for row in rows:
             seq = row.seq
             if with_targets and row.state == State.REDIRECTED and not row.is_live:
@@ -131,7 +138,7 @@ def drop_labels(db: Connection, ids: Sequence[int]) -> None:
 
 
 def edition(db: Connection) -> Edition:
-    row = db.execute(select(*models.c["version", "lessons", "is_stale"])).first()
+    row = db.execute(_EDITION).first()
     return Edition._make(row) if row else Edition(0, 0, is_stale=True)
 
 
@@ -151,6 +158,5 @@ def publish(db: Connection, model: bytes) -> None:
 
 def label_marks(db: Connection) -> tuple[int, int]:
     """Return how many labels there are, and a sum that changes with any of them."""
-    signs = func.sum(case((labels.c.is_wanted, labels.c.id % 65_521), else_=0))
-    count, mark = db.execute(select(func.count(), signs).select_from(labels)).one()
+    count, mark = db.execute(_LABEL_MARKS).one()
     return count, int(mark or 0)

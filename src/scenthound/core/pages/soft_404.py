@@ -27,6 +27,9 @@ PLACEHOLDER_NAMES = 5  # so many differently named pages with one text are no co
 _MAX_COMPARED = 50
 
 _IS_UNLABELLED = pages.c.id.not_in(select(labels.c.id).where(labels.c.is_wanted))
+_MISSING = select(missing)
+_LIKENESSES = select(pages.c.likeness).distinct()
+_URLS = select(urls.c.url).join(pages, urls.c.id == pages.c.id).limit(_MAX_COMPARED)
 _WANTED = (
     select(labels.c.id, pages.c.likeness)
     .outerjoin(pages, pages.c.id == labels.c.id)
@@ -51,7 +54,7 @@ def decide(db: Connection, visits: Sequence[Visit]) -> tuple[list[Visit], list[O
             if likeness and not (content.verdict or visit.candidate.cached):
                 new.setdefault(likeness, []).append(lead.url)
 
-    found = rows_in(db, select(missing), missing.c.likeness, {each for _, each in contents.values() if each})
+    found = rows_in(db, _MISSING, missing.c.likeness, {each for _, each in contents.values() if each})
     error_pages = {row.likeness for row in found}
     placeholders, probes = _compare(db, {each: new[each] for each in new.keys() - error_pages})
     doubted = (
@@ -90,10 +93,9 @@ def likeness_for(lead: Lead, likeness: int | None) -> int | None:
 def _compare(db: Connection, new: Mapping[int, list[str]]) -> tuple[set[int], list[Outlink]]:
     """Given the new URLs of each likeness, mark and return the placeholders, with the probes to send."""
     placeholders, origins = set[int](), set[str]()
-    query = select(urls.c.url).join(pages, urls.c.id == pages.c.id).limit(_MAX_COMPARED)
-    met = {row.likeness for row in rows_in(db, select(pages.c.likeness).distinct(), pages.c.likeness, new)}
+    met = {row.likeness for row in rows_in(db, _LIKENESSES, pages.c.likeness, new)}
     for likeness, addresses in new.items():
-        stored = db.scalars(query.where(pages.c.likeness == likeness)).all() if likeness in met else ()
+        stored = db.scalars(_URLS.where(pages.c.likeness == likeness)).all() if likeness in met else ()
         paths = {_bare_path(url) for url in (*addresses, *stored)}
         if len(paths) > 1:
             origins.add(origin_of(addresses[0]))

@@ -37,6 +37,7 @@ _FIELDS = (
     "extractions",
     "reserved",
 )
+_AMENDABLE = select(*pages.c["id", "host", "touched_at", *_FIELDS])
 
 
 def standing_of(page: Mapping[Any, Any]) -> str:
@@ -60,8 +61,7 @@ def admit(db: Connection, rows: list[dict[str, Any]]) -> None:
 
 def amend(db: Connection, amendments: Mapping[int, Mapping[str, Any]]) -> list[int]:
     """Change stored pages, and return those that now differ."""
-    query = select(pages.c.id, pages.c.host, pages.c.touched_at, *(pages.c[name] for name in _FIELDS))
-    before = [row._asdict() for row in rows_in(db, query, pages.c.id, amendments)]
+    before = [row._asdict() for row in rows_in(db, _AMENDABLE, pages.c.id, amendments)]
     pairs = [(old, new) for old in before if (new := old | dict(amendments[old["id"]])) != old]
     if pairs:
         gone, come = zip(*pairs, strict=True)

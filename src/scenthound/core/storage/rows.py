@@ -1,14 +1,16 @@
 """Bulk reads and writes, which are most of a crawl's work on its database.
 
 Writes go straight to the driver, in SQL that both dialects spell alike. SQLAlchemy would spend longer on
-each row's parameters than the database does on the row.
+each row's parameters than the database does on the row. It also spends longer on building a statement than
+SQLite does on running it, so the statements of every commit are constants of their modules.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
-from sqlalchemy import ARRAY, Connection, Date, Row, Select, Table, any_, literal
+from sqlalchemy import ARRAY, Connection, Date, Row, Select, Table, any_, bindparam
 from sqlalchemy import Insert as InsertOne
 from sqlalchemy.dialects.sqlite import Insert
 from sqlalchemy.dialects.sqlite import insert as insert_here
@@ -25,10 +27,19 @@ def rows_in(
 ) -> list[Row[*tuple[Any, ...]]]:
     """Return the rows of `query` whose `key` is among any number of values."""
     wanted = list(values)
-    if wanted and db.dialect.name == "postgresql":  # one statement for any number, which is planned once
-        return list(db.execute(query.where(key == any_(literal(wanted, ARRAY(key.type))))))
-    parts = (wanted[start : start + _MAX_KEYS] for start in range(0, len(wanted), _MAX_KEYS))
-    return [row for part in parts for row in db.execute(query.where(key.in_(part))).all()]
+    if not wanted:
+        return []
+    has_arrays = db.dialect.name == "postgresql"  # one statement for any number, which is planned once
+    statement, size = _among(query, key, has_arrays), len(wanted) if has_arrays else _MAX_KEYS
+    parts = (wanted[start : start + size] for start in range(0, len(wanted), size))
+    return [row for part in parts for row in db.execute(statement, {"among": part}).all()]
+
+
+@lru_cache(maxsize=64)
+def _among(query: Select[*tuple[Any, ...]], key: Any, has_arrays: bool) -> Select[*tuple[Any, ...]]:
+    if has_arrays:
+        return query.where(key == any_(bindparam("among", type_=ARRAY(key.type))))
+    return query.where(key.in_(bindparam("among", expanding=True)))
 
 
 def insert(db: Connection, table: Table, rows: Rows) -> None:
@@ -62,7 +73,11 @@ def change(db: Connection, table: Table, rows: Rows) -> None:
 
 def upsert(db: Connection, table: Table) -> Insert:
     """Return an INSERT that takes ON CONFLICT, for what `put` cannot express."""
-    if db.dialect.name == "sqlite":
+    return upsert_for(db.dialect.name, table)
+
+
+def upsert_for(dialect: str, table: Table) -> Insert:
+    if dialect == "sqlite":
         return insert_here(table)
     from sqlalchemy.dialects.postgresql import insert as insert_there
 
