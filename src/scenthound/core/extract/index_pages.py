@@ -16,6 +16,9 @@ _MAX_EXCERPT_CHARS = 700
 _SENTENCE_WORDS = 12  # a shorter line is a label, a byline or a date
 _PROBE_WORDS = 5
 _WORD = re.compile(r"[^\W\d_]+")
+_NO_LETTERS = re.compile(r"[\W\d]+")
+_BEYOND_ASCII = re.compile(r"[^\0-\x7f][^\0-\x7f]*")
+_ASCII_LETTERS = bytes(byte if byte > 127 or chr(byte).isalpha() else ord(" ") for byte in range(256)).lower()
 
 
 def is_list(text: str, entries: Sequence[IndexEntry]) -> bool:
@@ -29,12 +32,19 @@ def is_list(text: str, entries: Sequence[IndexEntry]) -> bool:
     return bool(entries) and all(sum(map(len, part)) <= _MAX_EXCERPT_CHARS for part in parts)
 
 
+def plain_words(text: str) -> str:
+    """Return a text's runs of letters, in lower case, with one space between them."""
+    if not text.isascii():
+        text = _BEYOND_ASCII.sub(lambda run: _NO_LETTERS.sub(" ", run[0]), text.lower())
+    return b" ".join(text.encode().translate(_ASCII_LETTERS).split()).decode()
+
+
 def only_repeats(
-    text: str, entries: Sequence[IndexEntry], stored: Container[int], text_of: Callable[[int], str]
+    text: str, entries: Sequence[IndexEntry], stored: Container[int], words_of: Callable[[int], str]
 ) -> bool:
     """Return whether nearly all that a page says is said by the stored pages that it links to.
 
-    `text_of` gives the title and text of a stored page, and is called only where that is needed.
+    `words_of` gives the `plain_words` of a stored page's title and text. It is called only if needed.
     """
     parts = list(_parts(text.lower().split("\n"), entries))
     total = sum(len(words) for _, lines in parts for words in lines) + sum(map(_anchor_words, entries))
@@ -47,7 +57,7 @@ def only_repeats(
     for entry, lines in parts:
         if entry and entry.target in stored:
             lines = [[w for w in each if labels[w] < 2] if _is_short(each) else each for each in lines]
-            said = " ".join(_WORD.findall(text_of(entry.target).lower())) if any(lines) else ""
+            said = words_of(entry.target) if any(lines) else ""
             new = sum(_new_words(words, said) for words in lines)
             own, repeated = own + new, repeated + _anchor_words(entry) + sum(map(len, lines)) - new
         else:

@@ -38,6 +38,8 @@ class JunkLast(Order):
 
     def _tier(self, lead: Lead) -> Tier:
         tier = self.patterns.tier(lead)
+        if not (tier and self.reads_links):  # most URLs are content
+            return tier
         # An order that reads links knows better which index pages, and which guessed sitemaps, are worth it.
         is_left_to_order = tier is Tier.LINKS or (tier is Tier.SITEMAP and lead.source is Source.PROBE)
-        return Tier.CONTENT if self.reads_links and is_left_to_order else tier
+        return Tier.CONTENT if is_left_to_order else tier

@@ -64,9 +64,9 @@ class UrlPatterns:
         for lead, payoff in responses:
             for pattern in (*patterns_of(lead.url), *[_SITEMAPS] * _is_sitemap(lead)):
                 seen = counts.setdefault(pattern, [0] * len(Payoff))
-                before = _tier_of(seen) if sum(seen) >= _CONFIRMING_REQUESTS else Tier.CONTENT
+                before = _tier_of(*seen) if sum(seen) >= _CONFIRMING_REQUESTS else Tier.CONTENT
                 seen[payoff] += 1
-                is_demoted |= sum(seen) >= MIN_REQUESTS and _tier_of(seen) > before
+                is_demoted |= sum(seen) >= MIN_REQUESTS and _tier_of(*seen) > before
         if len(counts) > MAX_PATTERNS // 2:  # most are the names of single pages
             counts = self._hosts[host] = {key: seen for key, seen in counts.items() if sum(seen) > 1}
         self._size += len(counts)
@@ -79,10 +79,10 @@ class UrlPatterns:
         if _is_sitemap(lead) and lead.depth <= 1 and sum(counts.get(_SITEMAPS, ())) < _EARLY_SITEMAPS:
             return Tier.SITEMAP
         enough = _CONFIRMING_REQUESTS if lead.id % _SAMPLE == 0 else MIN_REQUESTS
-        known = [seen for key in patterns_of(lead.url) if (seen := counts.get(key)) and sum(seen) >= enough]
-        tier = max(map(_tier_of, known), default=Tier.CONTENT)
-        is_doubted = lead.is_nofollow or _LIKELY_JUNK.search(lead.url)
-        return max(tier, Tier.LIKELY_JUNK) if is_doubted and not known else tier
+        known = filter(None, map(counts.get, patterns_of(lead.url)))
+        if tiers := [_tier_of(*seen) for seen in known if sum(seen) >= enough]:
+            return max(tiers)
+        return Tier.LIKELY_JUNK if lead.is_nofollow or _looks_like_junk(lead.url) else Tier.CONTENT
 
 
 _SITEMAPS: Pattern = ("sitemaps", "")
@@ -92,7 +92,13 @@ def _is_sitemap(lead: Lead) -> bool:
     return lead.role is Role.LISTING and lead.source in (Source.SITEMAP, Source.PROBE)
 
 
-def _tier_of(seen: list[int]) -> Tier:
+@lru_cache(maxsize=10_000)
+def _looks_like_junk(url: str) -> bool:
+    return bool(_LIKELY_JUNK.search(url))
+
+
+@lru_cache(maxsize=1000)
+def _tier_of(*seen: int) -> Tier:
     least = _POOR_SHARE * (sum(seen) + 2) - 1  # by the rule of succession
     if seen[Payoff.CONTENT] >= least:
         return Tier.CONTENT

@@ -26,12 +26,16 @@ class Subscription:
     """A subscriber's view of the pages that were stored, changed or removed, with a bookmark of its own.
 
     A new `name` starts with every page. It sees the pages that `Collection.pages()` lists, and with
-    `off_topic` also those that are off topic.
+    `off_topic` also those that are off topic. With `with_subjects=False` each page's `subjects` is empty,
+    which saves applying the page model.
     """
 
-    def __init__(self, folder: Folder, name: str, *, off_topic: bool = False) -> None:
+    def __init__(
+        self, folder: Folder, name: str, *, off_topic: bool = False, with_subjects: bool = True
+    ) -> None:
         self._folder, self._bookmark = folder, outbox.Bookmark(folder.path, name)
         self._which: ColumnElement[bool] = IS_CONTENT if off_topic else IS_WANTED
+        self._with_subjects = with_subjects
 
     @property
     def position(self) -> int:
@@ -70,7 +74,7 @@ class Subscription:
         ids = iter(dict.fromkeys(row.page for row in rows))
         while part := list(islice(ids, _READ_PAGES)):
             with self._folder.database.read() as db:
-                found = stored.with_offsets(db, part, self._which)
+                found = stored.with_offsets(db, part, self._which, with_subjects=self._with_subjects)
             for id in part:
                 page = with_content(self._folder, *found[id]) if id in found else None
                 yield PageUpdate(stored.public_id(id), page)

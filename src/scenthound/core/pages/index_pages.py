@@ -6,9 +6,9 @@ from itertools import islice
 from typing import Any
 
 from msgspec import msgpack
-from sqlalchemy import Connection, exists, select
+from sqlalchemy import Connection, bindparam, exists, select
 
-from scenthound.core.extract.index_pages import only_repeats
+from scenthound.core.extract.index_pages import only_repeats, plain_words
 from scenthound.core.pages import standing
 from scenthound.core.pages.stored import text_of
 from scenthound.core.storage import schema
@@ -25,6 +25,9 @@ _IS_ASKED_FOR = (
     (urls.c.source == Source.SEED)
     | exists().where(labels.c.id == pages.c.id, labels.c.is_wanted)
     | exists().where(schema.entries.c.page == pages.c.id)
+)
+_TEXT = (
+    select(*versions.c["title", "packed_text"]).join(pages, CURRENT).where(pages.c.id == bindparam("page"))
 )
 _CANDIDATES = (
     select(*pages.c["id", "version", "is_index", "index_basis"], versions.c.entries)
@@ -52,14 +55,13 @@ def _judge(db: Connection, rows: Sequence[Any]) -> list[tuple[int, bool, int]]:
     entries = {row.id: _ENTRIES.decode(row.entries) for row in rows if row.entries and not row.is_asked_for}
     stored = _stored(db, {entry.target for its in entries.values() for entry in its})
 
-    @lru_cache(maxsize=1000)
     def read(page: int) -> tuple[str, str]:
-        query = select(*versions.c["title", "packed_text"]).join(pages, CURRENT).where(pages.c.id == page)
-        title, packed = db.execute(query).one()
+        title, packed = db.execute(_TEXT, {"page": page}).one()
         return title, text_of(packed)
 
-    def whole_text(target: int) -> str:
-        return "\n".join(read(stored[target].id))
+    @lru_cache(maxsize=1000)
+    def words_of(target: int) -> str:
+        return plain_words("\n".join(read(stored[target].id)))
 
     judged = []
     for row in rows:
@@ -71,7 +73,7 @@ def _judge(db: Connection, rows: Sequence[Any]) -> list[tuple[int, bool, int]]:
         }
         basis = hash((row.version, len(its), *((page.id, page.version) for page in behind.values())))
         if basis != row.index_basis:
-            is_index = bool(behind) and only_repeats(read(row.id)[1], its, behind, whole_text)
+            is_index = bool(behind) and only_repeats(read(row.id)[1], its, behind, words_of)
             judged.append((row.id, is_index, basis))
     return judged
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Any
 
 from isal import isal_zlib
 from sqlalchemy import ColumnElement, Connection, Select, null, select
 
 from scenthound.core.focus.relevance import ON_TOPIC, PageModel
+from scenthound.core.focus.topic import Topic
 from scenthound.core.pages import learning
 from scenthound.core.storage import counters
 from scenthound.core.storage.database import Database
@@ -62,18 +64,18 @@ def by_id(db: Connection, ids: Iterable[int], which: ColumnElement[bool]) -> dic
 
 
 def with_offsets(
-    db: Connection, ids: Iterable[int], which: ColumnElement[bool]
+    db: Connection, ids: Iterable[int], which: ColumnElement[bool], *, with_subjects: bool = True
 ) -> dict[int, tuple[Page, WarcOffset]]:
-    model = learning.published(db)
-    return {row.id: _located(row, model) for row in rows_in(db, _query(model, which), pages.c.id, ids)}
+    model = learning.published(db) if with_subjects else PageModel(Topic())
+    rows = rows_in(db, _query(model, which), pages.c.id, ids)
+    return dict(zip([row.id for row in rows], _located(rows, model), strict=True))
 
 
 def stream(database: Database, which: ColumnElement[bool]) -> Iterator[tuple[Page, WarcOffset]]:
     """Yield pages, each with its WARC offset."""
     with database.read() as db:
         model = learning.published(db)
-    for row in database.scan(_query(model, which), pages.c.id, _CHUNK):
-        yield _located(row, model)
+    yield from _located(database.scan(_query(model, which), pages.c.id, _CHUNK), model)
 
 
 def count(db: Connection) -> int:
@@ -87,9 +89,14 @@ def _query(model: PageModel, which: ColumnElement[bool]) -> Select[*tuple[Any, .
     )
 
 
-def _located(row: Any, model: PageModel) -> tuple[Page, WarcOffset]:
-    subjects = model.subjects_of([row.terms])[0] if row.relevance >= ON_TOPIC else ()
-    return _page_of(row, subjects), WarcOffset(row.file, row.start, row.length)
+def _located(rows: Iterable[Any], model: PageModel) -> Iterator[tuple[Page, WarcOffset]]:
+    """Yield each row's page. The model is applied to many pages at once, which is far quicker."""
+    rest = iter(rows)
+    while chunk := list(islice(rest, _CHUNK)):
+        subjects = iter(model.subjects_of([row.terms for row in chunk if row.relevance >= ON_TOPIC]))
+        for row in chunk:
+            page = _page_of(row, next(subjects) if row.relevance >= ON_TOPIC else ())
+            yield page, WarcOffset(row.file, row.start, row.length)
 
 
 def _page_of(row: Any, subjects: tuple[str, ...]) -> Page:

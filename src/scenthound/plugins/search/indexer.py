@@ -95,4 +95,5 @@ def _update(folder: Folder, name: str, *, rebuild: bool) -> None:
 
 
 def _subscription(folder: Folder, name: str) -> Subscription:
-    return Subscription(folder, f"scenthound-{name}", off_topic=True)  # a user's plugin may want "index"
+    bookmark = f"scenthound-{name}"  # a user's plugin may want "index"
+    return Subscription(folder, bookmark, off_topic=True, with_subjects=False)
