@@ -81,9 +81,9 @@ class _Atlas:
     def _vote(self, domain: str, said: Sequence[Site]) -> Site:
         if known := self._lexicon.domains.get(domain):
             term = self._lexicon.terms.get(known.name)  # which has the name that pages are given
-            stated = _commonest(site.institution for site in said) or ""
-            is_translation = term is not None and term.is_minor and "univ" in stated.lower()
-            return Site(stated if is_translation else term.value if term else known.name, known.country)
+            own_name = _commonest(site.institution for site in said) or ""
+            is_translation = term is not None and term.is_minor and "univ" in own_name.lower()
+            return Site(own_name if is_translation else term.value if term else known.name, known.country)
         by_domain = self._lexicon.country_of_host(domain)
         institution = _commonest(site.institution for site in said)
         if sum(site.institution == institution for site in said) < MIN_SITE_SHARE * len(said):

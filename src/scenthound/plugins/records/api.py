@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from sqlalchemy import Select, func, select
@@ -104,7 +104,7 @@ def check_window(limit: int | None, offset: int) -> None:
         raise ScenthoundError("The limit and the offset are counts. Give 0 or more.")
 
 
-def table_format(path: str | os.PathLike[str], given: str | None) -> str:
+def table_format(path: str | os.PathLike[str], given: str | None) -> Literal["csv", "jsonl"]:
     name = (given or Path(path).suffix).lower().lstrip(".")
     if name in ("jsonl", "ndjson") or (not given and str(path) == "-"):
         return "jsonl"
