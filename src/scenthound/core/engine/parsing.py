@@ -9,6 +9,7 @@ a third of the time.
 
 import traceback
 from collections.abc import Generator, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from scenthound.core import extract
@@ -21,7 +22,7 @@ from scenthound.core.extract.changes.comparison import difference
 from scenthound.core.extract.media import body_of
 from scenthound.core.extract.selectors import selectors_for
 from scenthound.core.focus.classifier import Classifier, Sample, tags_of
-from scenthound.core.focus.relevance import PageModel
+from scenthound.core.focus.relevance import Judgement, PageModel
 from scenthound.core.frontier.url_filter import UrlFilter
 from scenthound.core.registry import object_named, plugins_named, user_code
 from scenthound.core.storage import warc
@@ -72,6 +73,8 @@ class Parser:
         self._context = ParseContext(
             settings, self._scope, url_filter, self._seen, reads_links, self._content_of
         )
+        self._unjudged: list[bytes] = []  # the features of the chunk's pages
+        self._judged: dict[bytes, Judgement] = {}
         self._describes_links = reads_links or settings.sets_relevance
         plugins = plugins_named(settings.plugins)
         self._hooks = {hook: plugins.split(hook) for hook in ("inspect_tree", "parse", "parse_query")}
@@ -97,6 +100,7 @@ class Parser:
                     raise
                 except Exception:  # noqa: BLE001  one bad page never ends a crawl; `explain` shows this
                     visits[at] = unreadable(jobs[at], traceback.format_exc(limit=-3))
+        self._judged.clear()
         return [visits[at] for at in range(len(jobs))]
 
     def _stages(self, job: Job) -> _Stages:
@@ -170,6 +174,14 @@ class Parser:
         result = UrlResult(State.FETCHED, "listing", detail)
         return replace(page.visit, result=result, outlinks=self._outlinks(page), dates=dates)
 
+    def _judgement_of(self, features: bytes) -> Judgement:
+        """Judge the whole chunk at the first call. If that fails, judge each page alone."""
+        if waiting := self._unjudged:
+            self._unjudged = []
+            with suppress(Exception):  # the page that caused it raises it again
+                self._judged = {each.terms: each for each in self._model.judge_all(waiting)}
+        return self._judged.get(features) or self._model.judge_all([features])[0]
+
     def _page(self, page: ParsedPage, previous: Response | None) -> _Stages:
         # Such a page keeps its reason, by which a crawl with a browser requests it again.
         is_shell = page.has_data and page.document.verdict is Verdict.NEEDS_BROWSER
@@ -177,8 +189,10 @@ class Parser:
             page.document = replace(page.document, verdict=None)
         lead, document = page.lead, page.document
         yield
-        judged = self._model.judge(lead.url, document)
+        features = self._model.pack(lead.url, document.title, document.text, document.language)
+        self._unjudged.append(features)
         yield
+        judged = self._judgement_of(features)
         content = content_of(lead, document, judged, self._scope, self._settings)
         if lead.role is Role.PROBE:
             return replace(page.visit, result=UrlResult(State.FETCHED, "probe"), content=content)

@@ -107,12 +107,15 @@ class PageModel:
         return features.pack(packed, url, len(text), encoder.page(title, text) if encoder else np.zeros(0))
 
     def judge(self, url: str, document: Document) -> Judgement:
-        packed = self.pack(url, document.title, document.text, document.language)
+        return self.judge_all([self.pack(url, document.title, document.text, document.language)])[0]
+
+    def judge_all(self, pages: Sequence[bytes]) -> list[Judgement]:
+        """Judge packed pages together, which is several times quicker than one by one."""
         if self.wants_everything:
-            worth = float(self.topic.admits(language_in(packed)))
-            return Judgement(packed, worth, worth)
-        rewards, relevances = self._opinions([packed])
-        return Judgement(packed, float(rewards[0]), float(relevances[0]))
+            worths = [float(self.topic.admits(language_in(page))) for page in pages]
+            return list(map(Judgement, pages, worths, worths))
+        rewards, relevances = self._opinions(pages)
+        return list(map(Judgement, pages, rewards.tolist(), relevances.tolist()))
 
     def rewards(self, pages: Sequence[bytes]) -> Floats:
         return self._opinions(pages).rewards
