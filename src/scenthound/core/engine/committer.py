@@ -63,7 +63,7 @@ class Committer:
 
         assignment = self._planner.plan(db, worker, run, batch, outdated=self._recorder.take_demoted_hosts())
         assignment.seen, assignment.lessons = seen, self._recorder.lessons
-        if (version := learning.edition(db).version) != self._model_version:
+        if (version := learning.model_version(db).version) != self._model_version:
             assignment.model = learning.arrays(db)
         return assignment, version
 

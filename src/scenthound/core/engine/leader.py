@@ -37,16 +37,16 @@ class Leader:
             runs.stop(db, why)
             return
         # The models change most while the crawl is young, so they are trained on a widening schedule.
-        edition, growth = learning.edition(db), self._policy.retrain_growth
+        model_version, growth = learning.model_version(db), self._policy.retrain_growth
         is_due = (
             self._settings.has_topic
             and run.lane is Lane.CRAWL
-            and learning.lesson_count(db) > edition.lessons * growth
+            and learning.lesson_count(db) > model_version.lessons * growth
         )
-        if edition.is_stale or is_due:
+        if model_version.is_stale or is_due:
             train(db, published(db).topic)  # with its vocabulary, which may be a file on another machine
-            edition = learning.edition(db)
-        versions = (edition.version * self._order.reads_links, self._order.revision)
+            model_version = learning.model_version(db)
+        versions = (model_version.version * self._order.reads_links, self._order.revision)
         if versions != self._rescored_for and not self._is_rescoring:
             self._rescored_for, self._is_rescoring = versions, True
         if self._is_rescoring and time.monotonic() >= self._rescore_at:

@@ -32,7 +32,7 @@ class Recorder:
         self._hook, self._plugin_state = plugins_named(settings.plugins).hook, dict[str, Any]()
         self._outages, self._demoted_hosts = Outages(), set[str]()
         with database.read() as db:
-            self._label_marks = learning.label_marks(db)
+            self._label_checksum = learning.label_checksum(db)
             # The number of the last lesson that the order has learned.
             self.lessons = 0 if order.reads_graph else max(learning.lesson_count(db) - LESSONS_RECALLED, 0)
 
@@ -94,8 +94,8 @@ class Recorder:
 
     def _teach_order(self, db: Connection) -> None:
         """Give the crawl order every worker's new lessons, and the recent ones again if a label changed."""
-        marks, self._label_marks = self._label_marks, learning.label_marks(db)
-        if marks != self._label_marks and self._order.forget():
+        marks, self._label_checksum = self._label_checksum, learning.label_checksum(db)
+        if marks != self._label_checksum and self._order.forget():
             self.lessons = max(self.lessons - LESSONS_RECALLED, 0)
         for number, lesson in learning.lessons_after(db, self.lessons, with_targets=self._order.reads_graph):
             self._order.learn(lesson)

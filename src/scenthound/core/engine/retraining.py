@@ -50,7 +50,7 @@ def judge_all(database: Database, settings: Settings) -> None:
     topic = topic_of(settings)
     with database.read() as db:
         is_new = topic != published(db).topic
-        is_taught = is_new or learning.edition(db).is_stale or bool(learning.label_marks(db)[0])
+        is_taught = is_new or learning.model_version(db).is_stale or bool(learning.label_checksum(db)[0])
     if is_new:
         _rewrite(database, rescoring.TEXTS, pages.c.id, partial(_read_again, PageModel(topic)))
     with database.write() as db:

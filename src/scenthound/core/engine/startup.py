@@ -63,7 +63,7 @@ def prepare(folder: Folder, settings: Settings) -> None:
     reextraction.update(folder, settings)
     load_examples(database, settings)
     with database.write() as db:
-        is_stale = learning.edition(db).is_stale or published(db).topic != topic_of(settings)
+        is_stale = learning.model_version(db).is_stale or published(db).topic != topic_of(settings)
         if _may_be_narrower(settings, before):
             frontier.recount_hops(db, Scope(settings))
         if settings.differ(before, "scope") or settings.languages != before.languages:

@@ -55,7 +55,7 @@ def splitter_for(size: int | None = None, overlap: int = 0, unit: str = "tokens"
 def chunk_model(folder: Folder) -> PageModel:
     """Return a model of the topic as it was stated. The trained one would shift every chunk at each crawl."""
     with folder.database.read() as db:
-        version = learning.edition(db).version
+        version = learning.model_version(db).version
         cached: tuple[int, PageModel] | None = folder.cache.get("chunk model")
         if not cached or cached[0] != version:
             cached = folder.cache["chunk model"] = version, PageModel(published(db).topic)

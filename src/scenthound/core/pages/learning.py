@@ -43,7 +43,7 @@ class Label(NamedTuple):
     sample: bytes | None = None  # an example's text and tags, since it is not in the archive
 
 
-class Edition(NamedTuple):
+class ModelVersion(NamedTuple):
     """A published page model, without its arrays."""
 
     version: int
@@ -137,9 +137,9 @@ def drop_labels(db: Connection, ids: Sequence[int]) -> None:
     db.execute(labels.delete().where(labels.c.id.in_(ids)))
 
 
-def edition(db: Connection) -> Edition:
+def model_version(db: Connection) -> ModelVersion:
     row = db.execute(_EDITION).first()
-    return Edition._make(row) if row else Edition(0, 0, is_stale=True)
+    return ModelVersion._make(row) if row else ModelVersion(0, 0, is_stale=True)
 
 
 def arrays(db: Connection) -> bytes:
@@ -148,7 +148,7 @@ def arrays(db: Connection) -> bytes:
 
 def published(db: Connection) -> PageModel:
     """Return the latest page model."""
-    return _decoded(arrays(db)) if edition(db).version else PageModel(Topic())
+    return _decoded(arrays(db)) if model_version(db).version else PageModel(Topic())
 
 
 def publish(db: Connection, model: bytes) -> None:
@@ -156,7 +156,7 @@ def publish(db: Connection, model: bytes) -> None:
     db.execute(models.insert().values(lessons=lesson_count(db), arrays=model))
 
 
-def label_marks(db: Connection) -> tuple[int, int]:
+def label_checksum(db: Connection) -> tuple[int, int]:
     """Return how many labels there are, and a sum that changes with any of them."""
     count, mark = db.execute(_LABEL_MARKS).one()
     return count, int(mark or 0)

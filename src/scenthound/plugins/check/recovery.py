@@ -241,13 +241,13 @@ class Recovery:
         places = {candidate.lead.id: capture.place for candidate, capture in batch.items}
         settled = self._recorder.record(db, run, visits, places, now)
         self._unconfirmed.note(db, run, visits, places)
-        if self._settings.has_topic and learning.lesson_count(db) > 2 * learning.edition(db).lessons:
+        if self._settings.has_topic and learning.lesson_count(db) > 2 * learning.model_version(db).lessons:
             retraining.train(db, published(db).topic)
         return settled
 
     def _prepare(self, db: Connection, settled: list[int]) -> None:
         """Give the next batch the latest model and the requests that plugins have queued."""
-        version, self._model_version = self._model_version, learning.edition(db).version
+        version, self._model_version = self._model_version, learning.model_version(db).version
         self._pool.update(learning.arrays(db) if version != self._model_version else None, settled)
         for matcher in self._matchers:
             matcher.load(db)
@@ -267,7 +267,7 @@ class Recovery:
                 or batch.checked_at >= current.started_at
                 or began_at > self._last_at + _ROUND_GAP_S
             ):
-                self._round = current = rounds.take_up(db, is_all=False)
+                self._round = current = rounds.resume_or_begin(db, is_all=False)
                 rounds.end(db, current)
             rounds.adopt_run(db, current)
         run = runs.latest(db)

@@ -163,7 +163,7 @@ def erase_rows(folder: Folder, erasure: Erasure) -> None:
 
     with folder.database.write() as db:
         store.delete(db, erasure)
-        if learning.edition(db).version:
+        if learning.model_version(db).version:
             retraining.train(db, published(db).topic)
 
 

@@ -38,7 +38,7 @@ def reread(folder: Folder, settings: Settings) -> None:
 def _parser(folder: Folder, settings: Settings) -> Parser:
     parser = Parser(settings, reads_links=True)
     with folder.database.read() as db:
-        parser.update(learning.arrays(db) if learning.edition(db).version else None, ())
+        parser.update(learning.arrays(db) if learning.model_version(db).version else None, ())
     return parser
 
 

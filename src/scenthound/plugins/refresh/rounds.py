@@ -69,7 +69,7 @@ def make_round(budget: RefreshBudget, *, is_all: bool) -> Refresh:
     result_of(interrupts.finished(in_thread(partial(startup.prepare, folder, budget.settings))))
     with database.write() as db:
         clocks.correct_revisits(db)
-        current = rounds.take_up(db, is_all=is_all)
+        current = rounds.resume_or_begin(db, is_all=is_all)
     budget.recount(is_all=current.is_all)
     with database.read() as db:
         is_daily, count = not rounds.has_done_daily_work(db), stored.count(db)

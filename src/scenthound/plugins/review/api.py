@@ -127,7 +127,7 @@ class Teaching:
 
     def label_count(self) -> int:
         with self._folder.database.read() as db:
-            return learning.label_marks(db)[0]
+            return learning.label_checksum(db)[0]
 
     def review(self, limit: int = 10) -> list[Question]:
         """The pages that the model is least sure of, and that are unlike each other."""

@@ -72,7 +72,7 @@ def diagnose(db: Connection) -> Diagnosis | None:
             "If they are right, add seeds near them. If not, name the subject in the words that its pages "
             "would use, or give an --example.",
         )
-    return _of_senses(model, on_topic) if not learning.label_marks(db)[0] else None
+    return _of_senses(model, on_topic) if not learning.label_checksum(db)[0] else None
 
 
 def warn_once(folder: Folder) -> None:

@@ -32,7 +32,7 @@ def latest(db: Connection) -> Round | None:
     return Round._make(row) if row else None
 
 
-def take_up(db: Connection, *, is_all: bool) -> Round:
+def resume_or_begin(db: Connection, *, is_all: bool) -> Round:
     """Go on with the round that was interrupted, or else begin one."""
     last = latest(db)
     if last is None or last.ended_at is not None:
