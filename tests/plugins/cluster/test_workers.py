@@ -130,7 +130,7 @@ import scenthound
 
 class Backwards(scenthound.Order):
     def scores(self, leads):
-        return [float(lead.url.rpartition("/")[2] or 0) for lead in leads]
+        return [float(lead.url[-1]) if lead.url[-1].isdigit() else 0.0 for lead in leads]
 
 def is_even(sample):
     return float(int(sample.url.rpartition("/")[2] or 0) % 2 == 0)
