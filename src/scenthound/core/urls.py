@@ -69,6 +69,13 @@ def normalize(reference: str, base: str | None = None) -> str | None:
     return resolve(_SESSION_IN_PATH.sub("", path) + (f"?{kept}" if kept else ""))  # the cut can bare a ".."
 
 
+def normalize_view(reference: str, base: str | None = None) -> str | None:
+    """Normalize a URL, but keep a fragment that names a view of a script application, such as `#/guide`."""
+    url = normalize(reference, base)
+    fragment = (resolve(reference, base) or "").partition("#")[2] if "#" in reference else ""
+    return f"{url}#{fragment}" if url and _ROUTE.match(fragment) else url
+
+
 def _plainest(escape: re.Match[str]) -> str:
     """Spell an escape as RFC 3986, 6.2.2 prefers."""
     character = chr(int(escape[0][1:], 16))
@@ -78,13 +85,11 @@ def _plainest(escape: re.Match[str]) -> str:
 def from_typed(text: str, *, with_route: bool = False) -> str | None:
     """Normalize an address as a person types it: without a scheme it is https.
 
-    With `with_route`, a fragment is kept if it names a view, as `#/guide` does, and not a place on a page.
+    With `with_route`, it may name a view of a script application.
     """
     text = text.strip()
     has_scheme = re.match(r"[a-zA-Z][a-zA-Z0-9+.-]*:(?!\d+(?:[/?#]|$))", text)
-    url = normalize(text := text if has_scheme else f"https://{text}")
-    fragment = (resolve(text) or "").partition("#")[2] if with_route else ""
-    return f"{url}#{fragment}" if url and _ROUTE.match(fragment) else url
+    return (normalize_view if with_route else normalize)(text if has_scheme else f"https://{text}")
 
 
 def host_of(url: str) -> str:

@@ -4,6 +4,7 @@ import pytest
 
 from scenthound import ScenthoundError
 from scenthound.core.safety import control_may_act, request_may_act
+from scenthound.core.storage.warc import responses
 from scenthound.plugins.browser.chromium import Browser
 from scenthound.plugins.browser.model import AppModel, Control, Press, Snapshot
 from scenthound.plugins.browser.views import Click, View
@@ -50,8 +51,13 @@ def test_routes_tabs_and_pagers_become_pages_and_nothing_acts(serve, collect):
     assert site.requested.count("/data/list2") == 1
     assert collection.explain(site.url("/#/list")).url == site.url("/#/list")
 
+    archived = {response.request.url for response in responses((collection.path / "archive").iterdir())}
+    assert archived >= {page.url for page in collection.pages()}  # so a repair can tell the views apart
+
     collection.forget(site.url("/#/list"))
     assert [len(collection.search(TEXTS[name][:20])) for name in ("home", "list1")] == [1, 0]
+    left = {response.request.url for response in responses((collection.path / "archive").iterdir())}
+    assert site.url() in left and site.url("/#/list") not in left
 
 
 @pytest.mark.parametrize("route", ["https://a.example/", "https://a.example/?q=1#/birds?page=2"])

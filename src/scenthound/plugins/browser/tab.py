@@ -11,8 +11,8 @@ import msgspec
 from playwright.async_api import BrowserContext, Error, Page
 
 from scenthound.core.safety import control_may_act
+from scenthound.core.urls import normalize_view
 from scenthound.core.values import Link
-from scenthound.plugins.browser import views
 from scenthound.plugins.browser.model import Control, Snapshot
 from scenthound.plugins.browser.relay import Relay
 from scenthound.plugins.browser.views import Click, View
@@ -110,13 +110,13 @@ class Tab:
             for label, number, group, attributes in controls
             if not control_may_act(label, attributes)
         ]
-        return Snapshot(views.normalize(route) or "", text, safe)
+        return Snapshot(normalize_view(route) or "", text, safe)
 
     async def routes(self) -> list[Link]:
         """Return the safe links to hash routes, which ordinary link extraction takes for the page itself."""
         found = msgspec.convert(await self._call("routes", MAX_ROUTES), list[tuple[str, str, _Attributes]])
         safe = ((href, label) for href, label, attributes in found if not control_may_act(label, attributes))
-        return [Link(url, label) for href, label in safe if (url := views.normalize(href))]
+        return [Link(url, label) for href, label in safe if (url := normalize_view(href))]
 
     async def _render(self, view: View) -> None:
         await self._context.add_init_script(_SCRIPT)

@@ -55,13 +55,6 @@ class View(NamedTuple):
         return View(self.route, (*self.clicks, click))
 
 
-def normalize(reference: str) -> str | None:
-    """Normalize an absolute URL and keep its fragment, unless that is the root route."""
-    address, resolved = urls.normalize(reference), urls.resolve(reference) or ""
-    fragment = resolved.partition("#")[2]
-    return f"{address}#{fragment}" if address and fragment not in ("", "/", "!", "!/") else address
-
-
 def as_markup(links: list[Link]) -> str:
     """Write links to views for the end of the rendered markup, so that the archive holds them too."""
     return "".join(
@@ -73,5 +66,5 @@ def as_markup(links: list[Link]) -> str:
 def links_in(tree: Tree) -> list[Link]:
     """Read the links that `as_markup` wrote."""
     elements = tree.select(f'link[rel="{_REL}"]')
-    found = ((normalize(each.attr("href") or ""), each.attr("title") or "") for each in elements)
+    found = ((urls.normalize_view(each.attr("href") or ""), each.attr("title") or "") for each in elements)
     return [Link(url, title) for url, title in found if url]

@@ -71,7 +71,7 @@ def _spans(
         span = each.offset, each.end
         fields = _fields(each.record if isinstance(each, Member) else _salvaged(archive, file, each))
         kind, target = fields.get("warc-type"), fields.get("warc-target-uri")
-        addresses = (urls.normalize(fields[name], target) for name in _ADDRESS_FIELDS if name in fields)
+        addresses = (urls.normalize_view(fields[name], target) for name in _ADDRESS_FIELDS if name in fields)
         is_named = any(map(is_forgotten, filter(None, addresses)))
         if kind == "request":
             # A browser's requests follow its rendered markup, and to other origins name no page.

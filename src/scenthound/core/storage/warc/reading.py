@@ -46,7 +46,7 @@ def responses_in(
                 and fields.get("Content-Type") == RENDERED_TYPE
             ):
                 pending = replace(pending, rendered=record.reader.read().decode(errors="replace"))
-        elif not (record.is_http and (url := urls.normalize(target_of(record)))):
+        elif not (record.is_http and (url := urls.normalize_view(target_of(record)))):
             continue
         elif record.record_type == WarcRecordType.request:
             request = _request(record, url)
