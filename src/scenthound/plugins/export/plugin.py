@@ -25,7 +25,7 @@ def register_routes() -> "Routes":
     return routes
 
 
-@hookimpl
+@hookimpl(tryfirst=True)  # so that lists of formats begin with these
 def register_exporters() -> "tuple[Exporter, ...]":
     from scenthound.plugins.export.formats import EXPORTERS
 
