@@ -8,8 +8,10 @@ from hypothesis import strategies as st
 
 from scenthound.core import dom
 from scenthound.core.extract import markdown
-from scenthound.core.extract.blocks import Kind
+from scenthound.core.extract.blocks import Kind, layout_of
+from scenthound.core.extract.classifier import choose
 from scenthound.core.extract.maintext import main_text
+from scenthound.core.extract.outline import Outline
 from scenthound.core.extract.selectors import TextSelectors
 from tests.core.extract.answers import answer, document, prose
 
@@ -186,3 +188,14 @@ def test_the_characters_of_a_kept_block_survive_in_order_in_text_and_markdown(pi
     if "<caption>" in pieces:  # it moves to the top of its table
         written, kept = sorted(written), sorted(kept)
     assert written == kept
+
+
+def test_a_closing_sentence_stays_with_the_block_before_it():
+    last = "<ul><li>Sooty tern<li>Little tern</ul><p>The counts are kept at the <a href=/s>station</a>.</p>"
+    markup = f"<div><p>{prose(1)}</p><p>{prose(2)}</p></div><div>{last}</div><p>Back to top.</p>"
+    outline = Outline(layout_of(dom.parse(markup).select_one("body")), "")
+    scores = {"The counts are kept at the station.": -1.0, "Back to top.": -1.0}
+
+    kept = choose(outline, lambda at: scores.get(outline.blocks[at].text, 1.0))
+
+    assert kept[-1].text == "The counts are kept at the station."

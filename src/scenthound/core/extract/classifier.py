@@ -17,6 +17,7 @@ from scenthound.core.extract.outline import OPENING_CHARS, Outline, link_share
 THRESHOLD = 0.0  # log odds
 RUNNING_THRESHOLD = -1.0  # for plain running text at either end of the main box
 LENIENT_THRESHOLD = -3.0  # for the heading or label of a kept block, and for a page that puzzles the model
+CLOSING_THRESHOLD = -2.0  # for a sentence that follows a kept block
 MIN_MAIN_SHARE = 0.7  # of the main box's prose. A page that would keep less puzzles it.
 MIN_MAIN_CHARS = 200  # a page with less outside links is a listing, a record or a notice, and is kept whole
 
@@ -70,7 +71,16 @@ def _kept(outline: Outline, score_at: Callable[[int], float], main_threshold: fl
             is_kept = score_at(at) > (main_threshold if at in inside else THRESHOLD)
         if is_kept or at == outline.title_at:
             kept.append(at)
-    return kept[::-1]
+    closing = (at + 1 for at in kept if _continues(outline.blocks, at + 1))
+    return sorted({*kept, *(at for at in closing if score_at(at) > CLOSING_THRESHOLD)})
+
+
+def _continues(blocks: list[Block], at: int) -> bool:
+    """Return whether a block is a sentence in a plain paragraph, in the same box as the block before it."""
+    if at == len(blocks) or (block := blocks[at]).tag != "p" or block.box is not blocks[at - 1].box:
+        return False
+    is_sentence = _ENDINGS.get(block.text[-1]) == "stop" and 2 * block.link_chars < len(block.text)
+    return is_sentence and not block.element.attr("class")
 
 
 def _introduces(block: Block, following: Block) -> bool:
