@@ -183,6 +183,25 @@ def test_an_older_copy_an_error_page_or_a_future_date_never_replaces_a_good_copy
     assert [each.fetched_at.year for each in collection.pages()] == [2024]
 
 
+def test_an_interrupted_import_is_completed_by_the_next(collect, tmp_path, either_database):
+    def interrupt(stage, done, total):
+        if done == total:
+            raise KeyboardInterrupt
+
+    collection = collect("http://a.example/", database=either_database)
+    file = saved(
+        tmp_path / "x.warc.gz", written_by_warcio({f"http://a.example/{n}": page(n) for n in (1, 2)})
+    )
+    with pytest.raises(KeyboardInterrupt):
+        collection.imports.add(file, on_progress=interrupt)
+    copied = archived(collection)
+    assert paths(collection) == []
+
+    collection.imports.add(file)
+
+    assert paths(collection) == ["/1", "/2"] and archived(collection) == copied
+
+
 def test_bad_sources_are_refused_by_name(collect, tmp_path):
     collection = collect("http://a.example/")
     with zipfile.ZipFile(tmp_path / "other.zip", "w") as package:
