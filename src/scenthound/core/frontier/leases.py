@@ -35,6 +35,7 @@ _ANY_WORK = select(hosts.c.name).where(_HAS_WORK).limit(1)
 _REGIONS = select(workers.c.id, workers.c.region)
 _IS_OWNED = hosts.c.worker == bindparam("owner")
 _LEASES = select(hosts.c.name, hosts.c.epoch).where(_IS_OWNED)
+_FRAMED_NAME = literal(".") + hosts.c.name + ":"
 _ONE_POOL = literal(_ANYWHERE)
 # The leader of an open run is the one who reaps, and so alive, even if its laptop has just slept.
 _LEADERS = select(runs.c.keeper).where(runs.c.stop.is_(None), runs.c.keeper.is_not(None))
@@ -149,9 +150,11 @@ def lease(
 
 def _pool_of(pins: Mapping[str, str], active: Container[str | None]) -> ColumnElement[str]:
     """Return a host's region. A pattern covers subdomains and ports, and the longest that matches decides."""
-    framed = literal(".") + hosts.c.name + ":"
     rules = [
-        (framed.like(_like(pattern), escape="/"), pins[pattern] if pins[pattern] in active else _ANYWHERE)
+        (
+            _FRAMED_NAME.like(_like(pattern), escape="/"),
+            pins[pattern] if pins[pattern] in active else _ANYWHERE,
+        )
         for pattern in sorted(pins, key=len, reverse=True)
     ]
     return case(*rules, else_=_ANYWHERE) if rules else _ONE_POOL

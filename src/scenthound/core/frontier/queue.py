@@ -10,6 +10,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import islice
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Insert, Row, bindparam, case, func, select
@@ -41,11 +42,14 @@ ROBOTS_TTL_S = 86_400  # RFC 9309, 2.4
 CUT = ("links", "cut")  # the counter of the pages and sitemaps whose links a limit cut short
 _CHUNK = 5000
 _MAX_HEAD_READS = 20
+_HEADS_AT_ONCE = 100
 _EVIDENCE = struct.Struct(f"<{len(Evidence._fields)}f")
 _SOURCES, _ROLES = {each.value: each for each in Source}, {each.value: each for each in Role}
 BY_SETTINGS = (Rule.SCOPE, Rule.PATTERN, Rule.DEPTH, Rule.BLOCKED, Rule.UNSAFE, Rule.FILE_TYPE)
 _WAITING = UrlResult(State.WAITING)
 _PASSED_OVER = UrlResult(State.SKIPPED, Rule.ORDER, "the crawl order does not follow its links")
+
+_Heads = dict[str, list[tuple[Lead, float]]]  # each host's leads, with their scores
 
 LEAD_COLUMNS = [urls.c[name] for name in Lead._fields]
 _BY_ID = select(*LEAD_COLUMNS).where(urls.c.id == bindparam("id"))
@@ -61,8 +65,10 @@ _HEAD = (
 
 def lead_of(row: Sequence[Any]) -> Lead:
     """Return the lead in a row that begins with `LEAD_COLUMNS`."""
-    evidence = Evidence._make(_EVIDENCE.unpack(row[5].ljust(_EVIDENCE.size, b"\0")))
-    return Lead._make((*row[:5], evidence, _SOURCES[row[6]], _ROLES[row[7]], *row[8 : len(Lead._fields)]))
+    values = list(row[: len(LEAD_COLUMNS)])
+    evidence = Evidence._make(_EVIDENCE.unpack(values[5].ljust(_EVIDENCE.size, b"\0")))
+    values[5:8] = evidence, _SOURCES[values[6]], _ROLES[values[7]]
+    return Lead._make(values)
 
 
 def packed(evidence: Evidence) -> bytes:
@@ -170,11 +176,12 @@ def _raising_priority(dialect: str) -> Insert:
     return statement.on_conflict_do_update(index_elements=hosts.primary_key, set_=raised)
 
 
-def heads(
-    db: Connection, sizes: Mapping[str, int], lane: Lane, order: Order
-) -> dict[str, list[tuple[Lead, float]]]:
+def heads(db: Connection, sizes: Mapping[str, int], lane: Lane, order: Order) -> _Heads:
     """Return the best waiting URLs of each host, best first, scored by what the order knows now."""
-    found = {host: _head(db, host, size, lane, order) for host, size in sizes.items()}
+    found: _Heads = {}
+    rest = iter(sizes.items())
+    while part := dict(islice(rest, _HEADS_AT_ONCE)):
+        found |= _read_heads(db, part, lane, order)
     priorities = {host: head[0][1] if head else None for host, head in found.items()}
     change(
         db, hosts, [{"key": host, "priority": best, "is_stirred": False} for host, best in priorities.items()]
@@ -182,18 +189,28 @@ def heads(
     return found
 
 
-def _head(db: Connection, host: str, size: int, lane: Lane, order: Order) -> list[tuple[Lead, float]]:
-    """Read a host's best URLs. A score that has fallen far is written back, so that others can move up."""
+def _read_heads(db: Connection, sizes: Mapping[str, int], lane: Lane, order: Order) -> _Heads:
+    """Read some hosts' best URLs. A score that has fallen far is written back, so that others can move up."""
+    found: _Heads = {}
     for _ in range(_MAX_HEAD_READS):
-        rows = db.execute(_HEAD, {"lane": lane, "host": host, "size": size}).all()
-        leads = [lead_of(row) for row in rows]
-        scores = scores_of(leads, order)
-        rescored = zip(leads, [row[-1] for row in rows], scores, strict=True)
-        fallen = [(lead, old, new) for lead, old, new in rescored if new < old - abs(old) / 10]
-        change(db, urls, [{"key": lead.id, "score": new} for lead, _, new in fallen])
-        if len(rows) < size or sum(new < old - 1 for _, old, new in fallen) <= size / 2:
-            break  # or else most were demoted as junk, and better URLs may wait behind them
-    return sorted(zip(leads, scores, strict=True), key=lambda pair: -pair[1])
+        rows = {
+            host: db.execute(_HEAD, {"lane": lane, "host": host, "size": sizes[host]}).all() for host in sizes
+        }
+        leads = [lead_of(row) for its in rows.values() for row in its]
+        scored = zip(leads, scores_of(leads, order), strict=True)  # one call, since each has a fixed cost
+        fallen, again = list[dict[str, Any]](), {}
+        for host, its in rows.items():
+            head = list(islice(scored, len(its)))
+            pairs = zip(head, [row[-1] for row in its], strict=True)
+            falls = [(lead, old, new) for (lead, new), old in pairs if new < old - abs(old) / 10]
+            fallen += [{"key": lead.id, "score": new} for lead, _, new in falls]
+            if len(its) == sizes[host] and sum(new < old - 1 for _, old, new in falls) > len(its) / 2:
+                again[host] = len(its)  # most were demoted as junk, and better URLs may wait behind them
+            found[host] = sorted(head, key=lambda pair: -pair[1])
+        change(db, urls, fallen)
+        if not (sizes := again):
+            break
+    return found
 
 
 def finish(db: Connection, visits: Sequence[Visit], now: float) -> None:
