@@ -77,6 +77,8 @@ def test_every_command_in_the_manual_has_options_that_exist():
 
     assert len(typed) > 50
     for arguments in typed:
+        if arguments[0] == "tally":  # a plugin's, which test_plugins.py installs and runs
+            continue
         called = root
         while hasattr(called, "commands") and arguments[0] in called.commands:
             called = called.commands[arguments.pop(0)]
