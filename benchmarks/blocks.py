@@ -28,7 +28,7 @@ from sklearn.linear_model import LogisticRegression
 
 from scenthound.core import dom
 from scenthound.core.extract import classifier
-from scenthound.core.extract.blocks import Kind, layout_of
+from scenthound.core.extract.blocks import BlockKind, layout_of
 from scenthound.core.extract.content import content_of
 from scenthound.core.extract.metadata import head_of
 from scenthound.core.extract.outline import Outline
@@ -159,7 +159,7 @@ def fit(examples):
         for block, features, label in zip(
             example.outline.blocks, example.features, example.labels, strict=True
         ):
-            if block.kind is not Kind.CODE:
+            if block.kind is not BlockKind.CODE:
                 rows.append(Counter(feature for feature in features if len(hosts[feature]) >= MIN_HOSTS))
                 labels.append(label)
     vectorizer = DictVectorizer()

@@ -27,7 +27,7 @@ from experiment_web import TOPICS, Hit, Web, described, served
 from scenthound import Collection
 from scenthound.core.focus.order import Order
 from scenthound.core.visits import Lead
-from scenthound.plugins.cluster.member import Member
+from scenthound.plugins.cluster.member import ClusterMember
 
 sys.path.append(str(Path(__file__).parent.parent))
 from tests.postgres import Server
@@ -80,7 +80,7 @@ def create(crawler: Crawler, folder: Path, web: Web, topic: str, server: Server)
 @contextmanager
 def joined(collection: Collection, workers: int) -> Iterator[None]:
     """More workers beside the one that directs, as `scenthound worker` starts them."""
-    members = [Member(collection.settings.database) for _ in range(workers - 1)]
+    members = [ClusterMember(collection.settings.database) for _ in range(workers - 1)]
     threads = [threading.Thread(target=each.serve, kwargs={"once": False}) for each in members]
     for thread in threads:
         thread.start()

@@ -55,7 +55,7 @@ def status(folder: Dir, json: Json = False) -> None:
     if status.workers:
         show()
         rows = (
-            (w.name + " (keeper)" * w.is_keeper, w.region, w.hosts, w.requests, w.requests_a_second)
+            (w.name + " (leader)" * w.is_keeper, w.region, w.hosts, w.requests, w.requests_a_second)
             for w in status.workers
         )
         show_table(("Worker", "Region", "Hosts", "Requests", "A second"), rows)

@@ -26,7 +26,7 @@ def word_edges(octets: NDArray[np.uint8]) -> Indices:
     return np.flatnonzero(in_word[1:] != in_word[:-1]) + 1
 
 
-class Words(NamedTuple):
+class ScannedWords(NamedTuple):
     """Each word is known by its length and its first and last eight bytes."""
 
     lengths: Indices
@@ -35,7 +35,7 @@ class Words(NamedTuple):
     hashes: Hashes
 
     @classmethod
-    def of(cls, data: bytes, starts: Indices, ends: Indices) -> "Words":
+    def of(cls, data: bytes, starts: Indices, ends: Indices) -> "ScannedWords":
         """`data` must go on for seven bytes after its last word."""
         windows = np.ndarray(len(data) - 7, dtype="<u8", buffer=data, strides=(1,))
         lengths = ends - starts

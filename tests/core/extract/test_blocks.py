@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from scenthound.core import dom
 from scenthound.core.extract import markdown
-from scenthound.core.extract.blocks import Kind, layout_of
+from scenthound.core.extract.blocks import BlockKind, layout_of
 from scenthound.core.extract.classifier import choose
 from scenthound.core.extract.maintext import main_text
 from scenthound.core.extract.outline import Outline
@@ -151,11 +151,11 @@ def test_each_block_knows_its_kind_and_section():
         for block, each in main_text(dom.parse(article(middle))).sections()
     ]
     assert found[4:] == [
-        (Kind.CODE, "Terns", "Eggs", "eggs"),
-        (Kind.HEADING, "Terns", "Eggs", "Shell", "eggs"),
-        (Kind.LIST, "Terns", "Eggs", "Shell", "eggs"),
-        (Kind.HEADING, "Terns", "Food", "food"),
-        (Kind.PARAGRAPH, "Terns", "Food", "food"),
+        (BlockKind.CODE, "Terns", "Eggs", "eggs"),
+        (BlockKind.HEADING, "Terns", "Eggs", "Shell", "eggs"),
+        (BlockKind.LIST, "Terns", "Eggs", "Shell", "eggs"),
+        (BlockKind.HEADING, "Terns", "Food", "food"),
+        (BlockKind.PARAGRAPH, "Terns", "Food", "food"),
     ]
 
 

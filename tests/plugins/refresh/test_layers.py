@@ -2,7 +2,7 @@ import msgspec
 import pytest
 
 from scenthound.core import dom
-from scenthound.core.extract.changes.layers import MAX_IMAGES, Look, compare, look
+from scenthound.core.extract.changes.layers import MAX_IMAGES, Appearance, compare, look
 
 PAGE = """<link rel=stylesheet href="/site.3fa9c1d2.css?v=1"><style>.x1{color: red}</style>
 <header class="top css-1x2y3z"><img src=/logo.png></header>
@@ -74,7 +74,7 @@ def test_lazy_and_responsive_images_are_found_under_the_pages_base():
 
 
 def test_a_look_survives_json():
-    assert msgspec.json.decode(msgspec.json.encode(look_of(PAGE)), type=Look) == look_of(PAGE)
+    assert msgspec.json.decode(msgspec.json.encode(look_of(PAGE)), type=Appearance) == look_of(PAGE)
 
 
 def test_a_deep_page_with_many_images_has_a_small_look():

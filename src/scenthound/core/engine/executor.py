@@ -60,7 +60,7 @@ def executor_for(
     if not database.is_shared:
         yield local.work
         return
-    with database.directing(), ExitStack() as stack:
+    with database.coordinator_lock(), ExitStack() as stack:
         _check_archive(folder)
         database.persist(partial(runs.stop, why=Stop.BROKEN))
         _await_workers_leaving(database)

@@ -18,7 +18,7 @@ MAX_HEADING_CHARS = 500  # a longer heading that holds blocks was left unclosed
 MAX_CELL_CHARS = 1000  # a table with a longer cell of several blocks lays out the page
 
 
-class Kind(StrEnum):
+class BlockKind(StrEnum):
     HEADING = auto()
     LABEL = auto()  # a term, or the title of a tab or a folded section
     PARAGRAPH = auto()
@@ -27,7 +27,7 @@ class Kind(StrEnum):
     CODE = auto()
 
 
-TITLES = (Kind.HEADING, Kind.LABEL)  # these belong with the block under them
+TITLES = (BlockKind.HEADING, BlockKind.LABEL)  # these belong with the block under them
 
 
 @dataclass(slots=True, eq=False)
@@ -54,7 +54,7 @@ class Box:
 class Block:
     element: Element
     tag: str
-    kind: Kind
+    kind: BlockKind
     text: str  # never empty; a line for each line break, item or row
     links: list[Element]
     link_chars: int
@@ -78,11 +78,11 @@ _CONTAINERS = (
 _BLOCK_TAGS = frozenset({"p", "li", *_LISTS, *_CONTAINERS, *_TABLE_PARTS})
 _NOT_IN_DATA_TABLE = ("table", "pre", "form", *HEADINGS)
 _KINDS = {
-    **dict.fromkeys(HEADINGS, Kind.HEADING),
-    **dict.fromkeys(("dt", "summary"), Kind.LABEL),
-    **dict.fromkeys(_LISTS, Kind.LIST),
-    "table": Kind.TABLE,
-    "pre": Kind.CODE,
+    **dict.fromkeys(HEADINGS, BlockKind.HEADING),
+    **dict.fromkeys(("dt", "summary"), BlockKind.LABEL),
+    **dict.fromkeys(_LISTS, BlockKind.LIST),
+    "table": BlockKind.TABLE,
+    "pre": BlockKind.CODE,
 }
 
 
@@ -146,14 +146,14 @@ class _Cutter:
             self._add(run[0].wrap_siblings(Element("div"), until=run[-1]), "text", box, link)
 
     def _add(self, element: Element, tag: str, box: Box, link: Element | None) -> None:
-        kind = _KINDS.get(tag, Kind.PARAGRAPH)
-        if kind is Kind.CODE:
+        kind = _KINDS.get(tag, BlockKind.PARAGRAPH)
+        if kind is BlockKind.CODE:
             text = _code_text(element)
         else:
-            if kind is Kind.TABLE:
+            if kind is BlockKind.TABLE:
                 text = _table_text(element)
             else:
-                text = dom.list_text(element) if kind is Kind.LIST else element.to_text()
+                text = dom.list_text(element) if kind is BlockKind.LIST else element.to_text()
             if not text.isprintable() or text[:1] == " ":
                 text = tidy(text)
         if not text:

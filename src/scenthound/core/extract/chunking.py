@@ -15,7 +15,7 @@ from typing import NamedTuple
 from xxhash import xxh3_64_hexdigest
 
 from scenthound.core import dom
-from scenthound.core.extract.blocks import Block, Kind
+from scenthound.core.extract.blocks import Block, BlockKind
 from scenthound.core.extract.maintext import MAX_HEADING_CHARS, MainText, Section
 from scenthound.core.extract.rendering import expand_spans, language_of_code
 from scenthound.core.extract.text import one_line
@@ -33,7 +33,7 @@ _MARKDOWN_LINK = re.compile(r"!?\[([^\[\]]*)\]\((?:[^()\n]|\([^()\n]*\))*+\)")
 
 class TextBlock(NamedTuple):
     text: str
-    kind: Kind
+    kind: BlockKind
     section: Section
     definition: object = None  # the same for all the blocks that define one term
 
@@ -47,16 +47,18 @@ class SectionPart(NamedTuple):
 def blocks_of_page(main: MainText) -> Iterator[TextBlock]:
     for block, section in list(main.sections()):
         text = block.text
-        if block.kind is Kind.HEADING:
+        if block.kind is BlockKind.HEADING:
             text = f"{'#' * int(block.tag[1])} {' '.join(text.split())}"
-        elif block.kind is Kind.CODE:
+        elif block.kind is BlockKind.CODE:
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
             text = f"{fence}{language_of_code(block.element)}\n{text}\n{fence}"
-        elif block.kind is Kind.LIST:
+        elif block.kind is BlockKind.LIST:
             text = dom.to_plain_markdown(block.element)
-        elif block.kind is Kind.TABLE:
+        elif block.kind is BlockKind.TABLE:
             if caption := block.element.select_one("caption"):
-                yield TextBlock(" ".join(caption.text.split()), Kind.PARAGRAPH, section, _definition(block))
+                yield TextBlock(
+                    " ".join(caption.text.split()), BlockKind.PARAGRAPH, section, _definition(block)
+                )
                 caption.clear()
             expand_spans(block.element)
             text = dom.to_plain_markdown(block.element)
@@ -74,10 +76,10 @@ def blocks_of_text(text: str) -> Iterator[TextBlock]:
     path, fence = {0: Section()}, ""
     lines: list[str] = []
 
-    def block(kind: Kind) -> TextBlock:
+    def block(kind: BlockKind) -> TextBlock:
         joined = "\n".join(lines)
         lines.clear()
-        plain = joined if kind is Kind.CODE else _MARKDOWN_LINK.sub(r"\1", joined)
+        plain = joined if kind is BlockKind.CODE else _MARKDOWN_LINK.sub(r"\1", joined)
         return TextBlock(plain, kind, path[max(path)])
 
     for line in text.split("\n"):
@@ -85,11 +87,11 @@ def blocks_of_text(text: str) -> Iterator[TextBlock]:
             lines.append(line)
             if line.startswith(fence) and not line.strip(f"{fence} "):
                 fence = ""
-                yield block(Kind.CODE)
+                yield block(BlockKind.CODE)
             continue
         opening, heading = _MARKDOWN_FENCE.match(line), _MARKDOWN_HEADING.match(line)
         if lines and (opening or heading or not line.strip()):
-            yield block(Kind.PARAGRAPH)
+            yield block(BlockKind.PARAGRAPH)
         fence = opening[0] if opening else ""
         if line.strip():
             lines.append(line)
@@ -97,8 +99,8 @@ def blocks_of_text(text: str) -> Iterator[TextBlock]:
             path = {level: section for level, section in path.items() if level < len(heading[1])}
             name = one_line(_MARKDOWN_LINK.sub(r"\1", heading[2]), MAX_HEADING_CHARS)
             path[len(heading[1])] = Section((*path[max(path)].headings, name))
-            yield block(Kind.HEADING)
-    yield block(Kind.PARAGRAPH)
+            yield block(BlockKind.HEADING)
+    yield block(BlockKind.PARAGRAPH)
 
 
 @dataclass(frozen=True)
@@ -129,7 +131,7 @@ class Splitter:
             yield whole
             return
         opening = "".join(block.text + _GAP for block in leads)
-        repeated = leads[-1].text + _GAP if leads and leads[-1].kind is not Kind.HEADING else ""
+        repeated = leads[-1].text + _GAP if leads and leads[-1].kind is not BlockKind.HEADING else ""
         if not body or self.measure(opening) > room // 2:
             body, opening, repeated = [*leads, *body], "", ""
         room -= self.measure(opening)
@@ -143,13 +145,13 @@ class Splitter:
             yield text
             return
         start = end = ""
-        if block.kind is Kind.CODE:
+        if block.kind is BlockKind.CODE:
             start, end = text.partition("\n")[0] + "\n", "\n" + text.rpartition("\n")[2]
         elif head := _TABLE_HEAD.match(text):
             start = head[0]
         if self.measure(start + end) > room // 2:
             start = end = ""
-        is_prose = block.kind is Kind.PARAGRAPH and not start
+        is_prose = block.kind is BlockKind.PARAGRAPH and not start
         cuts = (_SENTENCE_END, _LINE_END, _WORD_END) if is_prose else (_LINE_END, _SENTENCE_END, _WORD_END)
         inner = text.removeprefix(start).removesuffix(end)
         for part in self._cut(inner, cuts, room - self.measure(start + end)):
@@ -201,7 +203,7 @@ def _sections(blocks: Iterable[TextBlock]) -> Iterator[tuple[Section, list[TextB
     section, pending = Section(), list[TextBlock]()
     for following, own in groupby(blocks, lambda block: block.section):
         is_inside = following.headings[:-1] == section.headings
-        if pending and not (is_inside and all(block.kind is Kind.HEADING for block in pending)):
+        if pending and not (is_inside and all(block.kind is BlockKind.HEADING for block in pending)):
             yield section, pending
             pending = []
         section = following
@@ -215,7 +217,7 @@ def _groups(blocks: Sequence[TextBlock]) -> Iterator[tuple[list[TextBlock], list
     leads: list[TextBlock] = []
     body: list[TextBlock] = []
     for block, following in zip(blocks, [*blocks[1:], None], strict=True):
-        is_title = block.kind in (Kind.HEADING, Kind.LABEL)
+        is_title = block.kind in (BlockKind.HEADING, BlockKind.LABEL)
         if body and (is_title or block.definition is None or block.definition is not body[0].definition):
             yield leads, body
             leads, body = [], []
@@ -225,8 +227,8 @@ def _groups(blocks: Sequence[TextBlock]) -> Iterator[tuple[list[TextBlock], list
 
 
 def _is_caption(block: TextBlock, following: TextBlock | None) -> bool:
-    if block.kind is not Kind.PARAGRAPH or not following or len(block.text) > _MAX_CAPTION_CHARS:
+    if block.kind is not BlockKind.PARAGRAPH or not following or len(block.text) > _MAX_CAPTION_CHARS:
         return False
-    return following.kind is Kind.TABLE or (
-        following.kind in (Kind.CODE, Kind.LIST) and not block.text.endswith(".")
+    return following.kind is BlockKind.TABLE or (
+        following.kind in (BlockKind.CODE, BlockKind.LIST) and not block.text.endswith(".")
     )

@@ -11,7 +11,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Generic, TypeVar
 
-from scenthound.core.extract.blocks import NAME_CHARS, TITLES, Block, Box, Kind
+from scenthound.core.extract.blocks import NAME_CHARS, TITLES, Block, BlockKind, Box
 from scenthound.core.extract.outline import OPENING_CHARS, Outline, link_share
 
 THRESHOLD = 0.0  # log odds
@@ -61,7 +61,7 @@ def _kept(outline: Outline, score_at: Callable[[int], float], main_threshold: fl
     kept, is_kept = [], False
     for at in reversed(range(len(outline.blocks))):
         block = outline.blocks[at]
-        if block.kind is Kind.CODE or (first < at < last and outline.is_running(block)):
+        if block.kind is BlockKind.CODE or (first < at < last and outline.is_running(block)):
             is_kept = True
         elif is_kept and _introduces(block, outline.blocks[at + 1]):
             is_kept = score_at(at) > LENIENT_THRESHOLD
@@ -85,7 +85,7 @@ def _continues(blocks: list[Block], at: int) -> bool:
 
 def _introduces(block: Block, following: Block) -> bool:
     """Return whether a block is a heading, a lead-in or a caption for the next one."""
-    is_lead_in = block.text[-1] == ":" or following.kind is Kind.CODE
+    is_lead_in = block.text[-1] == ":" or following.kind is BlockKind.CODE
     return block.kind in TITLES or (is_lead_in and not block.links)
 
 

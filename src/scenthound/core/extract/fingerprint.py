@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from scenthound.core.scanning import ODD, Hashes, Indices, Words, word_edges
+from scenthound.core.scanning import ODD, Hashes, Indices, ScannedWords, word_edges
 from scenthound.core.values import Shingles
 
 NEAR_DUPLICATE = 0.93  # the similarity from which two texts are taken for one
@@ -58,7 +58,7 @@ def fingerprint(text: str, title: str = "") -> Fingerprint:
     if not len(starts):
         return Fingerprint(_title_bits(title) + bytes(len(_BINS)), (), Shingles())
 
-    lengths, heads, tails, words = Words.of(data, starts, ends)
+    lengths, heads, tails, words = ScannedWords.of(data, starts, ends)
     shingles = _sorted_halves(_runs(words))
     np.putmask(words, _date_table().take(_date_slots(heads)), ODD)
     has_digit = (_digit_bits(heads) | _digit_bits(tails)).astype(np.bool_)

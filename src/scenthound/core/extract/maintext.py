@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from scenthound.core.dom import Element, Tree
-from scenthound.core.extract.blocks import Block, Box, Kind, layout_of
+from scenthound.core.extract.blocks import Block, BlockKind, Box, layout_of
 from scenthound.core.extract.classifier import main_blocks
 from scenthound.core.extract.content import content_of
 from scenthound.core.extract.outline import Outline
@@ -44,7 +44,7 @@ class MainText:
         """Yield each kept block with the section that it is in."""
         path: dict[int, Section] = {0: Section()}
         for block in self.blocks:
-            if block.kind is Kind.HEADING and not _is_box_title(block):
+            if block.kind is BlockKind.HEADING and not _is_box_title(block):
                 level = int(block.tag[1])
                 path = {above: section for above, section in path.items() if above < level}
                 outer = path[max(path)]

@@ -5,7 +5,7 @@ from collections import Counter
 from functools import lru_cache
 from itertools import accumulate
 
-from scenthound.core.extract.blocks import NAME_CHARS, Block, Box, Kind, Layout
+from scenthound.core.extract.blocks import NAME_CHARS, Block, BlockKind, Box, Layout
 
 PROSE_CHARS = 80  # a block with this many characters outside links is prose
 OPENING_CHARS = 48  # of a block, this much is compared with the title and the description
@@ -31,7 +31,7 @@ class Outline:
             weight: float = len(block.text) - block.link_chars
             if weight < PROSE_CHARS:
                 weight = 0
-            elif block.box in self._asides or (block.kind is Kind.LIST and _is_aside(_class_of(block))):
+            elif block.box in self._asides or (block.kind is BlockKind.LIST and _is_aside(_class_of(block))):
                 weight *= _ASIDE_WEIGHT
             prose.append(weight)
             votes[block.box] += weight
@@ -54,7 +54,9 @@ class Outline:
         """Return whether a block is running text of the main box, which no class or wrapper sets apart."""
         if block.box not in self._running:
             return False
-        return block.kind is Kind.LABEL or not (block.tag in ("div", "aside") or block.element.attr("class"))
+        return block.kind is BlockKind.LABEL or not (
+            block.tag in ("div", "aside") or block.element.attr("class")
+        )
 
     def share_of_main_prose(self, places: list[int]) -> float:
         """Return how much of the main box's prose is in the blocks at `places`."""

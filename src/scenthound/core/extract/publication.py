@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from scenthound.core import urls
 from scenthound.core.dom import Element
-from scenthound.core.extract.blocks import Block, Kind
+from scenthound.core.extract.blocks import Block, BlockKind
 from scenthound.core.extract.dates import date_in
 from scenthound.core.extract.linked_data import Item, texts_of, top_items, types_of
 from scenthound.core.extract.maintext import MainText
@@ -132,7 +132,7 @@ class _Byline:
         near = (
             blocks[at] for at in dict.fromkeys(places) if 0 <= at < len(blocks) and at != outline.title_at
         )
-        return [block for block in near if block.kind is not Kind.CODE]
+        return [block for block in near if block.kind is not BlockKind.CODE]
 
     @cached_property
     def _frame(self) -> set[Element]:
@@ -200,7 +200,7 @@ def _datelines(block: Block) -> Iterator[str]:
     if len(text) > MAX_BYLINE_CHARS:
         yield from _PRESS_DATELINE.findall(text)
         return
-    is_short = sum(map(str.isalpha, text)) <= _BARE_LETTERS and block.kind is not Kind.TABLE
+    is_short = sum(map(str.isalpha, text)) <= _BARE_LETTERS and block.kind is not BlockKind.TABLE
     is_bare = is_short and text[-1] != "." and _RECENT_YEAR.search(text) and not _OTHER_DAY.search(text)
     is_named = _DATE_NAME.search(f"{block.box.names} {_names_of(block.element)}")
     if is_named or is_bare or _POSTED.search(text) or _BYLINE.search(text):

@@ -6,7 +6,7 @@ from itertools import islice
 from scenthound.core import dom, urls
 from scenthound.core.dom import Element, Text
 from scenthound.core.extract import formulas
-from scenthound.core.extract.blocks import Block, Kind
+from scenthound.core.extract.blocks import Block, BlockKind
 from scenthound.core.extract.maintext import MainText
 from scenthound.core.extract.text import visible
 
@@ -48,15 +48,15 @@ def prepared(main: MainText, base: str) -> Element:
     """Change the tree so that its root, or the element of any kept block, can be written as Markdown."""
     root = main.pruned()
     for block in main.blocks:
-        if block.kind is Kind.CODE:
+        if block.kind is BlockKind.CODE:
             _flatten_code(block)
-        elif block.kind is Kind.TABLE:
+        elif block.kind is BlockKind.TABLE:
             expand_spans(block.element)
         # Markdown has no inline markup around blocks. A link around a card is put around its text.
         if (
             block.box.element.tag == "a"
             and len(block.links) == 1
-            and block.kind in (Kind.HEADING, Kind.PARAGRAPH)
+            and block.kind in (BlockKind.HEADING, BlockKind.PARAGRAPH)
         ):
             block.element.wrap_children(Element("a", {"href": block.links[0].attr("href")}))
     for box in main.outline.boxes:

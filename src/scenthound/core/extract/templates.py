@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from xxhash import xxh32_intdigest
 
-from scenthound.core.extract.blocks import TITLES, Block, Kind
+from scenthound.core.extract.blocks import TITLES, Block, BlockKind
 from scenthound.core.extract.maintext import MainText
 from scenthound.core.extract.outline import PROSE_CHARS
 
@@ -52,7 +52,7 @@ def repeatable_blocks(main: MainText) -> Iterator[tuple[Block, Repeatable]]:
     for at, block in enumerate(blocks):
         size, kind = len(block.text), block.kind
         is_placed = at >= tail or (room > 0 and (at < EDGE_BLOCKS or size >= PROSE_CHARS))
-        if is_placed and kind is not Kind.CODE and kind is not Kind.TABLE:
+        if is_placed and kind is not BlockKind.CODE and kind is not BlockKind.TABLE:
             if block is title or not outline.is_running(block) or (at >= tail and not is_opening):
                 role = (
                     BlockRole.TITLE

@@ -27,7 +27,7 @@ from scenthound.core.fetch import guard, tls
 from scenthound.core.fetch.connections import (
     Attempt,
     Disconnected,
-    Pool,
+    GuardedConnector,
     Resolver,
     current_attempt,
     retry_if_stale,
@@ -83,7 +83,7 @@ class Client:
     async def __aenter__(self) -> Self:
         self._resolver = Resolver()
         self._session = aiohttp.ClientSession(
-            connector=Pool(self._resolver),
+            connector=GuardedConnector(self._resolver),
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(),
             auto_decompress=False,

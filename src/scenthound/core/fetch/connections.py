@@ -90,7 +90,7 @@ def _addresses(host: str, port: int, family: socket.AddressFamily) -> list[Resol
     ]
 
 
-class Pool(aiohttp.TCPConnector):
+class GuardedConnector(aiohttp.TCPConnector):
     """Connections that passed the guard. Each serves one host and port, so the verdict holds on reuse."""
 
     def __init__(self, resolver: Resolver) -> None:

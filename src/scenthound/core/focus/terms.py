@@ -15,7 +15,7 @@ import Stemmer
 from numpy.typing import NDArray
 
 from scenthound.core.focus.stopwords import stop_words
-from scenthound.core.scanning import EXACT_BYTES, Words, oddities, word_edges
+from scenthound.core.scanning import EXACT_BYTES, ScannedWords, oddities, word_edges
 
 DIMENSIONS = 2**19
 MAX_CHARS = 60_000  # a page's subject is plain long before this
@@ -145,7 +145,7 @@ class Terms(dict[bytes, int]):
         """A table in front of the dictionary, which is too large for the processor's cache."""
         edges = word_edges(np.frombuffer(data, np.uint8))
         starts, ends = edges[::2], edges[1::2]
-        scanned = Words.of(data, starts, ends)
+        scanned = ScannedWords.of(data, starts, ends)
         hashes = scanned.hashes.view(np.int64)
         slots, checks = hashes >> (64 - _SLOT_BITS), hashes & ~_CODE_MASK
         codes: Integers = self._slots[slots] ^ checks

@@ -43,7 +43,7 @@ class Topic(msgspec.Struct, frozen=True):
 
     @classmethod
     def of(cls, settings: Settings, relations: Iterable[tuple[str, str, str]] = ()) -> "Topic":
-        """A relation is a term, another, and what the other is to it, as in `inputs.relations.Kind`."""
+        """A relation is a term, another, and what the other is to it: a `RelationKind`."""
         relations, languages = list(relations), tuple(dict.fromkeys(map(parse_language, settings.languages)))
         labels = {other: term for term, other, kind in relations if kind == _IDENTIFIER}
         statements = statements_of(settings.topic)

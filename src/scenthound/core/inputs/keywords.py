@@ -8,7 +8,7 @@ from pathlib import Path
 
 from scenthound.core.inputs.files import name_of, parse_each, quoted, read_text
 from scenthound.core.inputs.numbers import is_number, parse_number
-from scenthound.core.inputs.tables import Line, is_spreadsheet, lines_of, rows_under_header, separator_of
+from scenthound.core.inputs.tables import TableLine, is_spreadsheet, lines_of, rows_under_header, separator_of
 from scenthound.errors import ScenthoundError
 
 MAX_WEIGHT = 100
@@ -89,23 +89,23 @@ def _ends_in_a_total(entries: list[tuple[int, str, str]]) -> bool:
     return False
 
 
-def _typed_lines(text: str) -> Iterator[Line]:
+def _typed_lines(text: str) -> Iterator[TableLine]:
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip(" \t,;")[:1] not in ("", "#"):
-            yield Line(number, [line])
+            yield TableLine(number, [line])
 
 
-def _recut(line: Line) -> Line:
+def _recut(line: TableLine) -> TableLine:
     """Split a row again if its file mixes separators, as hand-typed ones do."""
     cells = [cell for cell in line.cells if cell]
     if len(cells) == 1:
         cells = [cell.strip() for cell in _SEPARATOR.split(cells[0]) if cell.strip()]
     elif len(cells) == 2 and re.search(r": ?[-−–+]?\d+$", cells[0]) and cells[1].isdigit():
         cells = [",".join(cells)]  # WORDS:1,5
-    return Line(line.number, cells)
+    return TableLine(line.number, cells)
 
 
-def _below_unknown_header(lines: list[Line]) -> list[Line]:
+def _below_unknown_header(lines: list[TableLine]) -> list[TableLine]:
     """Drop a header in any language: two words above a column of weights."""
     for at, line in enumerate(lines):
         if any(map(is_number, line.cells)):

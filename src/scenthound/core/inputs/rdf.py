@@ -10,7 +10,7 @@ from rdflib.namespace import OWL
 from rdflib.term import Node
 
 from scenthound.core.inputs.files import quoted
-from scenthound.core.inputs.relations import Kind, Relation
+from scenthound.core.inputs.relations import RelationKind, TermRelation
 from scenthound.errors import ScenthoundError
 
 _SKOS_XL = Namespace("http://www.w3.org/2008/05/skos-xl#")
@@ -20,24 +20,24 @@ _LABELS = (  # the preferred first
     *(SKOS.altLabel, _SKOS_XL.altLabel, SKOS.hiddenLabel, _OBO.hasExactSynonym),
 )
 _LINKS = {
-    SKOS.broader: Kind.BROADER,
-    SKOS.broaderTransitive: Kind.BROADER,
-    RDFS.subClassOf: Kind.BROADER,
-    SKOS.narrower: Kind.NARROWER,
-    SKOS.narrowerTransitive: Kind.NARROWER,
-    SKOS.exactMatch: Kind.SYNONYM,
-    OWL.equivalentClass: Kind.SYNONYM,
+    SKOS.broader: RelationKind.BROADER,
+    SKOS.broaderTransitive: RelationKind.BROADER,
+    RDFS.subClassOf: RelationKind.BROADER,
+    SKOS.narrower: RelationKind.NARROWER,
+    SKOS.narrowerTransitive: RelationKind.NARROWER,
+    SKOS.exactMatch: RelationKind.SYNONYM,
+    OWL.equivalentClass: RelationKind.SYNONYM,
 }
 _OWL_LINKS = (RDFS.subClassOf, OWL.equivalentClass)
 
 Labels = dict[str, list[str]]  # by language
 
 
-def relations_in(text: str, name: str, languages: Collection[str]) -> list[Relation]:
+def relations_in(text: str, name: str, languages: Collection[str]) -> list[TermRelation]:
     graph = _parse(text, name)
     labels = _labels(graph)
     relations = [
-        Relation(terms[0], other, Kind.SYNONYM)
+        TermRelation(terms[0], other, RelationKind.SYNONYM)
         for by_language in labels.values()
         for language, terms in by_language.items()
         if _is_wanted(language, languages)
@@ -46,13 +46,15 @@ def relations_in(text: str, name: str, languages: Collection[str]) -> list[Relat
     for concept, by_language in labels.items():
         label = next((by_language[each][0] for each in (*languages, "en", "") if by_language.get(each)), None)
         identifiers = [concept] * isinstance(concept, URIRef) + [*graph.objects(concept, SKOS.notation)]
-        relations += [Relation(label, str(each).strip(), Kind.IDENTIFIER) for each in identifiers if label]
+        relations += [
+            TermRelation(label, str(each).strip(), RelationKind.IDENTIFIER) for each in identifiers if label
+        ]
     for link, kind in _LINKS.items():
         for concept, other in graph.subject_objects(link):
             ends = (
                 labels.get(end) or (_own_name(end) if link in _OWL_LINKS else {}) for end in (concept, other)
             )
-            relations += [Relation(*pair, kind) for pair in _pairs(*ends, languages=languages)]
+            relations += [TermRelation(*pair, kind) for pair in _pairs(*ends, languages=languages)]
     return sorted(relations)
 
 

@@ -33,7 +33,7 @@ class Row(NamedTuple):
     headed: Collection[str] = ()  # those that the file's header names
 
 
-class Line(NamedTuple):
+class TableLine(NamedTuple):
     number: int
     cells: list[str]
 
@@ -53,7 +53,7 @@ def is_spreadsheet(path: Path | str) -> bool:
     return Path(path).suffix.lower() in (".csv", ".tsv")
 
 
-def lines_of(text: str, path: Path | str, separator: str = _NO_SEPARATOR) -> Iterator[Line]:
+def lines_of(text: str, path: Path | str, separator: str = _NO_SEPARATOR) -> Iterator[TableLine]:
     """Yield the rows that are neither empty nor comments. By default each is one cell."""
     last = 0
     reader = csv.reader(_stream(text), delimiter=separator, skipinitialspace=True)
@@ -64,7 +64,7 @@ def lines_of(text: str, path: Path | str, separator: str = _NO_SEPARATOR) -> Ite
             if cells and _END in cells[-1]:
                 raise csv.Error
             if any(cell.strip(" \t\xa0,;") for cell in cells):
-                yield Line(last + 1, [" ".join(cell.split()) for cell in cells])
+                yield TableLine(last + 1, [" ".join(cell.split()) for cell in cells])
             last = reader.line_num
     except csv.Error:
         raise ScenthoundError(
@@ -78,8 +78,8 @@ def _stream(text: str) -> io.StringIO:
     return io.StringIO(_COMMENT.sub("", text[hint.end() :] if hint else text) + "\n" + _END)
 
 
-def _sample(text: str, separator: str) -> list[Line]:
-    lines: list[Line] = []
+def _sample(text: str, separator: str) -> list[TableLine]:
+    lines: list[TableLine] = []
     with suppress(ScenthoundError):  # under the wrong separator, quotes need not pair up
         lines.extend(islice(lines_of(text[:100_000], "", separator), _SAMPLE_ROWS))
     return lines
@@ -133,7 +133,7 @@ def rows_under_header(text: str, columns: Columns, path: Path | str) -> list[Row
     return rows
 
 
-def _stands_like_a_header(line: Line, text: str, separator: str) -> bool:
+def _stands_like_a_header(line: TableLine, text: str, separator: str) -> bool:
     """Tell a header by its position. In a plain list, a word such as "url" is mostly just an entry."""
     if len(line.cells) > 1:
         return all(len(row.cells) == len(line.cells) for row in _sample(text, separator) if row > line)
@@ -146,6 +146,6 @@ def _key(heading: str) -> str:
     return re.sub(r"[\W_]+", "", heading.partition("(")[0].casefold()).removesuffix("s")
 
 
-def _row(line: Line, columns: Columns, places: Mapping[str, int]) -> Row:
+def _row(line: TableLine, columns: Columns, places: Mapping[str, int]) -> Row:
     cells = {name: line.cells[place] for name, place in places.items() if place < len(line.cells)}
     return Row(line.number, dict.fromkeys(columns, "") | cells)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from scenthound.core.inputs.files import name_of, parse_each, quoted, read_text
-from scenthound.core.inputs.relations import Kind, Relation
+from scenthound.core.inputs.relations import RelationKind, TermRelation
 from scenthound.core.inputs.tables import rows_under_header
 from scenthound.errors import ScenthoundError, require_extra
 
@@ -18,14 +18,14 @@ _COLUMNS = {
     "other": ("other term", "related", "related term"),
     "kind": ("relation", "type"),
 }
-_SIGNS = {"<": Kind.BROADER, ">": Kind.NARROWER}
+_SIGNS = {"<": RelationKind.BROADER, ">": RelationKind.NARROWER}
 _SIGN = re.compile(r"(=>|[<>=]|:(?=\s))")
 _BETWEEN_TERMS = re.compile(r"[,;|\t=]")
 _RDF_SUFFIXES = (".ttl", ".rdf", ".owl", ".skos", ".nt", ".n3", ".xml", ".jsonld", ".json")
 _RDF_START = re.compile(r"^[ \t]*(?:@prefix|@base|PREFIX |<\?xml|<rdf:|<https?:|[{\[])", re.MULTILINE)
 
 
-def read_vocabulary(path: Path | str, languages: Collection[str] = ()) -> list[Relation]:
+def read_vocabulary(path: Path | str, languages: Collection[str] = ()) -> list[TermRelation]:
     """Read the relations in a file. `languages` keeps an RDF file's labels to those, and the untagged."""
     text = read_text(path)
     heading = f"Mend or remove these entries in {name_of(path)}:"
@@ -40,7 +40,7 @@ def read_vocabulary(path: Path | str, languages: Collection[str] = ()) -> list[R
         lines = ((f"line {number}", line.strip()) for number, line in enumerate(text.split("\n"), 1))
         groups = parse_each((line for line in lines if line[1][:1] not in ("", "#")), _in_line, heading)
     relations = [relation for group in groups for relation in group if relation.term != relation.other]
-    if all(relation.kind is Kind.IDENTIFIER for relation in relations):
+    if all(relation.kind is RelationKind.IDENTIFIER for relation in relations):
         raise ScenthoundError(
             f"{name_of(path)} relates no terms. Write lines like 'tern = sea swallow' or 'bird > tern', "
             "or give a SKOS or OWL file whose concepts have labels in the topic's language."
@@ -52,27 +52,29 @@ def _terms(text: str) -> list[str]:
     return [term for part in _BETWEEN_TERMS.split(text) if (term := " ".join(part.split()).strip('"“”'))]
 
 
-def _in_line(line: str) -> list[Relation]:
+def _in_line(line: str) -> list[TermRelation]:
     """Parse `a, b`, `a = b`, `a > b, c`, `a < b`, or a chain such as `a > b > c`."""
     parts = _SIGN.split(line.partition(" #")[0])
     sides = [_terms(side) for side in parts[::2]]
     if len(sides) > 1 and not all(sides):
         raise ScenthoundError(f"{quoted(line)} needs a term on each side of each sign, as in: seabird > tern")
-    relations = [Relation(sides[0][0], other, Kind.SYNONYM) for other in sides[0][1:]]
+    relations = [TermRelation(sides[0][0], other, RelationKind.SYNONYM) for other in sides[0][1:]]
     head = sides[0]
     for sign, side in zip(parts[1::2], sides[1:], strict=True):
-        relations += [Relation(head[0], other, _SIGNS.get(sign, Kind.SYNONYM)) for other in side]
+        relations += [TermRelation(head[0], other, _SIGNS.get(sign, RelationKind.SYNONYM)) for other in side]
         head = side if sign in _SIGNS else head
     return relations
 
 
-def _in_row(cells: dict[str, str]) -> list[Relation]:
-    others = [(other, kind) for kind in Kind for other in _terms(cells[kind])]
+def _in_row(cells: dict[str, str]) -> list[TermRelation]:
+    others = [(other, kind) for kind in RelationKind for other in _terms(cells[kind])]
     if cells["other"]:
         try:
-            others.append((cells["other"], Kind(cells["kind"].lower() or Kind.SYNONYM)))
+            others.append((cells["other"], RelationKind(cells["kind"].lower() or RelationKind.SYNONYM)))
         except ValueError:
-            raise ScenthoundError(f"{quoted(cells['kind'])} is not one of: {', '.join(Kind)}.") from None
+            raise ScenthoundError(
+                f"{quoted(cells['kind'])} is not one of: {', '.join(RelationKind)}."
+            ) from None
     if others and not cells["term"]:
         raise ScenthoundError("The term is missing. Fill it in.")
-    return [Relation(cells["term"], other, kind) for other, kind in others]
+    return [TermRelation(cells["term"], other, kind) for other, kind in others]

@@ -156,11 +156,11 @@ class Database:
         self._engine.dispose()
 
     @contextmanager
-    def directing(self) -> Iterator[None]:
+    def coordinator_lock(self) -> Iterator[None]:
         """Hold the lock that lets one command, on any machine, crawl or move this collection."""
         with (
             self._explained(),
-            postgresql.directing(self._engine, self.name) if self.is_shared else nullcontext(),
+            postgresql.coordinator_lock(self._engine, self.name) if self.is_shared else nullcontext(),
         ):
             yield
 

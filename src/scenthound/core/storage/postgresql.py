@@ -91,7 +91,7 @@ def lock_writer(db: Connection, evict_after_s: float) -> None:
 
 
 @contextmanager
-def directing(engine: Engine, name: str) -> Iterator[None]:
+def coordinator_lock(engine: Engine, name: str) -> Iterator[None]:
     """Hold the lock of the coordinating command, and take it again if the server restarts."""
     done = threading.Event()
 

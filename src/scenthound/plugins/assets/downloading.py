@@ -29,7 +29,7 @@ from scenthound.core.values import Cause, Failure, Request, WarcRecords
 from scenthound.core.visits import Lead, Role, Rule, State
 from scenthound.plugins.assets import scanning, store
 from scenthound.plugins.assets.folding import fold_images
-from scenthound.plugins.assets.responses import ACCEPT, Result, result_of
+from scenthound.plugins.assets.responses import ACCEPT, AssetResult, result_of
 from scenthound.plugins.assets.tables import asset_files
 from scenthound.settings import Settings
 
@@ -80,7 +80,7 @@ class _Download:
         self._folder, self._settings, self._downloader = folder, settings, downloader
         self._url_filter = UrlFilter(settings)
         self._writer = folder.archive.writer(scanning.file_prefix(folder))
-        self._finished: list[tuple[Result, WarcRecords | None]] = []
+        self._finished: list[tuple[AssetResult, WarcRecords | None]] = []
         self._committed_at = self._reported_at = steady_time()
         self._room = 0
 
@@ -115,24 +115,26 @@ class _Download:
             self._finished.append((result, records))
             self.commit_if_due()
 
-    async def _fetch(self, url: str) -> Result:
+    async def _fetch(self, url: str) -> AssetResult:
         downloader = self._downloader
         # As for a sitemap, the file type and --include do not matter. Nor does the scope, at 0 hops.
         if refusal := self._url_filter.refusal(Lead(id_of(url), url, role=Role.LISTING)):
-            return Result(url, State.SKIPPED, refusal.reason)
+            return AssetResult(url, State.SKIPPED, refusal.reason)
         began, robots = steady_time(), await downloader.robots(url)
         if isinstance(robots, NoRobots):
             downloader.rate_limiter.fail(host_of(url), robots.reason, began=began, now=steady_time())
-            return Result(url, State.SKIPPED, robots.reason)
+            return AssetResult(url, State.SKIPPED, robots.reason)
         if not robots.allows(url):
-            return Result(url, State.SKIPPED, Rule.ROBOTS)
+            return AssetResult(url, State.SKIPPED, Rule.ROBOTS)
         outcome = await downloader.send(Request(url, headers=(("Accept", ACCEPT),)))
         if outcome is None:
-            return Result(url, State.SKIPPED, "host parked")
+            return AssetResult(url, State.SKIPPED, "host parked")
         self.requests += 1
         downloader.rate_limiter.note(url, outcome, began=began, now=steady_time())
         if isinstance(outcome, Failure):
-            return Result(url, State.FAILED, outcome.cause, is_transient=outcome.cause is not Cause.MALFORMED)
+            return AssetResult(
+                url, State.FAILED, outcome.cause, is_transient=outcome.cause is not Cause.MALFORMED
+            )
         return await asyncio.to_thread(result_of, await downloader.masked(outcome), self._settings.max_bytes)
 
     def commit_if_due(self) -> None:

@@ -24,7 +24,7 @@ _MAX_SIDE = 2**31 - 1
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class AssetResult:
     """What became of the request for an asset. Only one with a `response` is archived."""
 
     url: str
@@ -36,22 +36,24 @@ class Result:
     columns: dict[str, object] = field(default_factory=dict)
 
 
-def result_of(response: Response, max_bytes: int) -> Result:
+def result_of(response: Response, max_bytes: int) -> AssetResult:
     url, status = response.request.url, response.status
     if status in _REDIRECTS and (target := normalize(response.header("location"), url)):
-        return Result(url, State.REDIRECTED, response=response, links=[target])
+        return AssetResult(url, State.REDIRECTED, response=response, links=[target])
     if status != 200:
-        return Result(url, State.FAILED, f"HTTP {status}", is_transient=status >= 500 or status in (408, 429))
+        return AssetResult(
+            url, State.FAILED, f"HTTP {status}", is_transient=status >= 500 or status in (408, 429)
+        )
     kind = media_type(response)
     if "html" in kind or response.truncated:  # archived, it would replace that page in a viewer
-        return Result(url, State.FAILED, "not an asset")
+        return AssetResult(url, State.FAILED, "not an asset")
     body = content_encoding.decode(response.body, response.header("content-encoding"), max_bytes)
     if isinstance(body, Failure):
-        return Result(url, State.FAILED, body.cause)
+        return AssetResult(url, State.FAILED, body.cause)
     links = resolved(iter(css.references(text_of(response, body))), url) if kind == "text/css" else []
     measures = _measures(body) if kind.startswith("image/") else {}
     columns = {"type": kind, "bytes": len(body), **measures}
-    return Result(url, State.FETCHED, response=response, links=links, columns=columns)
+    return AssetResult(url, State.FETCHED, response=response, links=links, columns=columns)
 
 
 def media_type(response: Response) -> str:

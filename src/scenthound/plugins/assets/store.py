@@ -12,7 +12,7 @@ from scenthound.core.values import WarcOffset
 from scenthound.core.visits import State
 from scenthound.plugins.assets.describing import ImageOnPage, searchable
 from scenthound.plugins.assets.markup import MAX_REFERENCES
-from scenthound.plugins.assets.responses import Result
+from scenthound.plugins.assets.responses import AssetResult
 from scenthound.plugins.assets.tables import asset_links, assets, page_assets, page_images, scanned_pages
 
 MAX_DEPTH = 8  # of imports and redirects
@@ -45,7 +45,7 @@ def save_scan(db: Connection, page: int, version: int, urls: list[str], images: 
     put(db, scanned_pages, [{"page": page, "version": version}])
 
 
-def save_result(db: Connection, result: Result, place: WarcOffset | None) -> None:
+def save_result(db: Connection, result: AssetResult, place: WarcOffset | None) -> None:
     """Record what became of an asset, and enqueue those that it names."""
     id = id_of(result.url)
     if not (known := db.execute(select(*assets.c["depth", "retries_left"]).where(assets.c.id == id)).first()):

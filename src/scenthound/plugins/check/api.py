@@ -73,7 +73,7 @@ class ArchiveFindings:
 def check(folder: Folder, on_step: OnStep) -> Checked:
     with folder.crawling():
         try:
-            with folder.database.directing():
+            with folder.database.coordinator_lock():
                 verify_database(folder, on_step)
                 found = verify_archive(folder, on_step)
                 problems = [*found.problems(), *verify_totals(folder), *verify_index(folder, on_step)]

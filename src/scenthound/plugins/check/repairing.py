@@ -51,7 +51,7 @@ def repair(folder: Folder, on_step: OnStep) -> Checked:
     with folder.crawling():
         try:
             problems = _open_or_replace(folder, on_step)
-            with folder.database.directing():
+            with folder.database.coordinator_lock():
                 return _repair(folder, problems, on_step)
         except BaseException:
             folder.close()  # or this process would go on using a half-built database

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from scenthound.core import process
 from scenthound.core.storage.database import Unreachable
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.cluster.member import Member
+from scenthound.plugins.cluster.member import ClusterMember
 from scenthound.settings import Settings
 
 LOCAL = "local"
@@ -31,7 +31,7 @@ _log = logging.getLogger(__name__)
 
 class Actors:
     def __init__(self, count: int | None, arguments: Mapping[str, object]) -> None:
-        """`arguments` holds the arguments of `Member`. With no count, each node that has CPUs gets one."""
+        """`arguments` are those of `ClusterMember`. With no count, each node that has CPUs gets one."""
         import ray
 
         nodes = sum(node["Alive"] and "CPU" in node["Resources"] for node in ray.nodes())  # type: ignore[no-untyped-call]
@@ -77,7 +77,7 @@ class Actors:
             ray.kill(actor)
 
 
-class _Actor(Member):
+class _Actor(ClusterMember):
     """Ray adds methods to the class that it is given."""
 
     def __init__(self, **arguments: Any) -> None:

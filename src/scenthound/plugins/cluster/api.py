@@ -4,7 +4,7 @@ import threading
 
 from scenthound.core.folder import Folder
 from scenthound.errors import ScenthoundError
-from scenthound.plugins.cluster.member import Member
+from scenthound.plugins.cluster.member import ClusterMember
 
 
 def work(
@@ -28,7 +28,7 @@ def work(
             )
     if not database:
         raise ScenthoundError("Say which crawl to join: give its folder, or its --database.")
-    member = Member(database, archive, region, processes, leave=leave)
+    member = ClusterMember(database, archive, region, processes, leave=leave)
     try:
         member.serve(once=once)
     finally:

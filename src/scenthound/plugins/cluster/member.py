@@ -26,7 +26,7 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass
-class Member:
+class ClusterMember:
     """Its constructor opens nothing, so Ray can restart it while the database is down."""
 
     address: str = field(repr=False)  # it may hold a password

@@ -78,7 +78,7 @@ def move(
         places |= {"archive": archive_address(archive)} if archive else {}
         after = folder.remember_password(before.changed(places))
         old = (folder.database.name, folder.archive_location)
-        with folder.database.directing():
+        with folder.database.coordinator_lock():
             _copy(folder, before, after)
             folder.save(after)
         folder.close()
@@ -131,5 +131,5 @@ def _check_target(source: Database, target: Database) -> None:
 def _copy_tables(source: Database, target: Database) -> None:
     from scenthound.plugins.cluster import copying
 
-    with target.directing(), source.write() as ours, target.write() as theirs:
+    with target.coordinator_lock(), source.write() as ours, target.write() as theirs:
         copying.replace(ours, theirs)

@@ -126,7 +126,7 @@ def _try_to_complete(folder: Folder) -> bool:
     with ExitStack() as locks:
         try:
             locks.enter_context(folder.crawling())
-            locks.enter_context(database.directing())
+            locks.enter_context(database.coordinator_lock())
         except ScenthoundError:
             return False
         with database.write() as db:

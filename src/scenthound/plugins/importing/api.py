@@ -80,7 +80,7 @@ class Imports:
         opened = [
             source_for(each, token) for each in ([sources] if isinstance(sources, str | Path) else sources)
         ]
-        with folder.crawling(), folder.database.directing():
+        with folder.crawling(), folder.database.coordinator_lock():
             settings = folder.settings()
             startup.check(settings)
             folder.database.create_tables(settings.plugins)

@@ -39,7 +39,7 @@ class JobKind(StrEnum):
 Work = Callable[[JobKind, OnProgress], object]
 
 
-class Job(msgspec.Struct, frozen=True):
+class BackgroundJob(msgspec.Struct, frozen=True):
     id: str
     kind: JobKind
     given_at: float
@@ -48,10 +48,10 @@ class Job(msgspec.Struct, frozen=True):
     shares_pauses: bool = False  # with the other collections in the folder above
 
 
-def current(folder: Folder) -> Job | None:
+def current(folder: Folder) -> BackgroundJob | None:
     try:
         with _lock(folder):
-            return msgspec.json.decode((folder.path / _FILE_NAME).read_bytes(), type=Job)
+            return msgspec.json.decode((folder.path / _FILE_NAME).read_bytes(), type=BackgroundJob)
     except (FileNotFoundError, msgspec.DecodeError):
         return None
 
@@ -62,7 +62,9 @@ def cancel(folder: Folder) -> None:
 
 
 def start_job(folder: Folder, kind: JobKind, *, shares_pauses: bool) -> None:
-    job = Job(secrets.token_hex(8), kind, time.time(), latest_run(folder), shares_pauses=shares_pauses)
+    job = BackgroundJob(
+        secrets.token_hex(8), kind, time.time(), latest_run(folder), shares_pauses=shares_pauses
+    )
     _save(folder, job)
     _spawn(folder, job.id)
 
@@ -76,7 +78,7 @@ def _lock(folder: Folder) -> FileLock:
     return FileLock(folder.path / "errand.lock", is_singleton=True)  # a thread may take it again
 
 
-def _save(folder: Folder, job: Job) -> None:
+def _save(folder: Folder, job: BackgroundJob) -> None:
     with _lock(folder), atomic(folder.path / _FILE_NAME) as file:
         file.write(msgspec.json.encode(job))
 
@@ -101,7 +103,7 @@ def _spawn(folder: Folder, job: str) -> None:
 def run_job(folder: Folder, id: str, work: Work) -> None:
     """Wait for the collection's lock, do the job's work, and save any error for the web app to show."""
 
-    def own() -> Job | None:
+    def own() -> BackgroundJob | None:
         return job if (job := current(folder)) and job.id == id else None
 
     def stop_if_replaced(_: object) -> None:

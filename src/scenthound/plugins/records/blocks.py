@@ -30,7 +30,7 @@ Lineage = list[Element]  # a sign, then its ancestors
 
 
 @dataclass(frozen=True, slots=True)
-class Block:
+class EntryBlock:
     sign: Element
     element: Element
     others: frozenset[Element]  # all blocks of the run, which are no part of this one even if inside it
@@ -52,7 +52,7 @@ class Block:
         return text_of(element, self.others)
 
 
-def runs_of(signs: Sequence[Element]) -> Iterator[list[Block]]:
+def runs_of(signs: Sequence[Element]) -> Iterator[list[EntryBlock]]:
     """The blocks that have a body, for each of the commonest paths."""
     paths: defaultdict[tuple[object, ...], list[Lineage]] = defaultdict(list)
     for lineage in map(_lineage, signs):
@@ -79,10 +79,12 @@ def _lineage(element: Element) -> Lineage:
     return [element, *islice(above, MAX_BLOCK_DEPTH)]
 
 
-def _blocks(lineages: Sequence[Lineage]) -> list[Block]:
+def _blocks(lineages: Sequence[Lineage]) -> list[EntryBlock]:
     if len(lineages) == 1:  # nothing repeats, so only a class name can tell where the entry ends
         sign, *above = lineages[0]
-        named = (Block(sign, element, frozenset()) for element in above if _ENTRY.search(marks_of(element)))
+        named = (
+            EntryBlock(sign, element, frozenset()) for element in above if _ENTRY.search(marks_of(element))
+        )
         return list(islice(filter(_body, named), 1))
     holds = Counter(element for lineage in lineages for element in lineage)
     shared_height = _shared_height(lineages)
@@ -95,7 +97,7 @@ def _blocks(lineages: Sequence[Lineage]) -> list[Block]:
         if 0 < height < MAX_BLOCK_DEPTH
     }
     others = frozenset(found.values())
-    return [Block(sign, element, others) for sign, element in found.items()]
+    return [EntryBlock(sign, element, others) for sign, element in found.items()]
 
 
 def _shared_height(lineages: Sequence[Lineage]) -> int:
@@ -106,7 +108,7 @@ def _shared_height(lineages: Sequence[Lineage]) -> int:
     )
 
 
-def _with_bodies(blocks: Sequence[Block]) -> list[Block]:
+def _with_bodies(blocks: Sequence[EntryBlock]) -> list[EntryBlock]:
     """Where most bodies lie at one place, so does that of a post which is only a link, a picture or "+1"."""
     found = [(block, _body(block)) for block in blocks]
     places = Counter(_place(block, body) for block, body in found if body)
@@ -120,7 +122,7 @@ def _with_bodies(blocks: Sequence[Block]) -> list[Block]:
     return kept
 
 
-def _place(block: Block, element: Element) -> tuple[object, ...]:
+def _place(block: EntryBlock, element: Element) -> tuple[object, ...]:
     """Return what tells an element from the others of its block: its class, or else its position."""
     if element.attr("class") or element == block.element:
         return _shape(element)
@@ -128,7 +130,7 @@ def _place(block: Block, element: Element) -> tuple[object, ...]:
     return element.tag, element.parent == block.element, sum(each.tag == element.tag for each in earlier)
 
 
-def _body(block: Block) -> Element | None:
+def _body(block: EntryBlock) -> Element | None:
     """The part with the most unlinked text, by preference one that is named as a body."""
     lineage = _lineage(block.sign)
     best, most = None, 0.0
@@ -161,13 +163,13 @@ def _chars(text: str) -> int:
     return len("".join(text.split()))
 
 
-def _unlinked_chars(block: Block, element: Element) -> int:
+def _unlinked_chars(block: EntryBlock, element: Element) -> int:
     """Count the characters outside links and small print."""
     links = (each for each in block.within(element) if each.tag in ("a", "small"))
     return _chars(block.text_of(element)) - sum(_chars(link.text) for link in links)
 
 
-def _reads_as_prose(block: Block, element: Element) -> bool:
+def _reads_as_prose(block: EntryBlock, element: Element) -> bool:
     """A row of a list of threads or products has a sign too, but the rest is links, counts and prices."""
     text = block.text_of(element)
     if not any(map(str.isalpha, text)) or (len(text) < 25 and date_in(text)):

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from scenthound.core.dom import Element, Text, Tree
-from scenthound.plugins.records.blocks import Block, marks_of, runs_of
+from scenthound.plugins.records.blocks import EntryBlock, marks_of, runs_of
 from scenthound.plugins.records.values import Fields, date_in, rating_of, text_of
 
 _AUTHOR = re.compile(r"author|user|poster|reviewer|byline|nick|member|profile|/u/|(?<![\w-])(?:name|by)\b")
@@ -32,7 +32,7 @@ def posts(tree: Tree) -> list[Fields]:
     return max((list(_posts(run)) for run in runs), key=len, default=[])
 
 
-def _reviews(blocks: Iterable[Block]) -> Iterator[Fields]:
+def _reviews(blocks: Iterable[EntryBlock]) -> Iterator[Fields]:
     seen: Counter[tuple[object, ...]] = Counter()
     for block in blocks:
         around = block.around_body()
@@ -60,7 +60,7 @@ def _reviews(blocks: Iterable[Block]) -> Iterator[Fields]:
         seen[alike] += 1
 
 
-def _is_product_card(block: Block, around: Iterable[Element]) -> bool:
+def _is_product_card(block: EntryBlock, around: Iterable[Element]) -> bool:
     """A card shows a product's average rating. It has no author, and has a price or a link to the product."""
     is_sold = False
     for element in around:
@@ -74,7 +74,7 @@ def _is_product_card(block: Block, around: Iterable[Element]) -> bool:
     return is_sold or block.element.closest("a") is not None or block.sign.closest("a[href*='/']") is not None
 
 
-def _posts(blocks: Iterable[Block]) -> Iterator[Fields]:
+def _posts(blocks: Iterable[EntryBlock]) -> Iterator[Fields]:
     for block in blocks:
         author = _author(block, block.around_body()) or _byline(block.sign)
         if author and block.body and not _is_teaser(block.body):
@@ -88,7 +88,7 @@ def _posts(blocks: Iterable[Block]) -> Iterator[Fields]:
             }
 
 
-def _text(block: Block) -> str | None:
+def _text(block: EntryBlock) -> str | None:
     """The body's words, or else what its pictures are called."""
     assert block.body
     pictures = (e.attr("alt") or e.attr("src") or "" for e in block.within(block.body) if e.tag == "img")
@@ -129,7 +129,7 @@ def _is_other_date(element: Element) -> bool:
     )
 
 
-def _author(block: Block, around: list[Element]) -> str | None:
+def _author(block: EntryBlock, around: list[Element]) -> str | None:
     if stated := block.element.attr("data-author"):
         return stated[:60]
     linked = (e for e in around if e.tag == "a" and _AUTHOR.search(f"{marks_of(e)} {e.attr('href')}"))
@@ -161,7 +161,7 @@ def _is_teaser(body: Element) -> bool:
     return link is not None and text_of(link) == title and "\n" not in rest and bool(_BYLINE.match(rest))
 
 
-def _anchor(block: Block) -> str | None:
+def _anchor(block: EntryBlock) -> str | None:
     """The fragment that leads to this post."""
     elements = list(block.within(block.element))
     anchors = (e.attr("id") or (e.tag == "a" and e.attr("name")) or "" for e in elements)

@@ -42,7 +42,7 @@ _SIGNS = re.compile(r"[+#][+#]*")
 _WORD_SHAPE = re.compile(r"w(?:\+\+|#)(?![+#])|w+|u")
 
 
-class Token(NamedTuple):
+class WordSpan(NamedTuple):
     term: str
     start: int
     end: int
@@ -113,13 +113,13 @@ def terms_of(text: str) -> list[str]:
     return fold(text).split()
 
 
-def tokens_of(text: str) -> Iterator[Token]:
+def tokens_of(text: str) -> Iterator[WordSpan]:
     """Yield a text's terms with their offsets. This is far slower than `fold`."""
     for shape in _WORD_SHAPE.finditer(text.translate(_SHAPES)):
         start, end = shape.span()
         word = text[start:end]
         for term in [word.lower()] if word.isascii() and word.isalnum() else terms_of(word):
-            yield Token(term, start, end)
+            yield WordSpan(term, start, end)
 
 
 def article_forms(term: str) -> list[str]:

@@ -1,7 +1,7 @@
 """Compare two responses for one page."""
 
 from scenthound.core import content_encoding, extract
-from scenthound.core.extract.changes.layers import Difference, Look, compare, look
+from scenthound.core.extract.changes.layers import Appearance, Difference, compare, look
 from scenthound.core.extract.changes.noise import text_digest
 from scenthound.core.extract.pages import tree_of
 from scenthound.core.extract.selectors import TextSelectors
@@ -16,13 +16,13 @@ def difference(old: Response, new: Response, max_bytes: int, selectors: TextSele
     return compare(old_look, new_look, text_changed=is_changed)
 
 
-def view(response: Response, max_bytes: int, selectors: TextSelectors) -> tuple[Document, Look]:
+def view(response: Response, max_bytes: int, selectors: TextSelectors) -> tuple[Document, Appearance]:
     """Return the text and the look of a response."""
     body = content_encoding.decode(response.body, response.header("content-encoding"), max_bytes)
     if isinstance(body, Failure):
-        return Document(Media.OTHER), Look()
+        return Document(Media.OTHER), Appearance()
     document = extract.read(response, body, wanted=lambda _: False, selectors=selectors)
     if document.media is not Media.HTML:
-        return document, Look()
+        return document, Appearance()
     content = extract.content_of(tree_of(response, body), selectors).root  # which prunes its tree
     return document, look(tree_of(response, body), content, response.request.url)

@@ -41,7 +41,7 @@ _CSS_ADDRESS = re.compile(r"url\(.*")
 
 
 @dataclass(frozen=True, slots=True)
-class Look:
+class Appearance:
     """How a page looks, apart from its words."""
 
     images: tuple[str, ...] = ()  # addresses that can be fetched, in the order of the page
@@ -64,17 +64,17 @@ class Difference:
         return tuple(layer for layer, differs in changed.items() if differs)
 
 
-def look(tree: Tree, content: Element, url: str) -> Look:
+def look(tree: Tree, content: Element, url: str) -> Appearance:
     """Describe a page whose main content is the element `content`."""
     declared = tree.select_one("base[href]")
     base = urls.resolve(declared.attr("href") or "", url) if declared else url
     images = {_identity(address): address for address in _images(content, base or url)}
     features = {*_boxes(tree), *_styles(tree)}
     layout = xxh3_64_hexdigest("\n".join(sorted(features)).encode(errors="replace"))
-    return Look(tuple(islice(images.values(), MAX_IMAGES)), layout)
+    return Appearance(tuple(islice(images.values(), MAX_IMAGES)), layout)
 
 
-def compare(old: Look, new: Look, *, text_changed: bool = False) -> Difference:
+def compare(old: Appearance, new: Appearance, *, text_changed: bool = False) -> Difference:
     """Return what differs in each layer. The caller compares the texts, with `text_digest`."""
     before = {_identity(address): address for address in old.images}
     after = {_identity(address): address for address in new.images}

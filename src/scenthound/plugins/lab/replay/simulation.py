@@ -30,7 +30,7 @@ _HEAD = 48
 
 
 @dataclass(slots=True)
-class Step:
+class ReplayStep:
     """One request."""
 
     url: str
@@ -42,7 +42,7 @@ class Step:
 
 @dataclass(slots=True)
 class Replay:
-    steps: list[Step] = field(default_factory=list)
+    steps: list[ReplayStep] = field(default_factory=list)
     lacked: list[str] = field(default_factory=list)  # chosen, and not in the recording; they cost nothing
 
 
@@ -88,7 +88,7 @@ class _Simulation:
         self._labels = labels
         self._model = PageModel(topic_of(settings)).trained([], labels)
         self._replay = Replay()
-        self._pages: list[tuple[Step, bytes]] = []
+        self._pages: list[tuple[ReplayStep, bytes]] = []
         self._marks: dict[int, Signature] = {}
         self._in_flight: deque[tuple[Lease, Candidate, RecordedResponse]] = deque()
         self._lessons = self._trained_at = self._revision = 0
@@ -150,7 +150,7 @@ class _Simulation:
     def _visit(self, candidate: Candidate, recorded: RecordedResponse) -> Sequence[Lead]:
         """Record a request, learn from it, and return where it leads."""
         lead, document = candidate.lead, recorded.document
-        step = Step(lead.url, State.FAILED, lead.depth)
+        step = ReplayStep(lead.url, State.FAILED, lead.depth)
         self._replay.steps.append(step)
         if target := recorded.moved_to:
             step.outcome, hops = State.REDIRECTED, self._scope.hops_to(target, lead, is_redirect=True)
