@@ -37,3 +37,8 @@ def collect(tmp_path):
     yield create
     for collection in made:
         collection.close()
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Keep bytes out of test ids: gzip holds the time, and all workers must agree on the ids."""
+    return argname if isinstance(val, bytes) else None
