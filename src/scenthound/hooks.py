@@ -161,7 +161,7 @@ def run_ended(folder: "Folder", settings: "Settings") -> None:
 
 @hookspec
 def subscribe(folder: "Folder") -> None:
-    """Consume committed changes through a `Subscription`: every few seconds in a run, and once after it."""
+    """Consume committed changes through a `Subscription`: every 3 to 10 s in a run, and once after it."""
 
 
 # In a command that maintains a collection

@@ -20,7 +20,9 @@ from scenthound.core.storage.database import Unreachable
 from scenthound.errors import ScenthoundError
 
 _TICK_S = 0.25
-_INDEX_EVERY_S = 3.0  # each commit makes a segment, and every eighth a merge
+# Subscribers are called at intervals of a tenth of the run's age, within these bounds. A commit of the search
+# index costs about 0.1 s of CPU however few its pages.
+_MIN_INTERVAL_S, _MAX_INTERVAL_S = 3.0, 10.0
 
 T = TypeVar("T")
 OnProgress = Callable[[Progress], object]
@@ -103,11 +105,13 @@ async def awaitably(folder: Folder, job: Callable[[], T]) -> T:
 
 
 def _call_subscribers_until(folder: Folder, done: threading.Event) -> None:
-    hook, rest_s = plugins_named(folder.settings().plugins).hook, _INDEX_EVERY_S
+    hook, rest_s = plugins_named(folder.settings().plugins).hook, _MIN_INTERVAL_S
+    started_at = time.monotonic()
     while not done.wait(rest_s):
         began = time.monotonic()
         try:
             hook.subscribe(folder=folder)
         except Unreachable:
             continue
-        rest_s = max(_INDEX_EVERY_S - (time.monotonic() - began), 0)
+        interval_s = min(max((began - started_at) / 10, _MIN_INTERVAL_S), _MAX_INTERVAL_S)
+        rest_s = max(interval_s - (time.monotonic() - began), 0)
