@@ -38,34 +38,6 @@ def archive_address(given: str | os.PathLike[str]) -> str:
     return address
 
 
-def check_unused(folder: Folder, settings: Settings) -> None:
-    """Refuse, before a folder is written, a place where a new collection cannot be kept."""
-    if settings.database:
-        with closing(Database(folder.location_of(settings))) as database, database.read() as db:
-            if runs.latest(db):
-                raise ScenthoundError(
-                    f"{database.name} holds a collection already. Name an empty database. To help with "
-                    "its crawl, use `scenthound worker`; to search it from here, copy its scenthound.toml."
-                )
-    if settings.archive:
-        from scenthound.core.storage.warc import Archive
-
-        Archive(settings.archive).check()
-
-
-def check_relocation(folder: Folder, before: Settings, after: Settings) -> None:
-    """Until its first run, a collection has nothing to move, and can be told to live elsewhere."""
-    folder.close()
-    location = folder.location_of(before)
-    if isinstance(location, str) or location.exists():
-        with closing(Database(location)) as database, database.read() as db:
-            if runs.latest(db):
-                raise ScenthoundError(
-                    f"{folder.path} is kept elsewhere. Change its database or archive with `scenthound move`."
-                )
-    check_unused(folder, after)
-
-
 def move(
     folder: Folder, *, database: str | None, archive: str | os.PathLike[str] | None, home: bool
 ) -> Moved:
