@@ -32,6 +32,6 @@ def require_extra(extra: str, module: str, *, needed_for: str) -> None:
     """Refuse, with the command that helps, unless the extra that brings `module` is installed."""
     if find_spec(module) is None:
         raise ScenthoundError(
-            f'{needed_for} needs the "{extra}" extra. Install it with: pip install "scenthound[{extra}]"',
+            f'{needed_for} needs the "{extra}" extra. In your clone, run: pip install ".[{extra}]"',
             code="missing-extra",
         )

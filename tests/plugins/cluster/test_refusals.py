@@ -53,7 +53,7 @@ def test_a_schema_of_another_version(site, collect, postgres):
 def test_a_missing_extra(missing, site, collect, postgres, monkeypatch):
     monkeypatch.setattr(errors, "find_spec", lambda module: None if module == missing else module)
 
-    with pytest.raises(ScenthoundError, match=r'pip install "scenthound\[cluster\]"'):
+    with pytest.raises(ScenthoundError, match=r'pip install "\.\[cluster\]"'):
         collect(site.url(), database=postgres, examples=[site.url()]).crawl(cluster="local")
 
 

@@ -235,7 +235,7 @@ def _advice(
         )
     if count := errors[Verdict.NEEDS_BROWSER]:
         advice.append(
-            f'Scripts fill in {count} of the pages: pip install "scenthound[browser]", and --render auto.'
+            f'Scripts fill in {count} of the pages: install the "browser" extra, and give --render auto.'
         )
     if count := errors[Cause.PRIVATE_ADDRESS]:
         advice.append(
