@@ -1,4 +1,5 @@
 import random
+import weakref
 
 import pytest
 
@@ -123,3 +124,11 @@ def test_a_model_survives_its_bytes(taught):
 
     assert copy.relevances(pages) == pytest.approx(taught.relevances(pages))
     assert copy.rewards(pages) == pytest.approx(taught.rewards(pages), abs=1e-6)
+
+
+def test_an_outdated_model_is_freed_without_the_garbage_collector():
+    model = model_of(topic="arctic terns")
+    judged(model, "Arctic terns migrate.")
+    reference = weakref.ref(model)
+    del model
+    assert reference() is None

@@ -48,7 +48,10 @@ class PageModel:
         self.topic, self._stored = topic, dict(trained or {})
         self.wants_everything = not topic.wanted and not self._stored
         self._trained: dict[str, Ensemble] = {}
-        self._untrained = lru_cache(_CACHED_LANGUAGES)(lambda each: Ensemble.untrained(self._queries(each)))
+        # These must not refer to `self`: a cycle would keep each outdated model's arrays in memory.
+        self._untrained = lru_cache(_CACHED_LANGUAGES)(
+            lambda each: Ensemble.untrained([Query(topic, subject, each) for subject in topic.subjects()])
+        )
         self._steering = lru_cache(_CACHED_LANGUAGES)(
             lambda each: Ensemble.untrained(
                 [Query(topic, subject, each) for subject in topic.steering_subjects()]
