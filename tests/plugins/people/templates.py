@@ -26,6 +26,9 @@ OWNER = frozenset(["maya", "okoro"])
 VALUES = dict(
     line.split(" = ") for line in dict(samples(FOLDER / "training.txt"))["slots"].splitlines() if line
 )
+_ASIDES = dict(
+    line.split(" = ") for line in dict(samples(FOLDER / "training.txt"))["asides"].splitlines() if line
+)
 NEVER_LABELLED = ("WHO", "FIELD", "VILLAGE")
 _SLOT = "|".join(VALUES)
 _VERBS = "work|hold|lead|head|run|direct|teach|live|study|serve|come|hail|collaborate|supervise|advise|visit"
@@ -61,7 +64,7 @@ class Example(NamedTuple):
 
 def read_templates(name):
     families = dict(samples(FOLDER / f"{name}.txt"))
-    families.pop("slots", None)
+    families = {heading: body for heading, body in families.items() if heading not in ("slots", "asides")}
     macros = dict(line.split(" = ") for line in families.pop("macros", "").splitlines() if line)
     for heading, body in families.items():
         family, context, label = (part.strip() for part in heading.split("|"))
@@ -111,6 +114,11 @@ def varied(template, prose, rng):
         return "[n]" + re.sub(r"\[.\]", "", in_third_person(text, subject)), context, subject != "She"
     elif is_simple and chance < 0.47 and (template.label in "no" or re.search("DEG|JOB", text)):
         context = "aside"
+    if text.endswith(".") and rng.random() < 0.3:
+        text = f"{text[:-1]}[n]{choose(template._replace(text=_ASIDES['after']), rng)}."
+    if text.startswith(("I ", "My ")) and rng.random() < 0.2:
+        opening = choose(template._replace(text=_ASIDES["before"]), rng)
+        text = f"[n]{opening} [{template.label}]{text[0].lower() if text[0] == 'M' else 'I'}{text[1:]}"
     if not text.endswith(".") and rng.random() < 0.25:
         text += f" ~ [n]{rng.choice(_CLUTTER)}"
     elif text.endswith(".") and rng.random() < 0.15:
