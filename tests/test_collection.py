@@ -168,6 +168,6 @@ def test_the_public_names_are_these():
     )
     assert " ".join(sorted(members)) == (
         "acrawl alerts arefresh astream check close configure crawl create explain export forget forms "
-        "history images move page pages passages path people records refresh search settings status stop "
-        "stream study teaching"
+        "history images imports move page pages passages path people records refresh search settings "
+        "status stop stream study teaching"
     )
