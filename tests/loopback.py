@@ -85,7 +85,7 @@ class _Handler(BaseHTTPRequestHandler):
         visit = Visit(self.command, self.path, self.headers, sent, began)
         site.log.append(visit)
         reply = site.routes.get(self.path, site.routes.get(self.path.partition("?")[0], site.fallback))
-        if site.forbids_sitemap and self.path == "/robots.txt":
+        if site.forbids_sitemap and self.path == "/robots.txt" and self.path not in site.routes:
             reply = Reply("User-agent: *\nDisallow: /sitemap.xml", type="text/plain")
         if callable(reply):
             reply = reply(visit)

@@ -21,7 +21,7 @@ def started(monkeypatch):
     jobs = []
 
     def note(folder, _):
-        jobs.append(process.current(folder).job)
+        jobs.append(process.current(folder).kind)
         process.cancel(folder)
 
     monkeypatch.setattr(process, "_spawn", note)
@@ -231,7 +231,7 @@ def test_records_are_found_by_a_phrase_and_without_accents(app, collect, serve):
 
 def test_saving_the_schedule_restarts_a_watch(app, collect, serve, monkeypatch):
     jobs = []
-    monkeypatch.setattr(process, "_spawn", lambda folder, _: jobs.append(process.current(folder).job))
+    monkeypatch.setattr(process, "_spawn", lambda folder, _: jobs.append(process.current(folder).kind))
     client = app(collect(serve().url()).path)
     client.post("/changes/refresh", data={"watch": "true"})
 

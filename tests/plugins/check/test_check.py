@@ -102,7 +102,7 @@ def test_a_restored_database_takes_up_the_later_captures(site, collect, tmp_path
     change_and_refresh(site, collection)
     before = state_of(collection, tmp_path)
     lose_database(collection, leaving=backup)
-    assert set(parts_of(collection.check())) == {"captures", "index"}
+    assert set(parts_of(collection.check())) == {"captures"}  # the index follows its bookmark back
     restored_at = datetime.now(UTC)
 
     collection.check(repair=True)

@@ -106,7 +106,7 @@ def test_a_crawl_survives_a_crash_of_postgresql_that_outlasts_the_leases(underwa
 
 RAY_CLUSTER = """
 import sys
-from scenthound.cluster.actors import confined
+from scenthound.plugins.cluster.actors import confined
 
 with confined():
     from ray.cluster_utils import Cluster

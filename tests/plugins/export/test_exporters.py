@@ -41,9 +41,8 @@ def test_the_wacz_index_is_the_one_that_cdxj_indexer_makes(serve, collect, tmp_p
     birds.export(tmp_path / "birds.wacz")
     with zipfile.ZipFile(tmp_path / "birds.wacz") as package:
         ours = gzip.decompress(package.read("indexes/index.cdx.gz")).decode()
-        write_cdx_index(
-            theirs := io.StringIO(), [package.extract("archive/data.warc.gz", tmp_path)], {"sort": True}
-        )
+        options = {"sort": True, "records": "response,revisit"}  # the wacz package changes the default
+        write_cdx_index(theirs := io.StringIO(), [package.extract("archive/data.warc.gz", tmp_path)], options)
 
     def entries(index):
         return [
