@@ -140,3 +140,14 @@ def test_the_demo_beats_breadth_first_and_shows_a_search(tmp_path):
     assert int(found["learned"]) > 2 * int(found["breadth-first"])
     assert "**Content-Type**" in done.stdout
     assert list(tmp_path.iterdir()) == []
+
+
+def test_crawl_and_refresh_print_their_results_as_json(serve, tmp_path):
+    site = serve({"/": page(0, "/1"), "/1": page(1)})
+
+    crawled = ask_here("crawl", tmp_path / "c", site.url(), "--delay", 0, "--processes", 0, "--json")
+    site.routes["/1"] = page(1, says="Now with a sentence on the colony of terns.")
+    refreshed = ask_here("refresh", tmp_path / "c", "--all", "--json")
+
+    assert [row["pages"] for row in json_lines(crawled.stdout)] == [2]
+    assert [row["changed"] for row in json_lines(refreshed.stdout)] == [1]
