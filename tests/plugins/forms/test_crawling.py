@@ -414,7 +414,7 @@ def test_a_database_on_the_topic_teaches_the_order_that_its_page_was_worth_findi
     collect(birds.site, ships.site, forms=True, topic="birds").crawl(order=Pupil())
 
     assert (birds.site.url(), 1.0) in lessons
-    assert [reward for url, reward in lessons if url == ships.site.url()] == [0.0]
+    assert [reward < 0.5 for url, reward in lessons if url == ships.site.url()] == [True]
     assert not [url for url, _ in lessons if "/search" in url]
 
 

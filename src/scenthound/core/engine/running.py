@@ -30,9 +30,15 @@ OnProgress = Callable[[Progress], object]
 
 def drive(folder: Folder, execute: Callable[[], None], on_progress: OnProgress | None) -> bool:
     """Wait for the run, and return whether Ctrl-C stopped it. A second Ctrl-C is raised at once."""
-    done = threading.Event()
-    work, indexing = in_thread(execute), in_thread(partial(_call_subscribers_until, folder, done))
-    is_interrupted, tick_s = False, 0.0  # the first report comes before the first request
+    done, reported = threading.Event(), threading.Event()
+
+    def execute_after_report() -> None:
+        reported.wait()  # a stream limits the run in its first report
+        execute()
+
+    work = in_thread(execute_after_report)
+    indexing = in_thread(partial(_call_subscribers_until, folder, done))
+    is_interrupted, tick_s = False, 0.0
     try:
         while not work.done() and not indexing.done():
             try:
@@ -47,11 +53,14 @@ def drive(folder: Folder, execute: Callable[[], None], on_progress: OnProgress |
                     raise
                 is_interrupted = True
                 stop(folder)
+            finally:
+                reported.set()
     except Exception:
         stop(folder)
         wait([work])
         raise
     finally:
+        reported.set()
         done.set()
     if not work.done():
         stop(folder)
