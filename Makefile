@@ -12,7 +12,7 @@ demo: .venv/core
 
 # Whole crawls are concurrent, so a few tests depend on the order of responses. One that fails is shown, and gets one more run.
 test: lint programs
-	$(BIN)/python -m pytest -q --cache-clear $(TESTS) || $(BIN)/python -m pytest -q --last-failed
+	$(BIN)/python -m pytest -q --cache-clear $(TESTS) || { [ $$? = 1 ] && $(BIN)/python -m pytest -q --last-failed; }
 
 lint: .venv/dev
 	$(BIN)/ruff check .
