@@ -8,8 +8,8 @@ import os
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
 
+from scenthound.core.engine.configuring import check_archive_address
 from scenthound.core.folder import Folder
 from scenthound.core.frontier import runs
 from scenthound.core.storage.database import Database
@@ -30,11 +30,7 @@ def archive_address(given: str | os.PathLike[str]) -> str:
     address = os.fspath(given)
     if "://" not in address:
         return str(Path(address).expanduser().absolute())
-    if any(":" in urlsplit(part).netloc.rpartition("@")[0] for part in address.split("::")):
-        raise ScenthoundError(
-            "The archive's address is saved, so it cannot hold a password. "
-            "Give that in the environment, such as AWS_SECRET_ACCESS_KEY or FSSPEC_SFTP_PASSWORD."
-        )
+    check_archive_address(address)
     return address
 
 
